@@ -1,0 +1,221 @@
+"""Forwards Hermes's events and commands to ``neuralmind rewind``.
+
+Registers the hooks ``on_session_start``, ``pre_llm_call``, ``post_tool_call`` and
+``on_session_end``, the command ``hermes memory-rewind`` and the slash command
+``/memory-history``. Every hook returns ``None``, so nothing reaches a prompt.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import json
+import logging
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+logger = logging.getLogger(__name__)
+
+# A snapshot takes milliseconds, and waiting for it credits each change to the right call.
+# One that takes longer is left to finish by itself, even after Hermes exits.
+BASELINE_WAIT_SECONDS = 5.0
+CHANGE_WAIT_SECONDS = 1.0
+CHAT_TIMEOUT_SECONDS = 20.0
+# A gateway runs for months: remember only its latest sessions' platforms.
+MAX_SESSIONS = 256
+
+WRITING_TOOLS = ("memory", "skill_manage", "write_file", "patch")
+NO_BINARY = (
+    "neuralmind was not found; run `neuralmind install-hermes-plugin --rewind` again."
+)
+NO_CONSOLE_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
+
+def register(ctx: Any, binary: Callable[[], str | None]) -> None:
+    """Add the history's hooks and commands, unless the memory-rewind plugin provides them."""
+    if _memory_rewind_is_enabled():
+        return
+    rewind = _Rewind(binary)
+    ctx.register_hook("on_session_start", rewind.on_session_start)
+    ctx.register_hook("pre_llm_call", rewind.pre_llm_call)
+    ctx.register_hook("post_tool_call", rewind.post_tool_call)
+    ctx.register_hook("on_session_end", rewind.on_session_end)
+    ctx.register_cli_command(
+        "memory-rewind",
+        "Browse and restore past versions of memory and skills",
+        _accept_any_arguments,
+        rewind.run_command,
+    )
+    ctx.register_command(
+        "memory-history",
+        rewind.answer_chat,
+        description="Show past versions of memory and skills (read-only)",
+        args_hint="[version] [target]",
+    )
+
+
+class _Rewind:
+    def __init__(self, binary: Callable[[], str | None]) -> None:
+        self._binary = binary
+        # post_tool_call does not report the platform, so it is remembered from the other hooks.
+        self._platforms: dict[str, str] = {}
+        self._platforms_lock = threading.Lock()
+
+    def on_session_start(
+        self, session_id: object = None, platform: object = None, **_: object
+    ) -> None:
+        self._session(session_id, platform)
+        self._send({"event": "session_start"}, BASELINE_WAIT_SECONDS)
+
+    def pre_llm_call(
+        self, session_id: object = None, platform: object = None, **_: object
+    ) -> None:
+        self._session(session_id, platform)
+        self._send({"event": "turn_start"}, BASELINE_WAIT_SECONDS)
+
+    def post_tool_call(
+        self,
+        tool_name: object = None,
+        args: object = None,
+        result: object = None,
+        status: object = None,
+        session_id: object = None,
+        **_: object,
+    ) -> None:
+        if tool_name not in WRITING_TOOLS:
+            return
+        call = {"tool": tool_name, "status": _text(status), **_names(args)}
+        event = {
+            "event": "tool_call",
+            "call": call,
+            "files": _files(args, result),
+            "session": self._session(session_id),
+        }
+        self._send(event, CHANGE_WAIT_SECONDS)
+
+    def on_session_end(
+        self, session_id: object = None, platform: object = None, **_: object
+    ) -> None:
+        event = {"event": "turn_end", "session": self._session(session_id, platform)}
+        self._send(event, CHANGE_WAIT_SECONDS)
+
+    def run_command(self, namespace: argparse.Namespace) -> None:
+        # Hermes ignores a handler's result, so the exit status has to be raised.
+        try:
+            command = self._command(*namespace.rewind_arguments)
+            sys.exit(subprocess.run(command, check=False).returncode)
+        except OSError as error:
+            sys.exit(f"memory-rewind: {error}")
+
+    def answer_chat(self, raw_args: str = "") -> str:
+        try:
+            return subprocess.run(
+                self._command("chat", "--", raw_args),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=CHAT_TIMEOUT_SECONDS,
+                creationflags=NO_CONSOLE_WINDOW,
+                check=True,
+            ).stdout.rstrip()
+        except (OSError, ValueError, subprocess.SubprocessError) as error:
+            # The cause names host paths, and a chat may be a group's.
+            logger.warning("/memory-history failed: %s", error)
+            return "The history could not be read. Run `hermes memory-rewind status` on the host."
+
+    def _command(self, *arguments: str) -> list[str]:
+        binary = self._binary()
+        if binary is None:
+            raise FileNotFoundError(NO_BINARY)
+        # Asked each time, on the caller's thread: one process can serve several profiles.
+        home = importlib.import_module("hermes_constants").get_hermes_home()
+        return [binary, "rewind", f"--hermes-home={home}", "--from-hermes", *arguments]
+
+    def _session(
+        self, session_id: object, platform: object = None
+    ) -> dict[str, str | None] | None:
+        if not isinstance(session_id, str) or not session_id:
+            return None
+        with self._platforms_lock:
+            known = self._platforms.pop(session_id, None)
+            latest = _text(platform) or known
+            if latest:
+                self._platforms[session_id] = latest
+            if len(self._platforms) > MAX_SESSIONS:
+                del self._platforms[next(iter(self._platforms))]
+        return {"id": session_id, "platform": latest}
+
+    def _send(self, event: object, wait_seconds: float) -> None:
+        try:
+            sender = threading.Thread(
+                target=_deliver, args=(self._command("hook"), event), daemon=True
+            )
+            sender.start()
+            sender.join(wait_seconds)
+        except Exception:  # a hook never harms a turn
+            logger.exception("no version was recorded")
+
+
+def _deliver(command: list[str], event: object) -> None:
+    try:
+        finished = subprocess.run(
+            command,
+            input=json.dumps(event).encode(),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C interrupts the turn, not the snapshot
+            creationflags=NO_CONSOLE_WINDOW,
+            check=False,
+        )
+    except OSError as error:
+        logger.warning("no version was recorded: %s", error)
+        return
+    if finished.stderr:
+        logger.warning("%s", finished.stderr.decode(errors="replace").strip())
+
+
+def _text(value: object) -> str | None:
+    # Half of a surrogate pair, which a model can send, is not valid JSON for the host.
+    return value.encode(errors="replace").decode() if isinstance(value, str) else None
+
+
+def _names(args: object) -> dict[str, object]:
+    """The arguments that say what a call did, without the content that it wrote."""
+    if not isinstance(args, dict):
+        return {}
+    names: dict[str, object] = {
+        key: _text(args.get(key)) for key in ("action", "target", "name")
+    }
+    if isinstance(args.get("operations"), list):
+        names["operations"] = [_names(operation) for operation in args["operations"]]
+    return names
+
+
+def _files(args: object, result: object) -> list[str]:
+    """The paths that a call named or reported as written."""
+    paths = [args.get("path")] if isinstance(args, dict) else []
+    try:
+        paths += json.loads(result)["files_modified"] if isinstance(result, str) else []
+    except (ValueError, LookupError, TypeError):
+        logger.debug("the call reported no written files")
+    return [text for text in map(_text, paths) if text]
+
+
+def _accept_any_arguments(parser: argparse.ArgumentParser) -> None:
+    # With no dash among the prefixes, argparse passes every flag on, --help included.
+    parser.prefix_chars = "\0"
+    parser.add_argument("rewind_arguments", nargs=argparse.REMAINDER)
+
+
+def _memory_rewind_is_enabled() -> bool:
+    try:
+        plugins = importlib.import_module("hermes_cli.config").load_config()["plugins"]
+        enabled, disabled = plugins.get("enabled") or [], plugins.get("disabled") or []
+        return "memory-rewind" in enabled and "memory-rewind" not in disabled
+    except (ImportError, AttributeError, LookupError, TypeError):
+        # Hermes's internals may move; the host checks again before it records.
+        return False
