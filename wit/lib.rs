@@ -1,0 +1,4 @@
+//! The WIT package of the neuralmind component, for build scripts and tools.
+
+/// The folder that holds the `.wit` files, on the machine that compiled this crate.
+pub const DIR: &str = env!("CARGO_MANIFEST_DIR");

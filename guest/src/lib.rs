@@ -1,0 +1,16 @@
+//! The neuralmind WASI component: every decision about what is recalled, recapped and redacted.
+//!
+//! The logic is plain Rust over [`store::Store`], so its tests run natively. Programs use it through
+//! the WIT interface, never as a Rust library.
+
+#[cfg(target_arch = "wasm32")]
+mod component;
+pub mod error;
+pub mod path;
+pub mod redact;
+pub mod store;
+pub mod turn;
+pub mod wit;
+
+/// The folder of this crate's source, from which the host's build script compiles the component.
+pub const SOURCE_DIR: &str = env!("CARGO_MANIFEST_DIR");

@@ -1,0 +1,14 @@
+//! The neuralmind host: it gathers a project's files and an agent's events, and hands them to the
+//! sandboxed component, which decides what to store and what to say.
+
+#[doc(hidden)]
+pub mod cli;
+mod clock;
+mod git;
+mod hook;
+mod platform;
+pub mod project;
+pub mod sandbox;
+pub mod session;
+pub mod settings;
+pub mod wit;

@@ -1,1 +1,5 @@
-fn main(){}
+//! The `neuralmind` command.
+
+fn main() -> std::process::ExitCode {
+    neuralmind::cli::main()
+}

@@ -23,9 +23,7 @@ pub fn resolve(explicit: Option<&Path>) -> Result<PathBuf> {
     }
     let configured = env::var_os("HERMES_HOME")
         .map(|value| {
-            value
-                .to_str()
-                .map_or_else(|| PathBuf::from(&value), |text| text.trim().into())
+            value.to_str().map_or_else(|| PathBuf::from(&value), |text| text.trim().into())
         })
         .filter(|path| !path.as_os_str().is_empty());
     let start = configured
@@ -55,9 +53,7 @@ fn follow_active_profile(start: PathBuf) -> Result<PathBuf> {
         return Ok(start);
     };
     let home = start.join(PROFILES).join(&name);
-    let well_named = name
-        .bytes()
-        .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    let well_named = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
     ensure!(
         well_named && home.is_dir(),
         "{} selects the profile {name:?}, which does not exist; \
@@ -101,10 +97,7 @@ mod tests {
     fn the_default_profile_is_the_root() {
         for selection in ["", "default\n"] {
             let root = root_selecting(selection);
-            assert_eq!(
-                follow_active_profile(root.path().into()).unwrap(),
-                root.path()
-            );
+            assert_eq!(follow_active_profile(root.path().into()).unwrap(), root.path());
             assert_eq!(profile_name(root.path()), None);
         }
     }
@@ -122,10 +115,7 @@ mod tests {
         for selection in ["gone", "..", "work/.."] {
             let root = root_selecting(selection);
             let error = follow_active_profile(root.path().into()).unwrap_err();
-            assert!(
-                error.to_string().contains("hermes profile use default"),
-                "{error}"
-            );
+            assert!(error.to_string().contains("hermes profile use default"), "{error}");
         }
     }
 }

@@ -1,0 +1,76 @@
+"""What every benchmark shares: its inputs, its report, and how a process is timed."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Report = dict[str, object]
+"""Figures by name, printed as JSON."""
+
+
+@dataclass(frozen=True)
+class Context:
+    binary: Path
+    work: Path
+    """A folder for copies and built projects, kept between runs."""
+    cases: Path | None
+    """The folder of recall cases (`*.jsonl`)."""
+    peer: Path | None
+    """The Python NeuralMind's executable."""
+    repository: Path
+    """The git repository whose history is replayed."""
+    kernel: Path | None
+    """An unpacked Linux source tree."""
+
+    def scratch(self, name: str) -> Path:
+        """An empty folder."""
+        folder = self.work / name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        return folder
+
+
+@dataclass(frozen=True)
+class Run:
+    stdout: str
+    millis: float
+
+
+def timed(
+    command: Sequence[str | Path],
+    cwd: Path,
+    stdin: str = "",
+    env: Mapping[str, str] | None = None,
+) -> Run:
+    """Runs a whole process, which must succeed."""
+    environment, data = {**os.environ, **(env or {})}, stdin.encode()
+    started = time.perf_counter()
+    done = subprocess.run(
+        command, input=data, cwd=cwd, env=environment, capture_output=True, check=True
+    )
+    return Run(done.stdout.decode(), (time.perf_counter() - started) * 1000)
+
+
+def hook(
+    binary: Path,
+    project: Path,
+    action: str,
+    fields: Mapping[str, object],
+    env: Mapping[str, str] | None = None,
+) -> Run:
+    """Runs a hook as Claude Code does. The run's `stdout` is the context that it adds."""
+    payload = json.dumps({"cwd": str(project), **fields})
+    environment = {"CLAUDE_PROJECT_DIR": str(project), **(env or {})}
+    run = timed([binary, "_hook", action], project, payload, environment)
+    reply = json.loads(run.stdout or "{}")
+    return Run(reply.get("hookSpecificOutput", {}).get("additionalContext", ""), run.millis)
+
+
+def percentile(values: Sequence[float], share: float) -> float:
+    """The value that `share` of them do not exceed."""
+    return round(sorted(values)[min(len(values) - 1, int(share * len(values)))], 2)

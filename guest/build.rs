@@ -1,0 +1,9 @@
+//! Tells the bindings macro, which takes only a literal, where the WIT package is.
+
+use std::{env, fs, io, path::PathBuf};
+
+fn main() -> io::Result<()> {
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
+    println!("cargo::rerun-if-changed={}", neuralmind_wit::DIR);
+    fs::write(out.join("bindings.rs"), format!("bindings!({:?});", neuralmind_wit::DIR))
+}

@@ -1,0 +1,90 @@
+//! The guest's only access to the world: named files in one directory.
+
+#[cfg(test)]
+mod memory;
+#[cfg(target_arch = "wasm32")]
+mod wasi;
+
+#[cfg(test)]
+pub use memory::MemoryStore;
+#[cfg(target_arch = "wasm32")]
+pub use wasi::WasiStore;
+
+use crate::error::Result;
+use crate::wit::types::Timestamp;
+
+/// A directory. Names are relative and joined by `/`; folders appear as files are written in them.
+/// No symbolic link is followed.
+pub trait Store {
+    /// Opens a file for reading at offsets, if it exists.
+    fn open(&self, name: &str) -> Result<Option<Box<dyn Reader>>>;
+
+    /// Starts a file that replaces `name`, atomically, when it is finished.
+    fn create(&self, name: &str) -> Result<Box<dyn Writer + '_>>;
+
+    /// Adds `bytes` to the end of a file, creating it if need be. Up to 64 KiB go in one write.
+    fn append(&self, name: &str, bytes: &[u8]) -> Result<()>;
+
+    /// The regular files directly in `folder`, in no order; none if it is missing.
+    fn list(&self, folder: &str) -> Result<Vec<Entry>>;
+
+    /// Moves a file over `to`, atomically, and says whether `from` existed.
+    fn rename(&self, from: &str, to: &str) -> Result<bool>;
+
+    /// Deletes a file. One that is missing is no error.
+    fn remove(&self, name: &str) -> Result<()>;
+
+    /// A whole file, if it exists.
+    fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.open(name)?.map(|file| file.read_at(0, file.size() as usize)).transpose()
+    }
+
+    /// Replaces a whole file atomically.
+    fn replace(&self, name: &str, bytes: &[u8], durability: Durability) -> Result<()> {
+        let mut file = self.create(name)?;
+        file.write(bytes)?;
+        file.finish(durability)
+    }
+}
+
+/// An open file. It stays readable when its name is replaced or removed.
+pub trait Reader {
+    /// Its size in bytes when it was opened.
+    fn size(&self) -> u64;
+
+    /// `len` bytes from `offset`, or fewer at the end of the file.
+    fn read_at(&self, offset: u64, len: usize) -> Result<Vec<u8>>;
+}
+
+/// A file being written. Dropped unfinished, it leaves the old file as it was.
+pub trait Writer {
+    fn write(&mut self, bytes: &[u8]) -> Result<()>;
+
+    fn finish(self: Box<Self>, durability: Durability) -> Result<()>;
+}
+
+/// Whether a finished file must survive a power cut. Either way it survives a killed process.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Durability {
+    /// Costs milliseconds: keep it off a prompt's path.
+    Synced,
+    Unsynced,
+}
+
+pub struct Entry {
+    /// Without its folder.
+    pub name: String,
+    pub size: u64,
+    pub modified: Timestamp,
+}
+
+impl Reader for Vec<u8> {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn read_at(&self, offset: u64, len: usize) -> Result<Vec<u8>> {
+        let rest = &self[offset.min(self.size()) as usize..];
+        Ok(rest[..len.min(rest.len())].to_vec())
+    }
+}

@@ -1,0 +1,80 @@
+//! Puts a turn together: what each event records, and which blocks it gets, within one budget.
+
+use crate::error::Result;
+use crate::redact::Redacted;
+use crate::store::Store;
+use crate::wit::recall::{Ranking, Source};
+use crate::wit::turn::{Activity, Reply, StartKind};
+use crate::wit::types::Request;
+
+/// Both agents move context of over 10,000 characters to a file.
+const MAX_CHARS: u32 = 9_500;
+
+const BETWEEN_BLOCKS: &str = "\n\n";
+
+pub fn start(store: &dyn Store, request: &Request, kind: StartKind) -> Reply {
+    let mut reply = Draft::new(request);
+    reply.finish()
+}
+
+pub fn prompt(
+    store: &dyn Store,
+    request: &Request,
+    message: &str,
+    ranking: Ranking,
+    sources: &[Source],
+) -> Reply {
+    let mut reply = Draft::new(request);
+    reply.finish()
+}
+
+pub fn before_edit(store: &dyn Store, request: &Request, path: &str) -> Reply {
+    let mut reply = Draft::new(request);
+    reply.finish()
+}
+
+pub fn observe(store: &dyn Store, request: &Request, activity: &Activity) -> Reply {
+    let mut reply = Draft::new(request);
+    reply.finish()
+}
+
+/// The length of `text` as the agents count it.
+pub fn chars(text: &str) -> usize {
+    text.encode_utf16().count()
+}
+
+/// A reply in the making. Blocks come first in order of importance.
+struct Draft {
+    reply: Reply,
+    room: usize,
+}
+
+impl Draft {
+    fn new(request: &Request) -> Self {
+        let room = request.settings.max_chars.min(MAX_CHARS) as usize;
+        Self { reply: Reply { text: String::new(), faults: Vec::new() }, room }
+    }
+
+    /// Keeps a failure for the caller, and lets the turn go on.
+    fn attempt<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        outcome.map_err(|fault| self.reply.faults.push(fault)).ok()
+    }
+
+    /// Adds the block that `make` fits into the room that is left.
+    fn add<'a>(&mut self, make: impl FnOnce(usize) -> Result<Option<Redacted<'a>>>) {
+        let Some(block) = self.attempt(make(self.room)).flatten() else { return };
+        let length = chars(&block);
+        if length == 0 || length > self.room {
+            return;
+        }
+        if !self.reply.text.is_empty() {
+            self.reply.text.push_str(BETWEEN_BLOCKS);
+        }
+        self.reply.text.push_str(&block);
+        self.room = self.room.saturating_sub(length + BETWEEN_BLOCKS.len());
+    }
+
+    fn finish(self) -> Reply {
+        self.reply
+    }
+}

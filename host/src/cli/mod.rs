@@ -1,0 +1,45 @@
+//! The command line: a file for each group of commands.
+
+mod build;
+pub(crate) mod output;
+
+use std::env;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::hook;
+
+/// Code memory for coding agents
+///
+/// Gives every Claude Code and Hermes turn the files, symbols and decisions that it is about, and a
+/// new session a recap of the last one. Local, with no model or network.
+#[derive(Parser)]
+#[command(name = "neuralmind", version, max_term_width = 100)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Build(build::Args),
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Build(args) => build::run(args),
+    }
+}
+
+/// Runs the command that this process was started with.
+pub fn main() -> ExitCode {
+    let mut args = env::args_os().skip(1);
+    // Hooks bypass clap: its exit code for a usage error would block the user's prompt.
+    if args.next().is_some_and(|first| first == "_hook") {
+        hook::run(&args.next().unwrap_or_default().to_string_lossy());
+        return ExitCode::SUCCESS;
+    }
+    run(Cli::parse().command).unwrap_or_else(|error| output::fail(&error))
+}

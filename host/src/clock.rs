@@ -1,0 +1,13 @@
+//! Time, in the two forms that the component takes.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+/// The present, in seconds since the Unix epoch.
+pub fn now() -> f64 {
+    nanos(SystemTime::now()) as f64 / 1e9
+}
+
+/// Nanoseconds since the Unix epoch; 1 for that moment or an earlier one, since 0 means "unknown".
+pub fn nanos(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as u64).max(1)
+}

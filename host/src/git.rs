@@ -1,0 +1,91 @@
+//! Git: the program, for builds and refreshes, and a few of its files, for hooks.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+/// Every git command is made here, without the settings that would run programs or alter output.
+pub fn command(directory: &Path) -> Command {
+    let mut git = Command::new("git");
+    git.arg("-C").arg(directory).args(["--no-pager", "--no-optional-locks"]);
+    for setting in [
+        "core.fsmonitor=false",
+        "core.hooksPath=/dev/null",
+        "core.quotePath=false",
+        "log.showSignature=false",
+        "i18n.logOutputEncoding=UTF-8",
+        "color.ui=false",
+    ] {
+        git.args(["-c", setting]);
+    }
+    // Set when we are run from one of git's own hooks, perhaps of another repository.
+    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+        git.env_remove(variable);
+    }
+    git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_TERMINAL_PROMPT", "0");
+    git.stdin(Stdio::null()).stderr(Stdio::null());
+    git
+}
+
+/// What git prints; none if it is missing or fails, as it does outside a repository.
+pub fn output(directory: &Path, args: &[&str]) -> Option<Vec<u8>> {
+    let output = command(directory).args(args).output().ok()?;
+    output.status.success().then_some(output.stdout)
+}
+
+/// A working tree, found without running git.
+#[derive(Clone, Debug)]
+pub struct Checkout {
+    /// Its top folder.
+    pub top: PathBuf,
+    /// Where its `HEAD` and `index` are.
+    pub git_dir: PathBuf,
+}
+
+impl Checkout {
+    /// The nearest one at or above `directory`.
+    pub fn around(directory: &Path) -> Option<Self> {
+        directory.ancestors().find_map(Self::at)
+    }
+
+    /// The one whose top folder is `top`.
+    pub fn at(top: &Path) -> Option<Self> {
+        let dot_git = top.join(".git");
+        let git_dir = match fs::metadata(&dot_git).ok()?.is_dir() {
+            true => dot_git,
+            false => top.join(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim()),
+        };
+        Some(Self { top: top.to_owned(), git_dir })
+    }
+
+    /// The branch that is checked out, if one is.
+    pub fn branch(&self) -> Option<String> {
+        let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
+        let branch = head.trim().strip_prefix("ref: refs/heads/")?;
+        // A repository that keeps its refs in a reftable has this placeholder.
+        (branch != ".invalid").then(|| branch.to_owned())
+    }
+
+    /// For a linked worktree, the top folder of the repository's main one.
+    pub fn main_worktree(&self) -> Option<PathBuf> {
+        let common = fs::read_to_string(self.git_dir.join("commondir")).ok()?;
+        let common = dunce::canonicalize(self.git_dir.join(common.trim())).ok()?;
+        // An unpacked archive could claim any repository; only one that lists it is believed.
+        let git_dir = dunce::canonicalize(&self.git_dir).ok()?;
+        let listed = git_dir.join(fs::read_to_string(git_dir.join("gitdir")).ok()?.trim());
+        let is_listed = git_dir.starts_with(&common)
+            && dunce::canonicalize(listed).ok()? == self.top.join(".git");
+        is_listed.then(|| common.parent().map(Path::to_owned))?
+    }
+
+    /// Whether part of the index is kept in a second file.
+    pub fn has_split_index(&self) -> bool {
+        let mut entries = fs::read_dir(&self.git_dir).into_iter().flatten().flatten();
+        entries.any(|entry| entry.file_name().to_string_lossy().starts_with("sharedindex."))
+    }
+
+    /// Whether this is a submodule, and so part of the tree around it.
+    pub fn is_submodule(&self) -> bool {
+        self.git_dir != self.top.join(".git") && !self.git_dir.join("commondir").exists()
+    }
+}

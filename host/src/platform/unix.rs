@@ -1,0 +1,50 @@
+use std::fs::{self, DirBuilder, Metadata, OpenOptions, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+/// Creates a directory that only this user can enter.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().mode(0o700).create(path)
+}
+
+/// Closes an existing directory to other users.
+pub fn make_private(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(0o700))
+}
+
+/// Makes the files that this process creates from now on private. WASI cannot set a mode.
+#[allow(unsafe_code)]
+pub fn keep_new_files_private() {
+    // SAFETY: umask takes no pointer and cannot fail.
+    unsafe { libc::umask(0o077) };
+}
+
+/// Options that refuse a symbolic link, never wait on a pipe, and create private files.
+pub fn no_follow() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).mode(0o600);
+    options
+}
+
+/// Whether this user owns the file.
+#[allow(unsafe_code)]
+pub fn is_ours(metadata: &Metadata) -> bool {
+    // SAFETY: geteuid takes no argument and cannot fail.
+    metadata.uid() == unsafe { libc::geteuid() }
+}
+
+/// What the file system, and no copy, gives a file: its inode and the moment it was made.
+pub fn identity(metadata: &Metadata) -> String {
+    match metadata.created() {
+        Ok(born) => format!("{} {}", metadata.ino(), crate::clock::nanos(born)),
+        Err(_) => format!("{} {}.{}", metadata.ino(), metadata.ctime(), metadata.ctime_nsec()),
+    }
+}
+
+/// Lets `command` outlive this process and the signals sent to its group.
+pub fn detach(command: &mut Command) {
+    command.process_group(0);
+}

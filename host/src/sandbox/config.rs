@@ -1,0 +1,15 @@
+//! The engine's configuration, shared with the build script: precompiled code loads only under the
+//! configuration that made it.
+
+use wasmtime::Config;
+
+/// Naming the target keeps the builder's CPU features out of the binary.
+pub fn for_target(target: &str) -> wasmtime::Result<Config> {
+    let mut config = Config::new();
+    config.target(target)?;
+    config.epoch_interruption(true);
+    config.generate_address_map(false);
+    // Registering unwind tables is a large part of loading, and nothing unwinds through the guest.
+    config.native_unwind_info(target.contains("windows"));
+    Ok(config)
+}

@@ -1,0 +1,114 @@
+//! An agent's session, whichever protocol its events arrive by.
+
+use std::env;
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::project::Project;
+use crate::sandbox::{Failure, Limits, Sandbox};
+use crate::wit::recall::Ranking;
+use crate::wit::turn::{Activity, Reply, StartKind};
+use crate::wit::types::Request;
+
+/// The events of one moment in a session. Their context is gathered within one budget.
+pub struct Session<'a> {
+    project: &'a Project,
+    sandbox: Sandbox,
+    request: Request,
+    outcome: Outcome,
+}
+
+/// What the events came to.
+#[derive(Default)]
+pub struct Outcome {
+    /// The text for the model; empty when there is nothing to say.
+    pub context: String,
+    /// Parts that failed and were left out.
+    pub faults: Vec<anyhow::Error>,
+}
+
+impl<'a> Session<'a> {
+    /// Starts a guest, under a hook's limits, for the session that `request` names.
+    pub fn join(project: &'a Project, request: Request) -> Result<Self> {
+        let sandbox = project.sandbox(Limits::HOOK)?;
+        Ok(Self { project, sandbox, request, outcome: Outcome::default() })
+    }
+
+    /// The session starts.
+    pub fn start(&mut self, kind: StartKind) -> Result<()> {
+        let reply = self.sandbox.call(|guest, store| {
+            guest.neuralmind_memory_turn().call_start(store, &self.request, kind)
+        })?;
+        self.take(reply);
+        Ok(())
+    }
+
+    /// The user sends `message`.
+    pub fn prompt(&mut self, message: &str) -> Result<()> {
+        let ranking = Ranking { similarity: 0.0, matches: Vec::new(), connected: Vec::new() };
+        let reply = self.sandbox.call(|guest, store| {
+            guest.neuralmind_memory_turn().call_prompt(store, &self.request, message, &ranking, &[])
+        })?;
+        self.take(reply);
+        Ok(())
+    }
+
+    /// The agent is about to change the absolute path `file`.
+    pub fn before_edit(&mut self, file: &Path) -> Result<()> {
+        let Some(path) = self.project.relative(file) else { return Ok(()) };
+        let reply = self.sandbox.call(|guest, store| {
+            guest.neuralmind_memory_turn().call_before_edit(store, &self.request, &path)
+        })?;
+        self.take(reply);
+        Ok(())
+    }
+
+    /// The agent has changed the absolute path `file`.
+    pub fn edited(&mut self, file: &Path) -> Result<()> {
+        match self.project.relative(file) {
+            Some(path) => self.observe(&Activity::Edit(path)),
+            None => self.observe(&Activity::EditOutside(with_home_as_tilde(file))),
+        }
+    }
+
+    /// The agent has read the absolute path `file`.
+    pub fn read(&mut self, file: &Path) -> Result<()> {
+        self.project.relative(file).map_or(Ok(()), |path| self.observe(&Activity::Read(path)))
+    }
+
+    /// Ends the moment.
+    pub fn finish(self) -> Outcome {
+        self.outcome
+    }
+
+    fn observe(&mut self, activity: &Activity) -> Result<()> {
+        let reply = self.sandbox.call(|guest, store| {
+            guest.neuralmind_memory_turn().call_observe(store, &self.request, activity)
+        })?;
+        self.take(reply);
+        Ok(())
+    }
+
+    fn take(&mut self, reply: Reply) {
+        const BETWEEN_BLOCKS: &str = "\n\n";
+        self.outcome.faults.extend(reply.faults.into_iter().map(|fault| Failure(fault).into()));
+        if reply.text.is_empty() {
+            return;
+        }
+        if !self.outcome.context.is_empty() {
+            self.outcome.context.push_str(BETWEEN_BLOCKS);
+        }
+        self.outcome.context.push_str(&reply.text);
+        let spent = reply.text.encode_utf16().count() + BETWEEN_BLOCKS.len();
+        let room = &mut self.request.settings.max_chars;
+        *room = room.saturating_sub(spent as u32);
+    }
+}
+
+fn with_home_as_tilde(file: &Path) -> String {
+    match env::home_dir().and_then(|home| file.strip_prefix(home).ok()) {
+        Some(inside) => format!("~/{}", inside.display()),
+        None => file.display().to_string(),
+    }
+}

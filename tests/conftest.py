@@ -1,0 +1,35 @@
+"""Fixtures: the built binary, run in a throwaway home with a clean environment."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from harness import REPOSITORY, Project
+
+
+@pytest.fixture(scope="session")
+def binary():
+    target = Path(os.environ.get("CARGO_TARGET_DIR", REPOSITORY / "target"))
+    path = Path(os.environ.get("NEURALMIND_TEST_BINARY", target / "release/neuralmind"))
+    assert path.exists(), "build it first, or run tests/run"
+    return path.resolve()
+
+
+@pytest.fixture
+def project(binary, tmp_path):
+    """An empty folder, not built and not a repository."""
+    (tmp_path / "home").mkdir()
+    (tmp_path / "project").mkdir()
+    project = Project(binary, tmp_path / "project", tmp_path / "home")
+    yield project
+    project.settle()
+
+
+@pytest.fixture
+def shop(project):
+    """A small Python application, committed and built."""
+    project.copy_fixture("shop")
+    project.commit("Start the shop")
+    project.run("build")
+    return project
