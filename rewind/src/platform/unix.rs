@@ -1,6 +1,48 @@
-use std::env;
-use std::path::PathBuf;
+use std::fs::{self, DirBuilder, Metadata, Permissions};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use crate::cache::Stamp;
+
+pub const HAS_EXECUTABLE_BIT: bool = true;
+
+/// Characters that a file name from the history must not hold.
+pub const RESERVED_IN_NAMES: &[char] = &['\0'];
 
 pub fn default_hermes_root() -> Option<PathBuf> {
     Some(env::home_dir()?.join(".hermes"))
+}
+
+/// The change time moves even when a program puts the modification time back.
+pub fn stamp(metadata: &Metadata) -> Option<Stamp> {
+    Some(Stamp {
+        size: metadata.size(),
+        identity: metadata.ino(),
+        modified: (metadata.mtime(), metadata.mtime_nsec()),
+        changed: (metadata.ctime(), metadata.ctime_nsec()),
+    })
+}
+
+pub fn is_executable(metadata: &Metadata) -> bool {
+    metadata.mode() & 0o100 != 0
+}
+
+/// Gives `path` the permissions `base`, executable by all of its readers or by nobody.
+pub fn set_permissions(path: &Path, base: &Permissions, executable: bool) -> io::Result<()> {
+    let plain = base.mode() & 0o666;
+    let execute = if executable {
+        0o100 | (plain & 0o444) >> 2
+    } else {
+        0
+    };
+    fs::set_permissions(path, Permissions::from_mode(plain | execute))
+}
+
+pub fn owner_only(_: Permissions) -> Permissions {
+    Permissions::from_mode(0o600)
+}
+
+pub fn create_private_directory(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
 }

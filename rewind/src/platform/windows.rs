@@ -1,7 +1,48 @@
-use std::env;
-use std::path::PathBuf;
+use std::fs::{self, Metadata, Permissions};
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+use std::{env, io};
+
+use crate::cache::Stamp;
+
+pub const HAS_EXECUTABLE_BIT: bool = false;
+
+/// Characters that a file name from the history must not hold.
+pub const RESERVED_IN_NAMES: &[char] = &['\0', '\\', ':'];
 
 pub fn default_hermes_root() -> Option<PathBuf> {
     let local = env::var_os("LOCALAPPDATA").filter(|value| !value.is_empty()).map(PathBuf::from);
     Some(local.or_else(|| Some(env::home_dir()?.join("AppData").join("Local")))?.join("hermes"))
+}
+
+/// Directories have none: not every Windows file system dates a change to their entries.
+pub fn stamp(metadata: &Metadata) -> Option<Stamp> {
+    let since_epoch = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    let modified = (
+        since_epoch.as_secs().try_into().ok()?,
+        since_epoch.subsec_nanos().into(),
+    );
+    metadata.is_file().then_some(Stamp {
+        size: metadata.len(),
+        identity: 0,
+        modified,
+        changed: modified,
+    })
+}
+
+pub fn is_executable(_: &Metadata) -> bool {
+    false
+}
+
+pub fn set_permissions(path: &Path, base: &Permissions, _executable: bool) -> io::Result<()> {
+    fs::set_permissions(path, base.clone())
+}
+
+/// Access follows from the Hermes home's own access list.
+pub fn owner_only(permissions: Permissions) -> Permissions {
+    permissions
+}
+
+pub fn create_private_directory(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
 }
