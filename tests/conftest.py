@@ -1,11 +1,14 @@
 """Fixtures: the built binary, run in a throwaway home with a clean environment."""
 
 import os
+import threading
 from pathlib import Path
 
 import pytest
 
+from agents import Claude, Hermes
 from harness import REPOSITORY, Project
+from standin_model import StandinServer
 
 
 @pytest.fixture(scope="session")
@@ -33,3 +36,24 @@ def shop(project):
     project.commit("Start the shop")
     project.run("build")
     return project
+
+
+@pytest.fixture
+def model():
+    """The stand-in model, listening on loopback."""
+    with StandinServer() as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def claude(project, model):
+    """The real Claude Code, with nothing of ours installed."""
+    return Claude(project, model)
+
+
+@pytest.fixture
+def hermes(project, model):
+    """The real Hermes, set up, with nothing of ours installed."""
+    return Hermes(project, model)
