@@ -28,9 +28,7 @@ CHAT_TIMEOUT_SECONDS = 20.0
 MAX_SESSIONS = 256
 
 WRITING_TOOLS = ("memory", "skill_manage", "write_file", "patch")
-NO_BINARY = (
-    "neuralmind was not found; run `neuralmind install-hermes-plugin --rewind` again."
-)
+NO_BINARY = "neuralmind was not found; run `neuralmind install-hermes-plugin --rewind` again."
 NO_CONSOLE_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
@@ -70,9 +68,7 @@ class _Rewind:
         self._session(session_id, platform)
         self._send({"event": "session_start"}, BASELINE_WAIT_SECONDS)
 
-    def pre_llm_call(
-        self, session_id: object = None, platform: object = None, **_: object
-    ) -> None:
+    def pre_llm_call(self, session_id: object = None, platform: object = None, **_: object) -> None:
         self._session(session_id, platform)
         self._send({"event": "turn_start"}, BASELINE_WAIT_SECONDS)
 
@@ -135,9 +131,7 @@ class _Rewind:
         home = importlib.import_module("hermes_constants").get_hermes_home()
         return [binary, "rewind", f"--hermes-home={home}", "--from-hermes", *arguments]
 
-    def _session(
-        self, session_id: object, platform: object = None
-    ) -> dict[str, str | None] | None:
+    def _session(self, session_id: object, platform: object = None) -> dict[str, str | None] | None:
         if not isinstance(session_id, str) or not session_id:
             return None
         with self._platforms_lock:
@@ -187,9 +181,7 @@ def _names(args: object) -> dict[str, object]:
     """The arguments that say what a call did, without the content that it wrote."""
     if not isinstance(args, dict):
         return {}
-    names: dict[str, object] = {
-        key: _text(args.get(key)) for key in ("action", "target", "name")
-    }
+    names: dict[str, object] = {key: _text(args.get(key)) for key in ("action", "target", "name")}
     if isinstance(args.get("operations"), list):
         names["operations"] = [_names(operation) for operation in args["operations"]]
     return names

@@ -48,22 +48,12 @@ impl Seen {
     pub fn new(metadata: &Metadata, scan_start: SystemTime) -> Self {
         let settled = |stamp: &Stamp| {
             let (seconds, nanoseconds) = stamp.changed;
-            let tick = if nanoseconds == 0 {
-                WHOLE_SECONDS_TICK
-            } else {
-                FINE_TICK
-            };
-            let changed = Duration::new(
-                seconds.try_into().unwrap_or(0),
-                nanoseconds.try_into().unwrap_or(0),
-            );
-            scan_start
-                .duration_since(UNIX_EPOCH)
-                .is_ok_and(|now| changed + tick < now)
+            let tick = if nanoseconds == 0 { WHOLE_SECONDS_TICK } else { FINE_TICK };
+            let changed =
+                Duration::new(seconds.try_into().unwrap_or(0), nanoseconds.try_into().unwrap_or(0));
+            scan_start.duration_since(UNIX_EPOCH).is_ok_and(|now| changed + tick < now)
         };
-        platform::stamp(metadata)
-            .filter(settled)
-            .map_or(Self::Unsettled, Self::Settled)
+        platform::stamp(metadata).filter(settled).map_or(Self::Unsettled, Self::Settled)
     }
 
     fn still_holds(&self, path: &Path) -> bool {
@@ -102,10 +92,7 @@ impl<'a> Cache<'a> {
         let cache = Cache {
             head: head.as_str(),
             rules,
-            seen: seen
-                .iter()
-                .map(|(path, seen)| (path.as_str(), *seen))
-                .collect(),
+            seen: seen.iter().map(|(path, seen)| (path.as_str(), *seen)).collect(),
             tree: &postcard::to_allocvec(tree)?,
         };
         Ok(postcard::to_extend(&cache, FORMAT.to_vec())?)
@@ -114,24 +101,16 @@ impl<'a> Cache<'a> {
     /// Whether a scan would find just what the last one did. It opens no file or directory.
     pub fn is_current(&self, home: &Path, rules: Rules) -> bool {
         let all_hold = |paths: &[(&str, Seen)]| {
-            paths
-                .iter()
-                .all(|(path, seen)| seen.still_holds(&home.join(path)))
+            paths.iter().all(|(path, seen)| seen.still_holds(&home.join(path)))
         };
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let mut shares = self
-            .seen
-            .chunks(self.seen.len().div_ceil(cores).max(PATHS_PER_THREAD));
+        let mut shares = self.seen.chunks(self.seen.len().div_ceil(cores).max(PATHS_PER_THREAD));
         self.rules == rules
             && thread::scope(|scope| {
                 let own = shares.next().unwrap_or_default();
-                let others: Vec<_> = shares
-                    .map(|share| scope.spawn(move || all_hold(share)))
-                    .collect();
-                all_hold(own)
-                    && others
-                        .into_iter()
-                        .all(|other| other.join().unwrap_or(false))
+                let others: Vec<_> =
+                    shares.map(|share| scope.spawn(move || all_hold(share))).collect();
+                all_hold(own) && others.into_iter().all(|other| other.join().unwrap_or(false))
             })
     }
 
@@ -153,14 +132,8 @@ mod tests {
         let file = tempfile::tempfile().unwrap();
         let metadata = file.metadata().unwrap();
         let written = metadata.modified().unwrap();
-        assert_eq!(
-            Seen::new(&metadata, written + FINE_TICK / 2),
-            Seen::Unsettled
-        );
-        assert!(matches!(
-            Seen::new(&metadata, written + 2 * WHOLE_SECONDS_TICK),
-            Seen::Settled(_)
-        ));
+        assert_eq!(Seen::new(&metadata, written + FINE_TICK / 2), Seen::Unsettled);
+        assert!(matches!(Seen::new(&metadata, written + 2 * WHOLE_SECONDS_TICK), Seen::Settled(_)));
     }
 
     #[test]

@@ -29,12 +29,8 @@ pub fn describe_loss(old: &[u8], new: &[u8]) -> Option<String> {
     let size = |entries: &[String]| join(entries).chars().count();
     let (before, after, gone) = (size(&old), size(&new), missing(&old, &new).count());
     let lost_most = after * 2 < before || (gone >= MIN_ENTRIES_FOR_LOSS && gone * 2 > old.len());
-    lost_most.then(|| {
-        format!(
-            "{gone} of {} entries gone, {before} -> {after} characters",
-            old.len()
-        )
-    })
+    lost_most
+        .then(|| format!("{gone} of {} entries gone, {before} -> {after} characters", old.len()))
 }
 
 #[cfg(test)]
@@ -60,11 +56,7 @@ mod tests {
             ("", "aa", false),
         ] {
             let file = |words: &str| words.replace(' ', DELIMITER).into_bytes();
-            assert_eq!(
-                describe_loss(&file(old), &file(new)).is_some(),
-                lost,
-                "{old} -> {new}"
-            );
+            assert_eq!(describe_loss(&file(old), &file(new)).is_some(), lost, "{old} -> {new}");
         }
     }
 }

@@ -46,9 +46,9 @@ pub fn handle(history: &History, input: &mut dyn Read) -> Result<()> {
     let _ = match &outcome {
         Ok(false) => Ok(()),
         Ok(true) => fs::remove_file(note),
-        Err(error) => history
-            .create_data_directory()
-            .and_then(|()| fs::write(note, format!("{error:#}"))),
+        Err(error) => {
+            history.create_data_directory().and_then(|()| fs::write(note, format!("{error:#}")))
+        }
     };
     outcome.map(drop)
 }
@@ -64,15 +64,10 @@ fn record(history: &History, input: &mut dyn Read) -> Result<bool> {
     let origin = match event {
         Event::SessionStart => Origin::new("session start"),
         Event::TurnStart => Origin::new("turn start"),
-        Event::TurnEnd { session } => Origin {
-            sessions: Vec::from_iter(session),
-            ..Origin::new("turn end")
-        },
-        Event::ToolCall {
-            call,
-            files,
-            session,
-        } => {
+        Event::TurnEnd { session } => {
+            Origin { sessions: Vec::from_iter(session), ..Origin::new("turn end") }
+        }
+        Event::ToolCall { call, files, session } => {
             let always = matches!(call.tool.as_str(), "memory" | "skill_manage");
             if !always
                 && !files

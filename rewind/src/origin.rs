@@ -48,18 +48,13 @@ struct Operation {
 impl Origin {
     /// An origin that names no call or session.
     pub fn new(subject: &str) -> Self {
-        Self {
-            subject: one_line(subject.trim()),
-            ..Self::default()
-        }
+        Self { subject: one_line(subject.trim()), ..Self::default() }
     }
 
     /// Lines of the body that are not ours are left out.
     pub fn from_message(subject: &str, body: &str) -> Self {
         let values = |key: &'static str| {
-            body.lines()
-                .filter_map(move |line| line.strip_prefix(key))
-                .map(one_line)
+            body.lines().filter_map(move |line| line.strip_prefix(key)).map(one_line)
         };
         Self {
             calls: values("call: ").collect(),
@@ -78,28 +73,15 @@ impl Origin {
             None => format!("session: {}\n", token(&session.id)),
         });
         let body: String = calls.chain(sessions).collect();
-        format!(
-            "{}\n{}{body}",
-            self.subject,
-            if body.is_empty() { "" } else { "\n" }
-        )
+        format!("{}\n{}{body}", self.subject, if body.is_empty() { "" } else { "\n" })
     }
 }
 
 impl Session {
     fn parse(text: &str) -> Self {
-        match text
-            .strip_suffix(')')
-            .and_then(|rest| rest.split_once(" ("))
-        {
-            Some((id, platform)) => Self {
-                id: id.to_owned(),
-                platform: Some(platform.to_owned()),
-            },
-            None => Self {
-                id: text.to_owned(),
-                platform: None,
-            },
+        match text.strip_suffix(')').and_then(|rest| rest.split_once(" (")) {
+            Some((id, platform)) => Self { id: id.to_owned(), platform: Some(platform.to_owned()) },
+            None => Self { id: text.to_owned(), platform: None },
         }
     }
 }
@@ -115,10 +97,7 @@ impl Call {
         if self.tool == "memory" {
             line += &format!(" ({})", token(self.target.as_deref().unwrap_or("memory")));
         }
-        if let Some(status) = self
-            .status
-            .as_deref()
-            .filter(|status| !matches!(*status, "ok" | ""))
+        if let Some(status) = self.status.as_deref().filter(|status| !matches!(*status, "ok" | ""))
         {
             line += &format!(" [{}]", token(status));
         }
@@ -134,21 +113,11 @@ impl Call {
         };
         let describe = |operation: &Operation| {
             let action = token(operation.action.as_deref()?);
-            let skill = operation
-                .name
-                .as_ref()
-                .or(self.single.name.as_ref())
-                .filter(|_| on_skills);
-            Some(skill.map_or_else(
-                || action.clone(),
-                |skill| format!("{action} {}", token(skill)),
-            ))
+            let skill = operation.name.as_ref().or(self.single.name.as_ref()).filter(|_| on_skills);
+            Some(skill.map_or_else(|| action.clone(), |skill| format!("{action} {}", token(skill))))
         };
-        let mut actions: Vec<_> = operations
-            .iter()
-            .take(MAX_OPERATIONS)
-            .filter_map(describe)
-            .collect();
+        let mut actions: Vec<_> =
+            operations.iter().take(MAX_OPERATIONS).filter_map(describe).collect();
         if operations.len() > MAX_OPERATIONS {
             actions.push(format!("+{} more", operations.len() - MAX_OPERATIONS));
         }
@@ -176,10 +145,7 @@ mod tests {
     fn calls_are_described_by_their_names() {
         let add = json!({"action": "add"});
         for (call, line) in [
-            (
-                json!({"tool": "memory", "action": "add", "status": "ok"}),
-                "memory: add (memory)",
-            ),
+            (json!({"tool": "memory", "action": "add", "status": "ok"}), "memory: add (memory)"),
             (
                 json!({"tool": "memory", "action": "x", "target": "user", "operations": [{"action": "remove"}, add]}),
                 "memory: remove, add (user)",
@@ -200,15 +166,9 @@ mod tests {
                 json!({"tool": "skill_manage", "action": "create", "name": "x\nsession: a (b)"}),
                 "skill_manage: create x_session:_a__b_",
             ),
-            (
-                json!({"tool": "patch", "action": "ignored", "status": "error"}),
-                "patch [error]",
-            ),
+            (json!({"tool": "patch", "action": "ignored", "status": "error"}), "patch [error]"),
         ] {
-            assert_eq!(
-                serde_json::from_value::<Call>(call).unwrap().describe(),
-                line
-            );
+            assert_eq!(serde_json::from_value::<Call>(call).unwrap().describe(), line);
         }
     }
 
@@ -222,12 +182,6 @@ mod tests {
 
     #[test]
     fn a_note_cannot_forge_a_call() {
-        assert_eq!(
-            Origin::new("note\n\ncall: memory")
-                .to_message()
-                .lines()
-                .count(),
-            1
-        );
+        assert_eq!(Origin::new("note\n\ncall: memory").to_message().lines().count(), 1);
     }
 }

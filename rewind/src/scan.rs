@@ -52,18 +52,14 @@ impl Scan {
             start: SystemTime::now(),
             scan: Self::default(),
         };
-        for (root, tracked) in [
-            (MEMORIES, true),
-            (SOUL, rules.track_soul),
-            (SKILLS, rules.track_skills),
-        ] {
+        for (root, tracked) in
+            [(MEMORIES, true), (SOUL, rules.track_soul), (SKILLS, rules.track_skills)]
+        {
             if tracked {
                 walk.visit(root.to_owned(), fs::symlink_metadata(home.join(root)));
             }
         }
-        walk.scan
-            .skipped
-            .sort_by(|left, right| left.0.cmp(&right.0));
+        walk.scan.skipped.sort_by(|left, right| left.0.cmp(&right.0));
         walk.scan
     }
 }
@@ -87,25 +83,16 @@ impl Walk<'_> {
             } else {
                 self.file(&path, &metadata, seen)?
             };
-            self.scan
-                .skipped
-                .extend(skip.map(|skip| (path.clone(), skip)));
+            self.scan.skipped.extend(skip.map(|skip| (path.clone(), skip)));
             Ok(seen)
         });
         let seen = match outcome {
             Ok(seen) => seen,
             Err(error) if error.kind() == io::ErrorKind::NotFound => Seen::Absent,
             Err(error) => {
-                let kept = self
-                    .recorded
-                    .iter()
-                    .filter(|(file, _)| is_within(file, &path));
-                self.scan
-                    .tree
-                    .extend(kept.map(|(path, file)| (path.clone(), file.clone())));
-                self.scan
-                    .skipped
-                    .push((path.clone(), Skip::Unreadable(error.kind())));
+                let kept = self.recorded.iter().filter(|(file, _)| is_within(file, &path));
+                self.scan.tree.extend(kept.map(|(path, file)| (path.clone(), file.clone())));
+                self.scan.skipped.push((path.clone(), Skip::Unreadable(error.kind())));
                 Seen::Unsettled
             }
         };
@@ -146,10 +133,7 @@ impl Walk<'_> {
                 let bytes = fs::read(self.home.join(path))?;
                 let id = Id::of_blob(&bytes);
                 self.scan.contents.insert(id.clone(), bytes);
-                File {
-                    id,
-                    executable: platform::is_executable(metadata),
-                }
+                File { id, executable: platform::is_executable(metadata) }
             }
         };
         self.scan.tree.insert(path.to_owned(), file);

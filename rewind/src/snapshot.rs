@@ -42,17 +42,9 @@ fn take_after(
     let history = writer.history();
     let cache_path = history.own_directory().join("cache");
     let cached = fs::read(&cache_path).unwrap_or_default();
-    let cache = parent
-        .as_ref()
-        .and_then(|parent| Cache::decode(&cached, parent));
-    if cache
-        .as_ref()
-        .is_some_and(|cache| cache.is_current(history.home(), rules))
-    {
-        return Ok(Snapshot {
-            head: parent,
-            changed: 0,
-        });
+    let cache = parent.as_ref().and_then(|parent| Cache::decode(&cached, parent));
+    if cache.as_ref().is_some_and(|cache| cache.is_current(history.home(), rules)) {
+        return Ok(Snapshot { head: parent, changed: 0 });
     }
 
     let recorded = match (cache.as_ref().and_then(Cache::tree), &parent) {
@@ -66,12 +58,7 @@ fn take_after(
     let head = if changes.is_empty() {
         parent
     } else {
-        Some(writer.commit(
-            parent.as_ref(),
-            &origin.to_message(),
-            &changes,
-            &scan.contents,
-        )?)
+        Some(writer.commit(parent.as_ref(), &origin.to_message(), &changes, &scan.contents)?)
     };
 
     if let Some(head) = &head {
@@ -80,8 +67,5 @@ fn take_after(
         let temporary = cache_path.with_extension("new");
         let _ = fs::write(&temporary, bytes).and_then(|()| fs::rename(&temporary, &cache_path));
     }
-    Ok(Snapshot {
-        head,
-        changed: changes.len(),
-    })
+    Ok(Snapshot { head, changed: changes.len() })
 }

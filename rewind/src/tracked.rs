@@ -79,11 +79,7 @@ pub struct Rules {
 
 impl Default for Rules {
     fn default() -> Self {
-        Self {
-            track_skills: true,
-            track_soul: true,
-            max_file_kb: 1024,
-        }
+        Self { track_skills: true, track_soul: true, max_file_kb: 1024 }
     }
 }
 
@@ -106,18 +102,15 @@ pub fn is_memory_file(path: &str) -> bool {
 }
 
 fn is_skill_content(path: &str) -> bool {
-    path.to_ascii_lowercase()
-        .split('/')
-        .enumerate()
-        .all(|(depth, name)| {
-            let among = |patterns: &[&str]| patterns.iter().any(|pattern| matches(pattern, name));
-            !(matches!(name, "" | "." | "..")
-                || name.contains(platform::RESERVED_IN_NAMES)
-                || name.starts_with(TEMPORARY_PREFIX)
-                || among(SECRETS_AND_DATABASES)
-                || among(CACHES_AND_TOOLING)
-                || (depth == 0 && among(BOOKKEEPING)))
-        })
+    path.to_ascii_lowercase().split('/').enumerate().all(|(depth, name)| {
+        let among = |patterns: &[&str]| patterns.iter().any(|pattern| matches(pattern, name));
+        !(matches!(name, "" | "." | "..")
+            || name.contains(platform::RESERVED_IN_NAMES)
+            || name.starts_with(TEMPORARY_PREFIX)
+            || among(SECRETS_AND_DATABASES)
+            || among(CACHES_AND_TOOLING)
+            || (depth == 0 && among(BOOKKEEPING)))
+    })
 }
 
 /// A pattern has one `*`, or one at each end. A glob library would compile these on every turn.
@@ -125,11 +118,10 @@ fn matches(pattern: &str, name: &str) -> bool {
     let Some((start, end)) = pattern.split_once('*') else {
         return name == pattern;
     };
-    name.strip_prefix(start)
-        .is_some_and(|rest| match end.strip_suffix('*') {
-            Some(middle) => rest.contains(middle),
-            None => rest.ends_with(end),
-        })
+    name.strip_prefix(start).is_some_and(|rest| match end.strip_suffix('*') {
+        Some(middle) => rest.contains(middle),
+        None => rest.ends_with(end),
+    })
 }
 
 /// The file or directory that a command is about; by default, everything.
@@ -142,11 +134,8 @@ impl Target {
         let Some(word) = word else {
             return Ok(Self::default());
         };
-        let relative = Path::new(word)
-            .strip_prefix(home)
-            .ok()
-            .and_then(Path::to_str)
-            .unwrap_or(word);
+        let relative =
+            Path::new(word).strip_prefix(home).ok().and_then(Path::to_str).unwrap_or(word);
         let relative = relative.replace(std::path::MAIN_SEPARATOR, "/");
         let path = relative.trim_start_matches("./").trim_end_matches('/');
         let path = match path.to_ascii_lowercase().as_str() {
@@ -170,9 +159,8 @@ impl Target {
     /// The narrowest target that holds all of `changes`.
     pub fn around(changes: &[Change]) -> Self {
         let first = changes.first().map(|change| change.path.as_str());
-        let mut outwards = first
-            .into_iter()
-            .chain(first.into_iter().flat_map(|path| tree::parents(path).rev()));
+        let mut outwards =
+            first.into_iter().chain(first.into_iter().flat_map(|path| tree::parents(path).rev()));
         let holds_all = |path: &&str| changes.iter().all(|change| is_within(&change.path, path));
         outwards.find(holds_all).map(Self::at).unwrap_or_default()
     }
@@ -191,9 +179,7 @@ impl Target {
 
     /// The end of a command line that names this target, with its leading space.
     pub fn as_argument(&self) -> String {
-        self.path()
-            .map(|path| format!(" {}", shell_word(path)))
-            .unwrap_or_default()
+        self.path().map(|path| format!(" {}", shell_word(path))).unwrap_or_default()
     }
 }
 
@@ -210,10 +196,7 @@ mod tests {
             ("./skills/a/b/", "skills/a/b"),
             ("/hermes/skills/.archive/a", "skills/.archive/a"),
         ] {
-            assert_eq!(
-                Target::parse(Some(word), Path::new("/hermes")).unwrap(),
-                Target::at(path)
-            );
+            assert_eq!(Target::parse(Some(word), Path::new("/hermes")).unwrap(), Target::at(path));
         }
     }
 
@@ -229,10 +212,7 @@ mod tests {
             "skills/a/.env",
             "skillset",
         ] {
-            assert!(
-                Target::parse(Some(word), Path::new("/hermes")).is_err(),
-                "{word}"
-            );
+            assert!(Target::parse(Some(word), Path::new("/hermes")).is_err(), "{word}");
         }
     }
 

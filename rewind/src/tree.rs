@@ -33,10 +33,8 @@ pub struct Change {
 /// The changes that turn `old` into `new`, sorted by path.
 pub fn changes(old: &Tree, new: &Tree) -> Vec<Change> {
     let removed = old.keys().filter(|path| !new.contains_key(*path));
-    let written = new
-        .iter()
-        .filter(|(path, file)| old.get(*path) != Some(file))
-        .map(|(path, _)| path);
+    let written =
+        new.iter().filter(|(path, file)| old.get(*path) != Some(file)).map(|(path, _)| path);
     let mut changes: Vec<_> = removed
         .chain(written)
         .map(|path| Change {
@@ -51,8 +49,7 @@ pub fn changes(old: &Tree, new: &Tree) -> Vec<Change> {
 
 /// Whether `path` is `ancestor` or lies under it.
 pub fn is_within(path: &str, ancestor: &str) -> bool {
-    path.strip_prefix(ancestor)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The directories above `path`, outermost first.
@@ -73,11 +70,7 @@ impl Id {
             .chain_update(bytes)
             .finalize();
         let digits = digest.iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
-        Self(
-            digits
-                .filter_map(|digit| char::from_digit(digit.into(), 16))
-                .collect(),
-        )
+        Self(digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect())
     }
 
     pub fn as_str(&self) -> &str {
@@ -99,10 +92,7 @@ impl File {
     /// `None` for anything but a regular file, such as a link in a history that we did not write.
     pub fn from_git(mode: &str, id: &str) -> Option<Self> {
         let id = Id::parse(id).filter(|_| mode.starts_with("100"))?;
-        Some(Self {
-            id,
-            executable: mode == "100755",
-        })
+        Some(Self { id, executable: mode == "100755" })
     }
 
     pub fn git_mode(&self) -> &'static str {
@@ -127,9 +117,7 @@ impl Change {
     /// The bytes before and after; an absent file is empty.
     pub fn sides<'a>(&self, contents: &'a Contents) -> (&'a [u8], &'a [u8]) {
         let bytes = |file: &Option<File>| {
-            file.as_ref()
-                .and_then(|file| contents.get(&file.id))
-                .map_or(&[][..], Vec::as_slice)
+            file.as_ref().and_then(|file| contents.get(&file.id)).map_or(&[][..], Vec::as_slice)
         };
         (bytes(&self.old), bytes(&self.new))
     }

@@ -25,11 +25,13 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Build(build::Args),
+    Rewind(neuralmind_rewind::Args),
 }
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Build(args) => build::run(args),
+        Command::Rewind(args) => neuralmind_rewind::run(args),
     }
 }
 

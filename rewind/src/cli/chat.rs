@@ -11,6 +11,7 @@ use crate::text::Mistake;
 const MAX_REPLY: usize = 3000;
 const VERSIONS: usize = 10;
 const FILES_PER_VERSION: usize = 3;
+const WORD_JOINER: char = '\u{2060}';
 const CUT: &str = "\n[cut short]";
 
 const USAGE: &str = "\
@@ -22,8 +23,8 @@ const USAGE: &str = "\
 pub fn run(profile: &Profile, request: &str, out: &mut dyn Write) -> Result<()> {
     let mut body = Vec::new();
     let reply = match answer(profile, request.trim(), &mut body) {
-        Ok(footer) => fit(&String::from_utf8_lossy(&body), &footer),
-        Err(error) => fit(&error.downcast::<Mistake>()?.to_string(), USAGE),
+        Ok(footer) => fit(&defuse(&String::from_utf8_lossy(&body)), &footer),
+        Err(error) => fit(&defuse(&error.downcast::<Mistake>()?.0), USAGE),
     };
     Ok(out.write_all(reply.as_bytes())?)
 }
@@ -39,9 +40,7 @@ fn answer(profile: &Profile, request: &str, body: &mut Vec<u8>) -> Result<String
         if items.is_empty() {
             return Ok(log::nothing_recorded(&target));
         }
-        items
-            .iter()
-            .try_for_each(|item| item.write(FILES_PER_VERSION, body))?;
+        items.iter().try_for_each(|item| item.write(FILES_PER_VERSION, body))?;
         return Ok("/memory-history <version> shows what a version changed.".to_owned());
     }
     let (version, target) = request.split_once(char::is_whitespace).unzip();
@@ -49,15 +48,28 @@ fn answer(profile: &Profile, request: &str, body: &mut Vec<u8>) -> Result<String
     let target = profile.target(target.map(str::trim))?;
     let changed = view::write_version(history, &version, &target, body)?;
     let restore = format!("{} restore {}", profile.hermes_command(), version.short());
-    let argument = if target.path().is_some() {
-        target
-    } else {
-        changed
+    let argument = if target.path().is_some() { target } else { changed }.as_argument();
+    Ok(format!("To go back to this version, run on the host:\n{restore}{argument}"))
+}
+
+/// Hermes's gateway uploads a file or an image that a reply names by `MEDIA:`, an absolute path or
+/// a URL. An invisible character after each such opening keeps a quoted memory from doing that.
+fn defuse(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for (index, character) in text.char_indices() {
+        let before = &text[..index];
+        let opens = match character {
+            '/' => !before.ends_with(|previous: char| previous.is_ascii_alphanumeric()),
+            '\\' => before.ends_with(':'),
+            ':' => before
+                .get(index.saturating_sub(5)..)
+                .is_some_and(|word| word.eq_ignore_ascii_case("media")),
+            _ => false,
+        };
+        safe.push(character);
+        safe.extend(opens.then_some(WORD_JOINER));
     }
-    .as_argument();
-    Ok(format!(
-        "To go back to this version, run on the host:\n{restore}{argument}"
-    ))
+    safe
 }
 
 fn fit(body: &str, footer: &str) -> String {

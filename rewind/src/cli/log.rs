@@ -42,11 +42,7 @@ pub fn run(profile: &Profile, args: &Args, out: &mut dyn Write) -> Result<()> {
         None => newest(&profile.history, &target, args.limit.get())?,
     };
     if args.json {
-        return Ok(writeln!(
-            out,
-            "{:#}",
-            items.iter().map(Item::to_json).collect::<Value>()
-        )?);
+        return Ok(writeln!(out, "{:#}", items.iter().map(Item::to_json).collect::<Value>())?);
     }
     if items.is_empty() {
         match &args.grep {
@@ -54,16 +50,11 @@ pub fn run(profile: &Profile, args: &Args, out: &mut dyn Write) -> Result<()> {
             None => writeln!(out, "{}", nothing_recorded(&target))?,
         }
     }
-    Ok(items
-        .iter()
-        .try_for_each(|item| item.write(MAX_FILES_LISTED, out))?)
+    Ok(items.iter().try_for_each(|item| item.write(MAX_FILES_LISTED, out))?)
 }
 
 pub fn nothing_recorded(target: &Target) -> String {
-    let of = target
-        .path()
-        .map(|path| format!(" of {}", one_line(path)))
-        .unwrap_or_default();
+    let of = target.path().map(|path| format!(" of {}", one_line(path))).unwrap_or_default();
     format!("No version{of} has been recorded yet.")
 }
 
@@ -87,15 +78,9 @@ pub fn newest(history: &History, target: &Target, limit: usize) -> Result<Vec<It
     };
     let versions = history.log(&head, target, Some(limit))?;
     let changes = versions.iter().flat_map(|version| &version.changes);
-    let contents = history.contents(
-        changes
-            .filter(|change| is_memory_file(&change.path))
-            .flat_map(Change::ids),
-    )?;
-    Ok(versions
-        .into_iter()
-        .map(|version| Item::new(version, &contents))
-        .collect())
+    let contents = history
+        .contents(changes.filter(|change| is_memory_file(&change.path)).flat_map(Change::ids))?;
+    Ok(versions.into_iter().map(|version| Item::new(version, &contents)).collect())
 }
 
 fn search(history: &History, target: &Target, text: &str, limit: usize) -> Result<Vec<Item>> {
@@ -107,12 +92,8 @@ fn search(history: &History, target: &Target, text: &str, limit: usize) -> Resul
     let mut found = Vec::new();
     while found.len() < limit && versions.peek().is_some() {
         let batch: Vec<_> = versions.by_ref().take(VERSIONS_PER_BATCH).collect();
-        let contents = history.contents(
-            batch
-                .iter()
-                .flat_map(|version| &version.changes)
-                .flat_map(Change::ids),
-        )?;
+        let contents = history
+            .contents(batch.iter().flat_map(|version| &version.changes).flat_map(Change::ids))?;
         for version in batch {
             let matches: Vec<_> = version
                 .changes
@@ -120,10 +101,7 @@ fn search(history: &History, target: &Target, text: &str, limit: usize) -> Resul
                 .filter_map(|change| Match::find(change, &contents, &text))
                 .collect();
             if !matches.is_empty() {
-                found.push(Item {
-                    matches,
-                    ..Item::new(version, &contents)
-                });
+                found.push(Item { matches, ..Item::new(version, &contents) });
             }
         }
     }
@@ -137,11 +115,7 @@ impl Match {
         let (old, new) = change.sides(contents);
         let (old, new) = (String::from_utf8_lossy(old), String::from_utf8_lossy(new));
         let [before, after] = [&old, &new].map(|side| side.to_lowercase().matches(text).count());
-        let (more, fewer) = if after > before {
-            (&new, &old)
-        } else {
-            (&old, &new)
-        };
+        let (more, fewer) = if after > before { (&new, &old) } else { (&old, &new) };
         (before != after).then(|| {
             let is_cause = |line: &&str| {
                 line.to_lowercase().contains(text) && !fewer.lines().any(|other| other == *line)
@@ -169,24 +143,12 @@ impl Item {
             .filter(|change| is_memory_file(&change.path))
             .filter_map(loss)
             .collect();
-        Self {
-            version,
-            losses,
-            matches: Vec::new(),
-        }
+        Self { version, losses, matches: Vec::new() }
     }
 
     pub fn write(&self, max_files: usize, out: &mut dyn Write) -> io::Result<()> {
-        let Version {
-            id,
-            time,
-            origin,
-            changes,
-        } = &self.version;
-        let time = TimeZone::system()
-            .to_datetime(*time)
-            .strftime("%Y-%m-%d %H:%M")
-            .to_string();
+        let Version { id, time, origin, changes } = &self.version;
+        let time = TimeZone::system().to_datetime(*time).strftime("%Y-%m-%d %H:%M").to_string();
         writeln!(
             out,
             "{}  {time}  {}  ({})",
@@ -214,29 +176,15 @@ impl Item {
         for (path, how_much) in &self.losses {
             writeln!(out, "    !  lost most of {path}: {how_much}")?;
         }
-        for Match {
-            path,
-            appeared,
-            line,
-        } in &self.matches
-        {
-            let event = if *appeared {
-                "+  appeared in"
-            } else {
-                "-  vanished from"
-            };
+        for Match { path, appeared, line } in &self.matches {
+            let event = if *appeared { "+  appeared in" } else { "-  vanished from" };
             writeln!(out, "    {event} {}: {}", one_line(path), one_line(line))?;
         }
         Ok(())
     }
 
     fn to_json(&self) -> Value {
-        let Version {
-            id,
-            time,
-            origin,
-            changes,
-        } = &self.version;
+        let Version { id, time, origin, changes } = &self.version;
         let file = |change: &Change| {
             let lost_most = self.losses.iter().any(|(path, _)| *path == change.path);
             json!({"path": change.path, "status": change.status(), "lost_most": lost_most})

@@ -18,24 +18,15 @@ use crate::{home, hook, snapshot};
 
 pub fn snapshot(profile: &Profile, message: Option<&str>, out: &mut dyn Write) -> Result<()> {
     let rules = Settings::load(profile.history.home())?.rules;
-    let origin = Origin::new(
-        message
-            .filter(|message| !message.trim().is_empty())
-            .unwrap_or("snapshot"),
-    );
+    let origin =
+        Origin::new(message.filter(|message| !message.trim().is_empty()).unwrap_or("snapshot"));
     let snapshot = snapshot::take(&profile.history.lock()?, rules, &origin)?;
     match (snapshot.head, snapshot.changed) {
-        (None, _) => writeln!(
-            out,
-            "There is no memory file, SOUL.md or skill to record yet."
-        ),
+        (None, _) => writeln!(out, "There is no memory file, SOUL.md or skill to record yet."),
         (Some(head), 0) => writeln!(out, "Nothing changed since {}.", head.short()),
-        (Some(head), changed) => writeln!(
-            out,
-            "Recorded {} ({}).",
-            head.short(),
-            count(changed, "file")
-        ),
+        (Some(head), changed) => {
+            writeln!(out, "Recorded {} ({}).", head.short(), count(changed, "file"))
+        }
     }?;
     Ok(())
 }
@@ -46,26 +37,16 @@ pub fn status(profile: &Profile, as_json: bool, out: &mut dyn Write) -> Result<(
     let settings = Settings::load(home)?;
     let head = history.head()?;
     let versions = head.as_ref().map_or(Ok(0), |head| history.count(head))?;
-    let recorded = head
-        .as_ref()
-        .map(|head| history.tree(head))
-        .transpose()?
-        .unwrap_or_default();
+    let recorded = head.as_ref().map(|head| history.tree(head)).transpose()?.unwrap_or_default();
     let scan = Scan::since(home, settings.rules, &recorded, &Default::default());
     let unrecorded = tree::changes(&recorded, &scan.tree).len();
     let (why_off, failure) = (why_not_recording(home, &settings), hook::last_failure(home));
     let name = home::profile_name(home).unwrap_or("default");
-    let Rules {
-        track_skills,
-        track_soul,
-        max_file_kb,
-    } = settings.rules;
+    let Rules { track_skills, track_soul, max_file_kb } = settings.rules;
 
     if as_json {
-        let skipped = scan
-            .skipped
-            .iter()
-            .map(|(path, why)| json!({"path": path, "reason": why.to_string()}));
+        let skipped =
+            scan.skipped.iter().map(|(path, why)| json!({"path": path, "reason": why.to_string()}));
         let status = json!({
             "profile": name,
             "home": home.to_string_lossy(),
@@ -89,11 +70,7 @@ pub fn status(profile: &Profile, as_json: bool, out: &mut dyn Write) -> Result<(
         return Ok(writeln!(out, "{status:#}")?);
     }
     writeln!(out, "profile    {name} ({})", home.display())?;
-    writeln!(
-        out,
-        "recording  {}",
-        why_off.map_or("on".to_owned(), |why| format!("off: {why}"))
-    )?;
+    writeln!(out, "recording  {}", why_off.map_or("on".to_owned(), |why| format!("off: {why}")))?;
     if let Some(failure) = failure {
         writeln!(out, "failed     {}", one_line(&failure))?;
     }
@@ -103,11 +80,7 @@ pub fn status(profile: &Profile, as_json: bool, out: &mut dyn Write) -> Result<(
         history.repository().display(),
         history.size_in_bytes().div_ceil(1024)
     )?;
-    writeln!(
-        out,
-        "versions   {versions}, newest: {}",
-        head.as_ref().map_or("none", Id::short)
-    )?;
+    writeln!(out, "versions   {versions}, newest: {}", head.as_ref().map_or("none", Id::short))?;
     writeln!(
         out,
         "files      {} tracked, {unrecorded} changed since the newest version",
@@ -134,10 +107,7 @@ pub fn forget(
     let existed = history.repository().exists();
     if existed && !yes {
         confirm(
-            &format!(
-                "Delete every version in {} for good?",
-                history.repository().display()
-            ),
+            &format!("Delete every version in {} for good?", history.repository().display()),
             input,
             out,
         )?;

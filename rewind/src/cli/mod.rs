@@ -90,16 +90,11 @@ enum Command {
 /// Every error's message names its cause. The plugin's hook returns none.
 pub fn run(args: Args) -> Result<ExitCode> {
     let is_hook = matches!(args.command, Command::Hook);
-    // A reader that left is a success only where there was nothing to do but print.
-    let only_prints = !matches!(args.command, Command::Restore(_) | Command::Forget { .. });
-    let closed_pipe = |error: &anyhow::Error| {
-        error
-            .downcast_ref::<io::Error>()
-            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-    };
+    let changes_files = matches!(args.command, Command::Restore(_) | Command::Forget { .. });
     match execute(args, &mut io::stdin().lock(), &mut io::stdout().lock()) {
         Err(error) if is_hook => drop(writeln!(io::stderr(), "no version was recorded: {error:#}")),
-        Err(error) if only_prints && closed_pipe(&error) => {}
+        // As plain text, or the caller would take a closed pipe for success with the work undone.
+        Err(error) if changes_files => bail!("{error:#}"),
         outcome => outcome?,
     }
     Ok(ExitCode::SUCCESS)
@@ -183,9 +178,5 @@ fn confirm(question: &str, input: &mut dyn BufRead, out: &mut dyn Write) -> Resu
 }
 
 fn not_blank(text: &str) -> Result<String, &'static str> {
-    if text.trim().is_empty() {
-        Err("the text is empty")
-    } else {
-        Ok(text.to_owned())
-    }
+    if text.trim().is_empty() { Err("the text is empty") } else { Ok(text.to_owned()) }
 }

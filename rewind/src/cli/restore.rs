@@ -46,27 +46,17 @@ pub fn run(
         confirm("Restore?", input, out)?;
     }
     let undo = |before: &Id| {
-        format!(
-            "{} restore {}{}",
-            profile.command(),
-            before.short(),
-            plan.target.as_argument()
-        )
+        format!("{} restore {}{}", profile.command(), before.short(), plan.target.as_argument())
     };
     let before =
-        plan.apply(&profile.history)
-            .map_err(|error| match error.downcast_ref::<Stopped>() {
-                Some(Stopped { before }) => {
-                    anyhow::anyhow!("{error:#}\nUndo with: {}", undo(before))
-                }
-                None => error,
-            })?;
+        plan.apply(&profile.history).map_err(|error| match error.downcast_ref::<Stopped>() {
+            Some(Stopped { before }) => {
+                anyhow::anyhow!("{error:#}\nUndo with: {}", undo(before))
+            }
+            None => error,
+        })?;
     writeln!(out, "Restored {}.", plan.summary)?;
-    if plan
-        .changes
-        .iter()
-        .any(|change| is_memory_file(&change.path))
-    {
+    if plan.changes.iter().any(|change| is_memory_file(&change.path)) {
         writeln!(
             out,
             "Hermes loads its memory when a session starts, so this takes effect in the next one (/new)."
@@ -116,12 +106,7 @@ fn write_plan(plan: &Plan, settings: &Settings, out: &mut dyn Write) -> io::Resu
         }
     }
     for path in &plan.left_out {
-        writeln!(
-            out,
-            "  {:8} {} (no longer recorded)",
-            "skip",
-            one_line(path)
-        )?;
+        writeln!(out, "  {:8} {} (no longer recorded)", "skip", one_line(path))?;
     }
     Ok(())
 }

@@ -28,10 +28,8 @@ pub struct Args {
 
 pub fn show(profile: &Profile, args: &Args, out: &mut dyn Write) -> Result<()> {
     let history = &profile.history;
-    let (version, target) = (
-        history.resolve(&args.version)?,
-        profile.target(args.target.as_deref())?,
-    );
+    let (version, target) =
+        (history.resolve(&args.version)?, profile.target(args.target.as_deref())?);
     let Some(path) = target.path() else {
         return write_version(history, &version, &target, out).map(drop);
     };
@@ -46,32 +44,24 @@ pub fn show(profile: &Profile, args: &Args, out: &mut dyn Write) -> Result<()> {
         target.as_argument()
     );
     match files.get(path) {
-        Some(file) => history
-            .contents([&file.id])?
-            .values()
-            .try_for_each(|bytes| out.write_all(bytes))?,
-        None => files
-            .keys()
-            .try_for_each(|path| writeln!(out, "{}", one_line(path)))?,
+        Some(file) => {
+            history.contents([&file.id])?.values().try_for_each(|bytes| out.write_all(bytes))?
+        }
+        None => files.keys().try_for_each(|path| writeln!(out, "{}", one_line(path)))?,
     }
     Ok(())
 }
 
 pub fn diff(profile: &Profile, args: &Args, out: &mut dyn Write) -> Result<()> {
     let history = &profile.history;
-    let (version, target) = (
-        history.resolve(&args.version)?,
-        profile.target(args.target.as_deref())?,
-    );
+    let (version, target) =
+        (history.resolve(&args.version)?, profile.target(args.target.as_deref())?);
     let rules = Settings::load(history.home())?.rules;
     let then = history.tree(&version)?;
     let mut now = Scan::since(history.home(), rules, &then, &Default::default());
     ensure!(
         target.path().is_none()
-            || then
-                .keys()
-                .chain(now.tree.keys())
-                .any(|path| target.contains(path)),
+            || then.keys().chain(now.tree.keys()).any(|path| target.contains(path)),
         "{} exists neither now nor in version {}; `log` lists the recorded paths",
         one_line(target.name()),
         version.short()
@@ -82,15 +72,9 @@ pub fn diff(profile: &Profile, args: &Args, out: &mut dyn Write) -> Result<()> {
         return Ok(writeln!(out, "No changes since {}.", version.short())?);
     }
     now.contents.extend(
-        history.contents(
-            changes
-                .iter()
-                .filter_map(|change| Some(&change.old.as_ref()?.id)),
-        )?,
+        history.contents(changes.iter().filter_map(|change| Some(&change.old.as_ref()?.id)))?,
     );
-    Ok(changes
-        .iter()
-        .try_for_each(|change| write_patch(change, &now.contents, out))?)
+    Ok(changes.iter().try_for_each(|change| write_patch(change, &now.contents, out))?)
 }
 
 /// A version's log entry, then what it changed in `target`.
@@ -102,10 +86,7 @@ pub fn write_version(
     target: &Target,
     out: &mut dyn Write,
 ) -> Result<Target> {
-    let version = history
-        .log(id, target, Some(1))?
-        .pop()
-        .filter(|version| version.id == *id);
+    let version = history.log(id, target, Some(1))?.pop().filter(|version| version.id == *id);
     let version = version.ok_or_else(|| {
         Mistake(format!(
             "version {} did not change {}",
@@ -117,19 +98,13 @@ pub fn write_version(
     let contents = history.contents(changes.iter().flat_map(Change::ids))?;
     Item::new(version, &contents).write(MAX_FILES_LISTED, out)?;
     writeln!(out)?;
-    changes
-        .iter()
-        .try_for_each(|change| write_patch(change, &contents, out))?;
+    changes.iter().try_for_each(|change| write_patch(change, &contents, out))?;
     Ok(Target::around(&changes))
 }
 
 fn write_patch(change: &Change, contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
     let name = |side: &str, exists| {
-        if exists {
-            format!("{side}/{}", one_line(&change.path))
-        } else {
-            "/dev/null".into()
-        }
+        if exists { format!("{side}/{}", one_line(&change.path)) } else { "/dev/null".into() }
     };
     writeln!(
         out,
@@ -143,11 +118,7 @@ fn write_patch(change: &Change, contents: &Contents, out: &mut dyn Write) -> io:
         writeln!(out, "mode {} -> {}", old.git_mode(), new.git_mode())?;
     }
     let (old, new) = change.sides(contents);
-    let as_text = |bytes| {
-        str::from_utf8(bytes)
-            .ok()
-            .filter(|text| !text.contains('\0'))
-    };
+    let as_text = |bytes| str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     let Some((old_text, new_text)) = as_text(old).zip(as_text(new)) else {
         return writeln!(out, "binary file, {} -> {} bytes", old.len(), new.len());
     };
@@ -156,7 +127,5 @@ fn write_patch(change: &Change, contents: &Contents, out: &mut dyn Write) -> io:
         .diff_lines(old_text, new_text)
         .unified_diff()
         .to_string();
-    patch
-        .lines()
-        .try_for_each(|line| writeln!(out, "{}", one_line(line)))
+    patch.lines().try_for_each(|line| writeln!(out, "{}", one_line(line)))
 }

@@ -50,19 +50,13 @@ pub fn feed(
         .args(arguments)
         .spawn()
         .context("cannot run git; install it and put it on PATH")?;
-    let pipes = child
-        .stdin
-        .take()
-        .zip(child.stdout.take())
-        .zip(child.stderr.take());
+    let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
     let ((stdin, stdout), stderr) = pipes.context("git has no pipes")?;
     let (output, complaint) = (drain(stdout), drain(stderr));
     let output = thread::scope(|scope| {
         // A write fails only when git has stopped, and its status then says why.
         scope.spawn(move || input(&mut BufWriter::with_capacity(1 << 16, stdin)));
-        output
-            .recv_timeout(TIMEOUT)
-            .inspect_err(|_| drop(child.kill()))
+        output.recv_timeout(TIMEOUT).inspect_err(|_| drop(child.kill()))
     });
     let status = child.wait()?;
     let name = arguments.first().unwrap_or(&"");

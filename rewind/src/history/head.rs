@@ -27,8 +27,7 @@ impl History {
     }
 
     fn agreed_head(&self) -> Option<Id> {
-        self.branch()
-            .filter(|branch| self.markers() == std::slice::from_ref(branch))
+        self.branch().filter(|branch| self.markers() == std::slice::from_ref(branch))
     }
 
     fn branch(&self) -> Option<Id> {
@@ -38,9 +37,7 @@ impl History {
         // Out of a backup, a packed repository has no `refs` and has to be mended first.
         fs::metadata(self.repository.join("refs")).ok()?;
         let packed = fs::read_to_string(self.repository.join("packed-refs")).ok()?;
-        packed
-            .lines()
-            .find_map(|line| Id::parse(line.strip_suffix(BRANCH)?.trim()))
+        packed.lines().find_map(|line| Id::parse(line.strip_suffix(BRANCH)?.trim()))
     }
 
     fn marker_directory(&self) -> PathBuf {
@@ -48,9 +45,7 @@ impl History {
     }
 
     fn markers(&self) -> Vec<Id> {
-        names_in(&self.marker_directory())
-            .filter_map(|name| Id::parse(&name))
-            .collect()
+        names_in(&self.marker_directory()).filter_map(|name| Id::parse(&name)).collect()
     }
 }
 
@@ -100,11 +95,7 @@ impl Writer<'_> {
         let mark = || {
             fs::create_dir_all(&directory)?;
             fs::write(directory.join(head.as_str()), "")?;
-            let mut older = self
-                .history
-                .markers()
-                .into_iter()
-                .filter(|marker| marker != head);
+            let mut older = self.history.markers().into_iter().filter(|marker| marker != head);
             older.try_for_each(|marker| fs::remove_file(directory.join(marker.as_str())))
         };
         mark().with_context(|| format!("cannot write in {}", directory.display()))
@@ -129,12 +120,8 @@ impl Writer<'_> {
     fn join(&self, commits: &[Id], branch: Option<&Id>) -> Result<Id> {
         let mut arguments = vec!["merge-base", "--independent"];
         arguments.extend(commits.iter().map(Id::as_str));
-        let mut tips: Vec<_> = self
-            .history
-            .git(&arguments)?
-            .lines()
-            .filter_map(Id::parse)
-            .collect();
+        let mut tips: Vec<_> =
+            self.history.git(&arguments)?.lines().filter_map(Id::parse).collect();
         // A backup from another machine: the branch is the imported line. Continuing from our own
         // makes the next version show what the import changed.
         tips.sort_by_key(|tip| Some(tip) == branch);

@@ -36,11 +36,7 @@ impl History {
     /// Touches nothing: the repository is made with its first version.
     pub fn at(home: &Path) -> Self {
         let data = home.join("plugin-data").join("memory-rewind");
-        Self {
-            home: home.to_owned(),
-            repository: data.join("history.git"),
-            data,
-        }
+        Self { home: home.to_owned(), repository: data.join("history.git"), data }
     }
 
     pub fn home(&self) -> &Path {
@@ -71,10 +67,7 @@ impl History {
     pub fn lock(&self) -> Result<Writer<'_>> {
         self.create_data_directory()
             .with_context(|| format!("cannot create {}", self.data.display()))?;
-        Ok(Writer {
-            history: self,
-            _lock: Lock::acquire(&self.data.join("neuralmind.lock"))?,
-        })
+        Ok(Writer { history: self, _lock: Lock::acquire(&self.data.join("neuralmind.lock"))? })
     }
 
     pub fn size_in_bytes(&self) -> u64 {
@@ -82,13 +75,10 @@ impl History {
             let entries = fs::read_dir(directory).into_iter().flatten().flatten();
             entries
                 .filter_map(|entry| {
-                    entry.metadata().ok().map(|found| {
-                        if found.is_dir() {
-                            size(&entry.path())
-                        } else {
-                            found.len()
-                        }
-                    })
+                    entry
+                        .metadata()
+                        .ok()
+                        .map(|found| if found.is_dir() { size(&entry.path()) } else { found.len() })
                 })
                 .sum()
         }

@@ -27,67 +27,39 @@ impl History {
                 "{name:?} is not a version; use an id from the log, or HEAD, HEAD~1, ..."
             ))
         };
-        let head = self
-            .head()?
-            .ok_or_else(|| Mistake("no version has been recorded yet".into()))?;
+        let head =
+            self.head()?.ok_or_else(|| Mistake("no version has been recorded yet".into()))?;
         let (base, steps) = name.split_at(name.find(['~', '^']).unwrap_or(name.len()));
-        let base = if base.eq_ignore_ascii_case("HEAD") {
-            head.as_str()
-        } else {
-            base
-        };
+        let base = if base.eq_ignore_ascii_case("HEAD") { head.as_str() } else { base };
         let well_formed = base.bytes().all(|byte| byte.is_ascii_hexdigit())
-            && steps
-                .bytes()
-                .all(|byte| byte.is_ascii_digit() || b"~^".contains(&byte));
+            && steps.bytes().all(|byte| byte.is_ascii_digit() || b"~^".contains(&byte));
         if !well_formed {
             return Err(unknown().into());
         }
-        Ok(self
-            .existing_commits(&[&format!("{base}{steps}")])?
-            .pop()
-            .ok_or_else(unknown)?)
+        Ok(self.existing_commits(&[&format!("{base}{steps}")])?.pop().ok_or_else(unknown)?)
     }
 
     /// Those of `names` that name a commit.
     pub(super) fn existing_commits(&self, names: &[&str]) -> Result<Vec<Id>> {
-        let answers = git::feed(
-            &self.repository,
-            &["cat-file", "--batch-check=%(objectname)"],
-            |input| {
-                names
-                    .iter()
-                    .try_for_each(|name| writeln!(input, "{name}^{{commit}}"))
-            },
-        )?;
-        Ok(String::from_utf8_lossy(&answers)
-            .lines()
-            .filter_map(Id::parse)
-            .collect())
+        let answers =
+            git::feed(&self.repository, &["cat-file", "--batch-check=%(objectname)"], |input| {
+                names.iter().try_for_each(|name| writeln!(input, "{name}^{{commit}}"))
+            })?;
+        Ok(String::from_utf8_lossy(&answers).lines().filter_map(Id::parse).collect())
     }
 
     pub fn count(&self, head: &Id) -> Result<usize> {
-        Ok(self
-            .git(&["rev-list", "--count", "--no-merges", head.as_str()])?
-            .trim()
-            .parse()?)
+        Ok(self.git(&["rev-list", "--count", "--no-merges", head.as_str()])?.trim().parse()?)
     }
 
     /// The versions up to `newest` that changed `target`, newest first.
     pub fn log(&self, newest: &Id, target: &Target, limit: Option<usize>) -> Result<Vec<Version>> {
         let limit = format!(
             "--max-count={}",
-            limit
-                .and_then(|limit| i32::try_from(limit).ok())
-                .unwrap_or(-1)
+            limit.and_then(|limit| i32::try_from(limit).ok()).unwrap_or(-1)
         );
-        let mut arguments = vec![
-            "log",
-            "-z",
-            "--format=%H%x00%ct%x00%s%x00%b",
-            "--raw",
-            "--no-abbrev",
-        ];
+        let mut arguments =
+            vec!["log", "-z", "--format=%H%x00%ct%x00%s%x00%b", "--raw", "--no-abbrev"];
         arguments.extend([
             "--no-renames",
             "--no-color",
@@ -101,10 +73,8 @@ impl History {
     }
 
     pub fn tree(&self, version: &Id) -> Result<Tree> {
-        let listing = git::run(
-            &self.repository,
-            &["ls-tree", "-r", "-z", "--full-tree", version.as_str()],
-        )?;
+        let listing =
+            git::run(&self.repository, &["ls-tree", "-r", "-z", "--full-tree", version.as_str()])?;
         let parse = |record| {
             let (details, path) = str::from_utf8(record).ok()?.split_once('\t')?;
             let (mode, id) = details.split_once(" blob ")?;
@@ -116,11 +86,10 @@ impl History {
     /// Reads all of `ids` in one git process.
     pub fn contents<'a>(&self, ids: impl IntoIterator<Item = &'a Id>) -> Result<Contents> {
         let ids: HashSet<_> = ids.into_iter().collect();
-        let output = git::feed(
-            &self.repository,
-            &["cat-file", "--batch=%(objectsize)"],
-            |input| ids.iter().try_for_each(|id| writeln!(input, "{id}")),
-        )?;
+        let output =
+            git::feed(&self.repository, &["cat-file", "--batch=%(objectsize)"], |input| {
+                ids.iter().try_for_each(|id| writeln!(input, "{id}"))
+            })?;
         let mut rest = output.as_slice();
         let mut next = |id: &Id| {
             let (size, after) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')?);
@@ -135,9 +104,7 @@ impl History {
                 self.repository.display()
             )
         };
-        ids.iter()
-            .map(|id| next(id).with_context(|| damaged(id)))
-            .collect()
+        ids.iter().map(|id| next(id).with_context(|| damaged(id))).collect()
     }
 }
 
@@ -156,21 +123,12 @@ fn parse_log(output: &str) -> Option<Vec<Version>> {
                 return None;
             };
             let (old, new) = (File::from_git(old_mode, old), File::from_git(new_mode, new));
-            let change = Change {
-                path: fields.next()?.to_owned(),
-                old,
-                new,
-            };
+            let change = Change { path: fields.next()?.to_owned(), old, new };
             if change.old != change.new {
                 changes.push(change);
             }
         }
-        versions.push(Version {
-            id: Id::parse(id.trim())?,
-            time,
-            origin,
-            changes,
-        });
+        versions.push(Version { id: Id::parse(id.trim())?, time, origin, changes });
     }
     Some(versions)
 }

@@ -46,9 +46,8 @@ impl Writer<'_> {
         );
         let doomed = data.join("history.git.forgotten");
         let destroy = || {
-            for directory in [&doomed, repository]
-                .into_iter()
-                .filter(|directory| directory.exists())
+            for directory in
+                [&doomed, repository].into_iter().filter(|directory| directory.exists())
             {
                 fs::rename(directory, &doomed)?;
                 fs::remove_dir_all(&doomed)?;
@@ -103,11 +102,7 @@ fn write_commit(
     contents: &Contents,
 ) -> io::Result<()> {
     writeln!(stream, "commit {BRANCH}\nmark :1")?;
-    writeln!(
-        stream,
-        "committer {AUTHOR} <{EMAIL}> {} +0000",
-        Timestamp::now().as_second()
-    )?;
+    writeln!(stream, "committer {AUTHOR} <{EMAIL}> {} +0000", Timestamp::now().as_second())?;
     write_data(stream, message.as_bytes())?;
     if let Some(parent) = parent {
         writeln!(stream, "from {parent}")?;
@@ -121,10 +116,7 @@ fn write_commit(
         if let Some(file) = &change.new {
             write!(stream, "M {} inline ", file.git_mode())?;
             write_path(stream, &change.path)?;
-            write_data(
-                stream,
-                contents.get(&file.id).ok_or(io::ErrorKind::NotFound)?,
-            )?;
+            write_data(stream, contents.get(&file.id).ok_or(io::ErrorKind::NotFound)?)?;
         }
     }
     writeln!(stream, "\nget-mark :1\ndone")

@@ -31,11 +31,7 @@ pub fn is_executable(metadata: &Metadata) -> bool {
 /// Gives `path` the permissions `base`, executable by all of its readers or by nobody.
 pub fn set_permissions(path: &Path, base: &Permissions, executable: bool) -> io::Result<()> {
     let plain = base.mode() & 0o666;
-    let execute = if executable {
-        0o100 | (plain & 0o444) >> 2
-    } else {
-        0
-    };
+    let execute = if executable { 0o100 | (plain & 0o444) >> 2 } else { 0 };
     fs::set_permissions(path, Permissions::from_mode(plain | execute))
 }
 

@@ -18,10 +18,7 @@ pub fn default_hermes_root() -> Option<PathBuf> {
 /// Directories have none: not every Windows file system dates a change to their entries.
 pub fn stamp(metadata: &Metadata) -> Option<Stamp> {
     let since_epoch = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
-    let modified = (
-        since_epoch.as_secs().try_into().ok()?,
-        since_epoch.subsec_nanos().into(),
-    );
+    let modified = (since_epoch.as_secs().try_into().ok()?, since_epoch.subsec_nanos().into());
     metadata.is_file().then_some(Stamp {
         size: metadata.len(),
         identity: 0,

@@ -64,9 +64,7 @@ impl Plan {
                     &Origin::new(&format!("restore {}", self.summary)),
                 )
             })
-            .with_context(|| Stopped {
-                before: before.clone(),
-            })?;
+            .with_context(|| Stopped { before: before.clone() })?;
         Ok(before)
     }
 
@@ -76,11 +74,7 @@ impl Plan {
                 .with_context(|| format!("cannot create {MEMORIES} in {}", home.display()))?;
             Lock::acquire(&home.join(format!("{}.lock", change.path)))
         };
-        self.changes
-            .iter()
-            .filter(|change| is_memory_file(&change.path))
-            .map(lock)
-            .collect()
+        self.changes.iter().filter(|change| is_memory_file(&change.path)).map(lock).collect()
     }
 
     /// Writes every new file out of sight, so that a full disk stops the restore before it starts.
@@ -111,12 +105,8 @@ impl Plan {
     }
 
     fn replace_files(&self, home: &Path, staged: &[(PathBuf, &str)]) -> Result<()> {
-        let removed = || {
-            self.changes
-                .iter()
-                .filter(|change| change.new.is_none())
-                .map(|change| &change.path)
-        };
+        let removed =
+            || self.changes.iter().filter(|change| change.new.is_none()).map(|change| &change.path);
         for path in removed() {
             fs::remove_file(home.join(path))
                 .with_context(|| format!("cannot remove {}", one_line(path)))?;
@@ -162,9 +152,7 @@ fn move_into_place(source: &Path, destination: &Path) -> io::Result<()> {
     match fs::rename(source, destination) {
         // `skills` or `memories` is a mount of its own, as in a container.
         Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
-            let copy = tempfile::Builder::new()
-                .prefix(TEMPORARY_PREFIX)
-                .tempfile_in(directory)?;
+            let copy = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(directory)?;
             fs::copy(source, copy.path())?;
             copy.as_file().sync_all()?;
             copy.persist(destination).map(drop).map_err(io::Error::from)

@@ -29,10 +29,8 @@ impl Plan {
         target: &Target,
         text: &str,
     ) -> Result<Self> {
-        let paths: Vec<_> = [MEMORY, USER]
-            .into_iter()
-            .filter(|path| target.contains(path))
-            .collect();
+        let paths: Vec<_> =
+            [MEMORY, USER].into_iter().filter(|path| target.contains(path)).collect();
         ensure!(
             !paths.is_empty(),
             "--entry works on memory and user; {} has no entries",
@@ -55,11 +53,7 @@ impl Plan {
                 entries::split(bytes_now(path)),
             )?);
         }
-        let Deleted {
-            path,
-            text,
-            predecessors,
-        } = choose(deleted, text)?;
+        let Deleted { path, text, predecessors } = choose(deleted, text)?;
         str::from_utf8(bytes_now(path))
             .with_context(|| format!("{path} is not UTF-8; restore the whole file instead"))?;
         let mut kept = entries::split(bytes_now(path));
@@ -80,11 +74,7 @@ impl Plan {
             executable: old.as_ref().is_some_and(|file| file.executable),
         };
         scan.contents.insert(new.id.clone(), bytes);
-        let changes = vec![Change {
-            path: path.to_owned(),
-            old,
-            new: Some(new),
-        }];
+        let changes = vec![Change { path: path.to_owned(), old, new: Some(new) }];
         check_way_is_clear(history.home(), &scan, &changes)?;
         let target = Target::at(path);
         Ok(Self {
@@ -120,10 +110,8 @@ fn deleted_entries(
     };
     let contents = history.contents(files.iter().map(|file| &file.id))?;
     let mut deleted = Vec::new();
-    for held in files
-        .iter()
-        .filter_map(|file| contents.get(&file.id))
-        .map(|bytes| entries::split(bytes))
+    for held in
+        files.iter().filter_map(|file| contents.get(&file.id)).map(|bytes| entries::split(bytes))
     {
         for (index, text) in held.iter().enumerate() {
             if !known.contains(text) {

@@ -40,10 +40,9 @@ impl Plan {
         version: &Id,
         target: Target,
     ) -> Result<Self> {
-        for (root, tracked, setting) in [
-            (SKILLS, rules.track_skills, "track_skills"),
-            (SOUL, rules.track_soul, "track_soul"),
-        ] {
+        for (root, tracked, setting) in
+            [(SKILLS, rules.track_skills, "track_skills"), (SOUL, rules.track_soul, "track_soul")]
+        {
             let inside = target.path().is_some_and(|path| is_within(path, root));
             ensure!(
                 tracked || !inside,
@@ -60,19 +59,14 @@ impl Plan {
             version.short()
         );
         // A history can outlive the rules it was written under, and an imported one is anybody's.
-        let mut left_out: Vec<_> = wanted
-            .extract_if(.., |path, _| !rules.tracks(path))
-            .map(|(path, _)| path)
-            .collect();
+        let mut left_out: Vec<_> =
+            wanted.extract_if(.., |path, _| !rules.tracks(path)).map(|(path, _)| path).collect();
         if !platform::HAS_EXECUTABLE_BIT {
             wanted.values_mut().for_each(|file| file.executable = false);
         }
 
         let mut changes = tree::changes(&expected, &wanted);
-        let needed = changes
-            .iter()
-            .filter_map(|change| change.new.as_ref())
-            .map(|file| &file.id);
+        let needed = changes.iter().filter_map(|change| change.new.as_ref()).map(|file| &file.id);
         scan.contents.extend(history.contents(needed)?);
         let too_large =
             |change: &mut Change| !rules.fits(change.sides(&scan.contents).1.len() as u64);
@@ -80,32 +74,19 @@ impl Plan {
 
         check_way_is_clear(history.home(), &scan, &changes)?;
         let summary = format!("{} to {}", one_line(target.name()), version.short());
-        Ok(Self {
-            target,
-            summary,
-            changes,
-            contents: scan.contents,
-            left_out,
-            expected,
-            rules,
-        })
+        Ok(Self { target, summary, changes, contents: scan.contents, left_out, expected, rules })
     }
 }
 
 fn within(target: &Target, tree: &Tree) -> Tree {
     let inside = tree.iter().filter(|(path, _)| target.contains(path));
-    inside
-        .map(|(path, file)| (path.clone(), file.clone()))
-        .collect()
+    inside.map(|(path, file)| (path.clone(), file.clone())).collect()
 }
 
 /// Refuses to write through a link, or over anything that no version could bring back.
 fn check_way_is_clear(home: &Path, scan: &Scan, changes: &[Change]) -> Result<()> {
-    let removed = |path: &str| {
-        changes
-            .iter()
-            .any(|change| change.new.is_none() && change.path == path)
-    };
+    let removed =
+        |path: &str| changes.iter().any(|change| change.new.is_none() && change.path == path);
     for Change { path, .. } in changes.iter().filter(|change| change.old.is_none()) {
         let refuse = |obstacle: &str, why: &dyn std::fmt::Display| {
             bail!(
@@ -114,10 +95,8 @@ fn check_way_is_clear(home: &Path, scan: &Scan, changes: &[Change]) -> Result<()
                 one_line(obstacle)
             )
         };
-        if let Some((obstacle, why)) = scan
-            .skipped
-            .iter()
-            .find(|(skipped, _)| is_within(path, skipped))
+        if let Some((obstacle, why)) =
+            scan.skipped.iter().find(|(skipped, _)| is_within(path, skipped))
         {
             return refuse(obstacle, why);
         }

@@ -39,15 +39,9 @@ impl Settings {
 
     /// How many characters Hermes lets a memory file hold.
     pub fn character_limit(&self, path: &str) -> usize {
-        let (key, default) = if path == USER {
-            ("user_char_limit", 1375)
-        } else {
-            ("memory_char_limit", 2200)
-        };
-        self.config["memory"][key]
-            .as_str()
-            .and_then(|text| text.parse().ok())
-            .unwrap_or(default)
+        let (key, default) =
+            if path == USER { ("user_char_limit", 1375) } else { ("memory_char_limit", 2200) };
+        self.config["memory"][key].as_str().and_then(|text| text.parse().ok()).unwrap_or(default)
     }
 
     fn parse(text: &str) -> Result<Self> {
@@ -75,25 +69,18 @@ impl Settings {
 }
 
 fn switch(section: &Value, key: &str) -> Result<Option<bool>> {
-    setting(section, key, "true or false", |text| {
-        match text.to_ascii_lowercase().as_str() {
-            "true" | "yes" | "on" | "1" => Some(true),
-            "false" | "no" | "off" | "0" => Some(false),
-            _ => None,
-        }
+    setting(section, key, "true or false", |text| match text.to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
     })
 }
 
 fn kibibytes(section: &Value, key: &str) -> Result<Option<u64>> {
-    setting(
-        section,
-        key,
-        "a whole number above 0, such as 1024",
-        |text| {
-            let digits = text.strip_suffix(".0").unwrap_or(text).replace('_', "");
-            digits.parse().ok().filter(|size| *size > 0)
-        },
-    )
+    setting(section, key, "a whole number above 0, such as 1024", |text| {
+        let digits = text.strip_suffix(".0").unwrap_or(text).replace('_', "");
+        digits.parse().ok().filter(|size| *size > 0)
+    })
 }
 
 fn setting<T>(
@@ -140,11 +127,7 @@ mod tests {
         assert!(!settings.enabled);
         assert_eq!(
             settings.rules,
-            Rules {
-                track_skills: false,
-                track_soul: false,
-                max_file_kb: 2048
-            }
+            Rules { track_skills: false, track_soul: false, max_file_kb: 2048 }
         );
     }
 
@@ -158,12 +141,7 @@ mod tests {
 
     #[test]
     fn a_bad_value_names_its_key_and_the_fix() {
-        for bad in [
-            "max_file_kb: 1MB",
-            "max_file_kb: 0",
-            "enabled: maybe",
-            "track_soul: [a]",
-        ] {
+        for bad in ["max_file_kb: 1MB", "max_file_kb: 0", "enabled: maybe", "track_soul: [a]"] {
             let message = with(bad).unwrap_err().to_string();
             assert!(
                 message.contains(bad.split(':').next().unwrap()) && message.contains("set it to"),
@@ -176,8 +154,6 @@ mod tests {
     fn a_disabled_memory_rewind_plugin_does_not_count() {
         let aside = |plugins| Settings::parse(plugins).unwrap().stands_aside;
         assert!(aside("plugins: {enabled: [neuralmind, memory-rewind]}"));
-        assert!(!aside(
-            "plugins: {enabled: [memory-rewind], disabled: [memory-rewind]}"
-        ));
+        assert!(!aside("plugins: {enabled: [memory-rewind], disabled: [memory-rewind]}"));
     }
 }

@@ -31,14 +31,7 @@ impl EventReceiver for Loader {
             }
             Event::SequenceEnd | Event::MappingEnd => {
                 let (anchor, items) = self.open.pop().unwrap_or_default();
-                (
-                    anchor,
-                    if event == Event::MappingEnd {
-                        mapping(items)
-                    } else {
-                        items.into()
-                    },
-                )
+                (anchor, if event == Event::MappingEnd { mapping(items) } else { items.into() })
             }
             Event::Scalar(text, style, anchor, _) => {
                 let null = style == TScalarStyle::Plain

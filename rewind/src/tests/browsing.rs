@@ -20,10 +20,7 @@ fn home_with_three_versions() -> Home {
 fn an_empty_home_has_no_history_and_gets_none_from_looking() {
     let home = Home::new();
     assert_has(&home.run(&["log"]), "No version has been recorded yet");
-    assert_has(
-        &home.run(&["status"]),
-        "off: run `neuralmind install-hermes-plugin --rewind`",
-    );
+    assert_has(&home.run(&["status"]), "off: run `neuralmind install-hermes-plugin --rewind`");
     assert_has(&home.run(&["chat"]), "No version has been recorded yet");
     home.assert_fails(&["show", "HEAD"], "no version has been recorded yet");
     assert!(!home.path("plugin-data").exists());
@@ -44,35 +41,20 @@ fn log_narrows_to_a_target_and_flags_a_loss() {
 fn grep_finds_when_a_text_appeared_and_vanished() {
     let home = home_with_three_versions();
     let log = home.run(&["log", "--grep", "TROMSØ"]);
-    assert_has(
-        &log,
-        "-  vanished from memories/MEMORY.md: The office is in Tromsø.",
-    );
-    assert_has(
-        &log,
-        "+  appeared in memories/MEMORY.md: The office is in Tromsø.",
-    );
+    assert_has(&log, "-  vanished from memories/MEMORY.md: The office is in Tromsø.");
+    assert_has(&log, "+  appeared in memories/MEMORY.md: The office is in Tromsø.");
     assert!(!log.contains("first"), "{log}");
     assert_has(&home.run(&["log", "--grep", "Step.one"]), "in no version");
-    assert_has(
-        &home.run(&["log", "memory", "--grep", "Step one"]),
-        "in no version",
-    );
+    assert_has(&home.run(&["log", "memory", "--grep", "Step one"]), "in no version");
 }
 
 #[test]
 fn show_and_diff_record_nothing() {
     let home = home_with_three_versions();
     home.write("skills/a/SKILL.md", "Step \u{1b}[2Jtwo.\n");
-    assert_eq!(
-        home.run(&["show", "HEAD~2", "memory"]),
-        "Deploys go out on Fridays."
-    );
+    assert_eq!(home.run(&["show", "HEAD~2", "memory"]), "Deploys go out on Fridays.");
     assert_eq!(home.run(&["show", "HEAD", "skills"]), "skills/a/SKILL.md\n");
-    assert_has(
-        &home.run(&["show", "HEAD"]),
-        "\n-The office is in Tromsø.\n",
-    );
+    assert_has(&home.run(&["show", "HEAD"]), "\n-The office is in Tromsø.\n");
     assert_eq!(
         home.run(&["diff", "HEAD", "skills/a"]),
         "--- a/skills/a/SKILL.md\n+++ b/skills/a/SKILL.md\n@@ -1 +1 @@\n-Step one.\n+Step \\u{1b}[2Jtwo.\n"
@@ -85,20 +67,10 @@ fn show_and_diff_record_nothing() {
 #[test]
 fn unknown_versions_and_paths_are_named() {
     let home = home_with_three_versions();
-    for version in [
-        "HEAD~3",
-        "abcdef12",
-        "main@{1}",
-        ":/first",
-        "",
-        "HEAD\nHEAD",
-    ] {
+    for version in ["HEAD~3", "abcdef12", "main@{1}", ":/first", "", "HEAD\nHEAD"] {
         home.assert_fails(&["show", version], "is not a version");
     }
-    home.assert_fails(
-        &["show", "HEAD", "user"],
-        "memories/USER.md is not in version",
-    );
+    home.assert_fails(&["show", "HEAD", "user"], "memories/USER.md is not in version");
 }
 
 #[test]
@@ -111,10 +83,7 @@ fn a_chat_lists_versions_and_shows_one_with_its_restore_line() {
     let reply = home.run(&["chat", "HEAD~1"]);
     assert_has(&reply, "+The office is in Tromsø.");
     assert!(
-        reply.ends_with(&format!(
-            "\nhermes memory-rewind restore {} {MEMORY}",
-            id.trim()
-        )),
+        reply.ends_with(&format!("\nhermes memory-rewind restore {} {MEMORY}", id.trim())),
         "{reply}"
     );
     assert_eq!(home.subjects().len(), 3);
@@ -126,14 +95,9 @@ fn a_chat_reply_is_short_names_no_host_path_and_cannot_restore() {
     home.write("skills/a/SKILL.md", "🦀 line\n".repeat(2000));
     home.snapshot("long");
     let before = home.knowledge();
-    for request in [
-        "HEAD",
-        "restore HEAD~1 memory --yes",
-        "forget",
-        "HEAD user",
-        "../.env",
-        &"x".repeat(5000),
-    ] {
+    for request in
+        ["HEAD", "restore HEAD~1 memory --yes", "forget", "HEAD user", "../.env", &"x".repeat(5000)]
+    {
         let reply = home.run(&["chat", "--", request]);
         assert!(
             reply.encode_utf16().count() <= 3000

@@ -80,10 +80,7 @@ impl Home {
     #[track_caller]
     fn assert_fails(&self, arguments: &[&str], expected: &str) {
         assert_has(
-            &format!(
-                "{:#}",
-                self.execute(arguments, &mut io::empty()).unwrap_err()
-            ),
+            &format!("{:#}", self.execute(arguments, &mut io::empty()).unwrap_err()),
             expected,
         );
     }
@@ -91,19 +88,12 @@ impl Home {
     /// Runs the undo command that a restore printed.
     fn undo(&self, restore_output: &str) {
         let words = shlex::split(restore_output.rsplit_once("Undo with: ").unwrap().1).unwrap();
-        let arguments = words
-            .iter()
-            .map(String::as_str)
-            .skip_while(|word| *word != "restore");
+        let arguments = words.iter().map(String::as_str).skip_while(|word| *word != "restore");
         self.run(&arguments.chain(["--yes"]).collect::<Vec<_>>());
     }
 
     fn send(&self, event: &Value) {
-        assert_eq!(
-            self.execute(&["hook"], &mut event.to_string().as_bytes())
-                .unwrap(),
-            ""
-        );
+        assert_eq!(self.execute(&["hook"], &mut event.to_string().as_bytes()).unwrap(), "");
     }
 
     fn start_turn(&self) {
@@ -119,9 +109,7 @@ impl Home {
     fn subjects(&self) -> Vec<String> {
         let log: Vec<Value> =
             serde_json::from_str(&self.run(&["log", "--json", "-n", "1000"])).unwrap();
-        log.iter()
-            .map(|version| version["subject"].as_str().unwrap().to_owned())
-            .collect()
+        log.iter().map(|version| version["subject"].as_str().unwrap().to_owned()).collect()
     }
 
     fn recorded(&self) -> Vec<String> {
@@ -150,11 +138,7 @@ impl Home {
             .args(arguments)
             .output()
             .unwrap();
-        assert!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -168,9 +152,7 @@ impl Home {
             return file.into_iter().collect();
         };
         let child = |entry: fs::DirEntry| format!("{path}/{}", entry.file_name().to_str().unwrap());
-        entries
-            .flat_map(|entry| self.files_under(&child(entry.unwrap())))
-            .collect()
+        entries.flat_map(|entry| self.files_under(&child(entry.unwrap()))).collect()
     }
 
     fn knowledge(&self) -> Files {

@@ -10,35 +10,16 @@ const VERSIONS: usize = 5;
 
 /// Few names, so that files and directories keep taking each other's place.
 const NAMES: &[&str] = if cfg!(unix) {
-    &[
-        "a",
-        "b",
-        "-rf",
-        "na me",
-        "é 日本",
-        "q\"\\\n*",
-        ":(glob)",
-        ".gitattributes",
-        ".gitignore",
-    ]
+    &["a", "b", "-rf", "na me", "é 日本", "q\"\\\n*", ":(glob)", ".gitattributes", ".gitignore"]
 } else {
-    &[
-        "a",
-        "b",
-        "-rf",
-        "na me",
-        "é 日本",
-        ".gitattributes",
-        ".gitignore",
-    ]
+    &["a", "b", "-rf", "na me", "é 日本", ".gitattributes", ".gitignore"]
 };
 
 fn random_path(rng: &mut Rng) -> String {
     match rng.usize(..8) {
         root @ 0..3 => [MEMORY, USER, "SOUL.md"][root].to_owned(),
-        _ => (0..rng.usize(1..4)).fold("skills".to_owned(), |path, _| {
-            format!("{path}/{}", rng.choice(NAMES).unwrap())
-        }),
+        _ => (0..rng.usize(1..4))
+            .fold("skills".to_owned(), |path, _| format!("{path}/{}", rng.choice(NAMES).unwrap())),
     }
 }
 
@@ -88,10 +69,8 @@ fn any_version_is_restored_exactly_and_undone() {
             let target = parents(file).nth(1).unwrap_or(file);
             let outside = now.iter().filter(|(path, _)| !is_within(path, target));
             let inside = then.iter().filter(|(path, _)| is_within(path, target));
-            let expected: Files = outside
-                .chain(inside)
-                .map(|(path, file)| (path.clone(), file.clone()))
-                .collect();
+            let expected: Files =
+                outside.chain(inside).map(|(path, file)| (path.clone(), file.clone())).collect();
             home.run(&["restore", version, target, "--yes"]);
             assert_eq!(home.knowledge(), expected, "seed {seed}");
         }

@@ -49,11 +49,9 @@ fn links_are_not_followed() {
     let home = Home::new();
     home.write("elsewhere/MEMORY.md", "private");
     home.write("skills/a/SKILL.md", "a");
-    for (link, to) in [
-        ("memories", "elsewhere"),
-        ("skills/b", "elsewhere"),
-        ("SOUL.md", "elsewhere/MEMORY.md"),
-    ] {
+    for (link, to) in
+        [("memories", "elsewhere"), ("skills/b", "elsewhere"), ("SOUL.md", "elsewhere/MEMORY.md")]
+    {
         std::os::unix::fs::symlink(home.path(to), home.path(link)).unwrap();
     }
     home.start_turn();
@@ -68,10 +66,7 @@ fn a_call_that_only_leaves_lock_files_adds_no_version() {
     home.write("skills/.locks/a.lock", "");
     home.write("skills/.usage.json.lock", "");
     home.write("skills/a/SKILL.md", "a");
-    home.send(&call(
-        &json!({"tool": "skill_manage", "action": "patch", "name": "a"}),
-        &[],
-    ));
+    home.send(&call(&json!({"tool": "skill_manage", "action": "patch", "name": "a"}), &[]));
     assert_eq!(home.subjects(), ["turn start"]);
 }
 
@@ -94,10 +89,7 @@ fn a_trusted_cache_misses_no_kind_of_change() {
     let same_size_and_time = || {
         let modified = fs::metadata(&skill).unwrap().modified().unwrap();
         fs::write(&skill, "two").unwrap();
-        fs::File::open(&skill)
-            .unwrap()
-            .set_modified(modified)
-            .unwrap();
+        fs::File::open(&skill).unwrap().set_modified(modified).unwrap();
     };
     let changes: [&dyn Fn(); 6] = [
         &same_size_and_time,
@@ -124,21 +116,13 @@ fn a_change_between_turns_is_credited_to_no_call_or_session() {
     home.remember(&["first", "approved between turns"]);
     home.start_turn();
     home.remember(&["approved between turns"]);
-    home.send(&call(
-        &json!({"tool": "memory", "action": "remove", "status": "ok"}),
-        &[],
-    ));
+    home.send(&call(&json!({"tool": "memory", "action": "remove", "status": "ok"}), &[]));
     home.write("SOUL.md", "edited in a terminal");
     home.send(&json!({"event": "turn_end", "session": {"id": "s1"}}));
 
     let log = home.run(&["log"]);
-    let without_ids_and_times = log.lines().map(|line| {
-        if line.starts_with(' ') {
-            line
-        } else {
-            &line[30..]
-        }
-    });
+    let without_ids_and_times =
+        log.lines().map(|line| if line.starts_with(' ') { line } else { &line[30..] });
     assert_eq!(
         without_ids_and_times.collect::<Vec<_>>(),
         [
@@ -162,10 +146,7 @@ fn a_file_tool_counts_only_when_it_wrote_a_tracked_path() {
     let home = Home::new();
     home.write("SOUL.md", "calm");
     let write_file = json!({"tool": "write_file"});
-    home.send(&call(
-        &write_file,
-        &["/project/skills/SOUL.md".into(), home.path("config.yaml")],
-    ));
+    home.send(&call(&write_file, &["/project/skills/SOUL.md".into(), home.path("config.yaml")]));
     assert!(home.subjects().is_empty());
     home.send(&call(&write_file, &[home.path("SOUL.md")]));
     assert_eq!(home.subjects(), ["after write_file"]);
@@ -204,10 +185,7 @@ fn a_hooks_failure_shows_in_status_until_one_succeeds() {
     let home = Home::new();
     home.remember(&["first"]);
     home.assert_fails(&["hook"], "event is not understood");
-    assert_has(
-        &home.run(&["status"]),
-        "failed     the plugin's event is not understood",
-    );
+    assert_has(&home.run(&["status"]), "failed     the plugin's event is not understood");
     home.start_turn();
     assert_eq!(crate::last_failure(home.0.path()), None);
 }
@@ -219,11 +197,7 @@ fn a_long_history_is_compacted_and_keeps_every_version() {
         home.remember(&[&round.to_string()]);
         home.start_turn();
     }
-    assert!(
-        home.files_under(&format!("{REPOSITORY}/objects/pack"))
-            .len()
-            < 30
-    );
+    assert!(home.files_under(&format!("{REPOSITORY}/objects/pack")).len() < 30);
     assert_eq!(home.run(&["show", "HEAD~54", "memory"]), "0");
 }
 
@@ -232,19 +206,12 @@ fn forget_deletes_the_history_and_nothing_else() {
     let home = Home::new();
     home.remember(&["private"]);
     home.snapshot("old");
-    home.write(
-        "plugin-data/memory-rewind/index",
-        "the other plugin's cache",
-    );
+    home.write("plugin-data/memory-rewind/index", "the other plugin's cache");
     home.assert_fails(&["forget"], "pass --yes");
     assert_eq!(home.subjects(), ["old"]);
 
     home.run(&["forget", "--yes"]);
-    assert!(
-        home.files_under("plugin-data")
-            .values()
-            .all(|(bytes, _)| bytes.is_empty())
-    );
+    assert!(home.files_under("plugin-data").values().all(|(bytes, _)| bytes.is_empty()));
     assert_eq!(home.read(MEMORY), "private");
     home.start_turn();
     assert_eq!(home.subjects(), ["turn start"]);

@@ -32,10 +32,7 @@ fn the_plan_lists_entries_and_nothing_is_written_without_a_yes() {
         "replace  memories/MEMORY.md\n    + brings back: Tests run with pytest.\n    - removes: d\n",
     );
     home.assert_fails(&["restore", &version, "memory"], "pass --yes");
-    assert!(
-        home.execute(&["restore", &version, "memory"], &mut b"n\n".as_slice())
-            .is_err()
-    );
+    assert!(home.execute(&["restore", &version, "memory"], &mut b"n\n".as_slice()).is_err());
     assert_eq!(home.read(MEMORY), "a\n§\nc\n§\nd");
     assert_eq!(home.subjects(), ["whole"]);
 }
@@ -43,17 +40,11 @@ fn the_plan_lists_entries_and_nothing_is_written_without_a_yes() {
 #[test]
 fn the_unrecorded_present_is_recorded_first_and_comes_back_on_undo() {
     let (home, version) = home_that_lost_an_entry();
-    let output = home
-        .execute(&["restore", "HEAD", "memory"], &mut b"Y\r\n".as_slice())
-        .unwrap();
+    let output = home.execute(&["restore", "HEAD", "memory"], &mut b"Y\r\n".as_slice()).unwrap();
     assert_eq!(home.read(MEMORY), "a\n§\nTests run with pytest.\n§\nc");
     assert_eq!(
         home.subjects(),
-        [
-            &format!("restore {MEMORY} to {}", &version[..10]),
-            "before restore",
-            "whole"
-        ]
+        [&format!("restore {MEMORY} to {}", &version[..10]), "before restore", "whole"]
     );
     home.undo(&output);
     assert_eq!(home.read(MEMORY), "a\n§\nc\n§\nd");
@@ -65,13 +56,8 @@ fn a_change_while_the_plan_is_read_stops_the_restore() {
     home.write("skills/a/SKILL.md", "a");
     for (target, written) in [("memory", MEMORY), ("skills/a", "skills/a/new.md")] {
         let mut user = BufReader::new(YesAfter(|| home.write(written, "stored meanwhile")));
-        let error = home
-            .execute(&["restore", &version, target], &mut user)
-            .unwrap_err();
-        assert_has(
-            &error.to_string(),
-            &format!("{written} changed after the plan was made"),
-        );
+        let error = home.execute(&["restore", &version, target], &mut user).unwrap_err();
+        assert_has(&error.to_string(), &format!("{written} changed after the plan was made"));
         assert_eq!(home.read(written), "stored meanwhile");
     }
     assert_eq!(home.read("skills/a/SKILL.md"), "a");
@@ -94,10 +80,7 @@ fn a_restore_waits_for_the_memory_tool_and_respects_what_it_wrote() {
         assert_eq!(home.subjects(), ["whole"]);
         home.remember(&["written under the lock"]);
         drop(lock);
-        assert_has(
-            &restore.join().unwrap().unwrap_err().to_string(),
-            "changed after the plan",
-        );
+        assert_has(&restore.join().unwrap().unwrap_err().to_string(), "changed after the plan");
     });
     assert_eq!(home.read(MEMORY), "written under the lock");
 }
@@ -112,10 +95,7 @@ fn a_skill_is_restored_without_touching_its_neighbours_or_unrecorded_files() {
     }
     home.run(&["restore", &version, "skills/a", "--yes"]);
     assert_eq!(home.read("skills/a/SKILL.md"), "good");
-    assert_eq!(
-        [home.read("skills/a/.env"), home.read("skills/ab/SKILL.md")],
-        ["later", "later"]
-    );
+    assert_eq!([home.read("skills/a/.env"), home.read("skills/ab/SKILL.md")], ["later", "later"]);
     assert!(!home.path("skills/a/extra").exists());
     home.assert_fails(
         &["restore", &version, "skills/typo", "--yes"],
@@ -153,10 +133,7 @@ fn nothing_is_written_through_a_link() {
         fs::rename(home.path(link), home.path("moved")).unwrap();
         fs::create_dir(home.path("outside")).unwrap();
         std::os::unix::fs::symlink(home.path("outside"), home.path(link)).unwrap();
-        home.assert_fails(
-            &["restore", &version, "--yes"],
-            &format!("{link} is in the way"),
-        );
+        home.assert_fails(&["restore", &version, "--yes"], &format!("{link} is in the way"));
         assert_eq!(fs::read_dir(home.path("outside")).unwrap().count(), 0);
     }
 }
@@ -182,10 +159,7 @@ fn one_entry_comes_back_in_its_place_and_later_ones_stay() {
     let (home, version) = home_that_lost_an_entry();
     for words in [&[][..], &["memory"], &[&version], &[&version, "memory"]] {
         let output = home.run(&[&["restore", "--entry", "PYTEST", "--yes"], words].concat());
-        assert_eq!(
-            home.read(MEMORY),
-            "a\n§\nTests run with pytest.\n§\nc\n§\nd"
-        );
+        assert_eq!(home.read(MEMORY), "a\n§\nTests run with pytest.\n§\nc\n§\nd");
         home.undo(&output);
         assert_eq!(home.read(MEMORY), "a\n§\nc\n§\nd");
     }
@@ -198,10 +172,7 @@ fn an_entry_has_to_be_deleted_and_unambiguous() {
     home.write(USER, "Likes tea\n§\nLikes tea cold\n§\nLives in Oslo");
     home.snapshot("whole");
     home.write(USER, "Lives in Oslo");
-    home.assert_fails(
-        &["restore", "--entry", "tea"],
-        "2 deleted entries hold \"tea\"",
-    );
+    home.assert_fails(&["restore", "--entry", "tea"], "2 deleted entries hold \"tea\"");
     home.assert_fails(&["restore", "--entry", "Oslo"], "no deleted entry");
     home.assert_fails(&["restore", "soul", "--entry", "tea"], "has no entries");
     home.assert_fails(&["restore", "--entry", " "], "the text is empty");

@@ -14,10 +14,7 @@ fn commit_with_git(home: &Home, paths: &[&str], message: &str) {
 
 /// What `hermes backup` keeps: files, and no empty directory.
 fn back_up(home: &Home) -> Files {
-    home.files_under("plugin-data")
-        .into_iter()
-        .chain(home.knowledge())
-        .collect()
+    home.files_under("plugin-data").into_iter().chain(home.knowledge()).collect()
 }
 
 /// What `hermes import` does: it overwrites, and deletes nothing.
@@ -72,12 +69,8 @@ fn the_memory_rewind_plugins_history_opens_and_continues() {
 #[test]
 fn files_that_an_old_version_should_not_hold_are_never_restored() {
     let home = Home::new();
-    let strays = [
-        "skills/.locks/a.lock",
-        "skills/.hub/quarantine/x",
-        "skills/a/.env",
-        "config.json",
-    ];
+    let strays =
+        ["skills/.locks/a.lock", "skills/.hub/quarantine/x", "skills/a/.env", "config.json"];
     for path in strays.iter().chain(&["skills/a/SKILL.md"]) {
         home.write(path, "old");
     }
@@ -88,10 +81,7 @@ fn files_that_an_old_version_should_not_hold_are_never_restored() {
 
     fs::remove_dir_all(home.path("skills")).unwrap();
     fs::remove_file(home.path("config.json")).unwrap();
-    assert_has(
-        &home.run(&["restore", "HEAD~1", "--yes"]),
-        "skip     skills/.locks/a.lock",
-    );
+    assert_has(&home.run(&["restore", "HEAD~1", "--yes"]), "skip     skills/.locks/a.lock");
     assert_eq!(home.read("skills/a/SKILL.md"), "old");
     assert!(strays.iter().all(|path| !home.path(path).exists()));
 }
@@ -108,10 +98,7 @@ fn importing_a_backup_loses_no_later_version_and_can_be_undone() {
     import(&home, &backup);
     home.start_turn();
     home.git(&["gc", "--quiet", "--prune=now"]);
-    assert_eq!(
-        home.subjects(),
-        ["turn start", "after the backup", "in the backup"]
-    );
+    assert_eq!(home.subjects(), ["turn start", "after the backup", "in the backup"]);
     home.run(&["restore", "HEAD~1", "--yes"]);
     assert_eq!(home.read(MEMORY), "old\n§\nnew");
 }
@@ -146,11 +133,9 @@ fn a_packed_history_opens_after_an_import_into_a_new_home() {
 
 #[test]
 fn what_a_crash_leaves_behind_does_not_stop_the_history() {
-    for (leftover, bytes) in [
-        ("refs/heads/main.lock", ""),
-        ("refs/heads/main", ""),
-        ("neuralmind-v1/cache", "junk"),
-    ] {
+    for (leftover, bytes) in
+        [("refs/heads/main.lock", ""), ("refs/heads/main", ""), ("neuralmind-v1/cache", "junk")]
+    {
         let home = Home::new();
         home.remember(&["one"]);
         home.snapshot("one");
@@ -167,8 +152,5 @@ fn the_newest_version_is_marked_in_a_versioned_directory() {
     let home = Home::new();
     home.remember(&["one"]);
     let id = home.snapshot("one");
-    assert_eq!(
-        home.read(&format!("{REPOSITORY}/neuralmind-v1/heads/{id}")),
-        ""
-    );
+    assert_eq!(home.read(&format!("{REPOSITORY}/neuralmind-v1/heads/{id}")), "");
 }
