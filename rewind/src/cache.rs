@@ -3,7 +3,8 @@
 //! Losing the cache, or finding one in another format, only costs reading every file again.
 
 use std::collections::HashMap;
-use std::fs::{self, Metadata};
+use std::fs::Metadata;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::num::NonZero;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -12,7 +13,7 @@ use std::{io, thread};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::platform;
+use crate::platform::{self, Directory};
 use crate::tracked::Rules;
 use crate::tree::{Id, Tree};
 
@@ -27,7 +28,7 @@ const WHOLE_SECONDS_TICK: Duration = Duration::from_secs(3);
 const PATHS_PER_THREAD: usize = 400;
 
 /// Metadata that a write changes. Times are seconds and nanoseconds since 1970.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Hash)]
 pub struct Stamp {
     pub size: u64,
     pub identity: u64,
@@ -35,11 +36,18 @@ pub struct Stamp {
     pub changed: (i64, i64),
 }
 
+impl Stamp {
+    /// Quicker to decode than the fields. A compiler that hashes differently costs one full scan.
+    fn digest(&self) -> [u8; 8] {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(self).to_le_bytes()
+    }
+}
+
 /// What a scan found at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Seen {
     Absent,
-    Settled(Stamp),
+    Settled([u8; 8]),
     /// It could change again and keep its stamp, so it has to be read again.
     Unsettled,
 }
@@ -53,13 +61,15 @@ impl Seen {
                 Duration::new(seconds.try_into().unwrap_or(0), nanoseconds.try_into().unwrap_or(0));
             scan_start.duration_since(UNIX_EPOCH).is_ok_and(|now| changed + tick < now)
         };
-        platform::stamp(metadata).filter(settled).map_or(Self::Unsettled, Self::Settled)
+        platform::stamp(metadata)
+            .filter(settled)
+            .map_or(Self::Unsettled, |stamp| Self::Settled(stamp.digest()))
     }
 
-    fn still_holds(&self, path: &Path) -> bool {
-        match (self, fs::symlink_metadata(path)) {
+    fn still_holds(&self, home: &Directory, path: &str) -> bool {
+        match (self, home.stamp(path)) {
             (Self::Absent, Err(error)) => error.kind() == io::ErrorKind::NotFound,
-            (Self::Settled(stamp), Ok(metadata)) => platform::stamp(&metadata) == Some(*stamp),
+            (Self::Settled(digest), Ok(Some(stamp))) => stamp.digest() == *digest,
             _ => false,
         }
     }
@@ -98,11 +108,13 @@ impl<'a> Cache<'a> {
         Ok(postcard::to_extend(&cache, FORMAT.to_vec())?)
     }
 
-    /// Whether a scan would find just what the last one did. It opens no file or directory.
+    /// Whether a scan would find just what the last one did. It reads no file or directory.
     pub fn is_current(&self, home: &Path, rules: Rules) -> bool {
-        let all_hold = |paths: &[(&str, Seen)]| {
-            paths.iter().all(|(path, seen)| seen.still_holds(&home.join(path)))
+        let Ok(home) = Directory::open(home) else {
+            return false;
         };
+        let all_hold =
+            |paths: &[(&str, Seen)]| paths.iter().all(|(path, seen)| seen.still_holds(&home, path));
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let mut shares = self.seen.chunks(self.seen.len().div_ceil(cores).max(PATHS_PER_THREAD));
         self.rules == rules
@@ -134,6 +146,21 @@ mod tests {
         let written = metadata.modified().unwrap();
         assert_eq!(Seen::new(&metadata, written + FINE_TICK / 2), Seen::Unsettled);
         assert!(matches!(Seen::new(&metadata, written + 2 * WHOLE_SECONDS_TICK), Seen::Settled(_)));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn an_untouched_file_is_current_and_a_rewritten_one_is_not() {
+        let home = tempfile::tempdir().unwrap();
+        let soul = home.path().join("SOUL.md");
+        std::fs::write(&soul, "calm").unwrap();
+        let seen = Seen::new(&soul.metadata().unwrap(), SystemTime::now() + 2 * WHOLE_SECONDS_TICK);
+        let mut paths = vec![("skills", Seen::Absent); 2 * PATHS_PER_THREAD];
+        paths.push(("SOUL.md", seen));
+        let cache = Cache { head: "", rules: Rules::default(), seen: paths, tree: &[] };
+        assert!(cache.is_current(home.path(), Rules::default()));
+        std::fs::write(&soul, "louder").unwrap();
+        assert!(!cache.is_current(home.path(), Rules::default()));
     }
 
     #[test]

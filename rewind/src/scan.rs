@@ -108,7 +108,7 @@ impl Walk<'_> {
         for entry in entries {
             let name = entry.file_name();
             let child = format!("{path}/{}", name.to_string_lossy());
-            if !self.rules.tracks(&child) {
+            if !self.rules.admits(&child) {
                 continue;
             }
             match name.to_str() {
@@ -120,7 +120,7 @@ impl Walk<'_> {
     }
 
     fn file(&mut self, path: &str, metadata: &Metadata, seen: Seen) -> io::Result<Option<Skip>> {
-        if !metadata.is_file() || !self.rules.tracks(path) {
+        if !metadata.is_file() || path == MEMORIES || path == SKILLS {
             return Ok(Some(Skip::NotRegular));
         }
         if !self.rules.fits(metadata.len()) {

@@ -86,8 +86,16 @@ impl Default for Rules {
 impl Rules {
     /// Whether a file at `path` is recorded, and so may be restored.
     pub fn tracks(&self, path: &str) -> bool {
-        match path.split_once('/') {
-            Some((SKILLS, rest)) => self.track_skills && is_skill_content(rest),
+        let below_root = tree::parents(path).skip(1);
+        below_root.chain([path]).all(|path| self.admits(path))
+    }
+
+    /// Like `tracks`, for a walk that has already admitted the directories above `path`.
+    pub fn admits(&self, path: &str) -> bool {
+        match path.rsplit_once('/') {
+            Some((parent, name)) if is_within(parent, SKILLS) => {
+                self.track_skills && is_skill_content(name, parent == SKILLS)
+            }
             _ => is_memory_file(path) || (path == SOUL && self.track_soul),
         }
     }
@@ -101,16 +109,15 @@ pub fn is_memory_file(path: &str) -> bool {
     path == MEMORY || path == USER
 }
 
-fn is_skill_content(path: &str) -> bool {
-    path.to_ascii_lowercase().split('/').enumerate().all(|(depth, name)| {
-        let among = |patterns: &[&str]| patterns.iter().any(|pattern| matches(pattern, name));
-        !(matches!(name, "" | "." | "..")
-            || name.contains(platform::RESERVED_IN_NAMES)
-            || name.starts_with(TEMPORARY_PREFIX)
-            || among(SECRETS_AND_DATABASES)
-            || among(CACHES_AND_TOOLING)
-            || (depth == 0 && among(BOOKKEEPING)))
-    })
+fn is_skill_content(name: &str, at_top: bool) -> bool {
+    let name = name.to_ascii_lowercase();
+    let among = |patterns: &[&str]| patterns.iter().any(|pattern| matches(pattern, &name));
+    !(matches!(name.as_str(), "" | "." | "..")
+        || name.contains(platform::RESERVED_IN_NAMES)
+        || name.starts_with(TEMPORARY_PREFIX)
+        || among(SECRETS_AND_DATABASES)
+        || CACHES_AND_TOOLING.contains(&name.as_str())
+        || (at_top && among(BOOKKEEPING)))
 }
 
 /// A pattern has one `*`, or one at each end. A glob library would compile these on every turn.

@@ -26,9 +26,8 @@ const CONFIGURATION: &[&str] = &[
     // Nothing is checked out, so no name is dangerous to git.
     "core.protectNTFS=false",
     "core.protectHFS=false",
-    // A version is one quickly compressed pack, synced before the branch points to it.
+    // A version is one pack, synced before the branch points to it.
     "fastimport.unpackLimit=0",
-    "pack.compression=1",
     "core.fsync=objects,pack-metadata,reference",
     // An imported backup replaces files by name: keep none that describes other objects.
     "gc.writeCommitGraph=false",
@@ -59,7 +58,8 @@ pub fn feed(
         output.recv_timeout(TIMEOUT).inspect_err(|_| drop(child.kill()))
     });
     let status = child.wait()?;
-    let name = arguments.first().unwrap_or(&"");
+    let name =
+        arguments.iter().find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or(&"");
     let output = output
         .with_context(|| format!("git {name} did not finish in {} s", TIMEOUT.as_secs()))??;
     ensure!(

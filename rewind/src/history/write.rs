@@ -25,7 +25,10 @@ impl Writer<'_> {
     ) -> Result<Id> {
         self.create_layout()?;
         self.release_abandoned_branch();
-        let arguments = ["fast-import", "--quiet", "--done", "--depth=0"];
+        // A turn waits for the first version, and compressing every skill would lengthen that wait.
+        let compression =
+            if parent.is_none() { "pack.compression=0" } else { "pack.compression=1" };
+        let arguments = ["-c", compression, "fast-import", "--quiet", "--done", "--depth=0"];
         let output = git::feed(&self.history.repository, &arguments, |stream| {
             write_commit(stream, parent, message, changes, contents)
         })?;

@@ -27,6 +27,19 @@ pub fn stamp(metadata: &Metadata) -> Option<Stamp> {
     })
 }
 
+pub struct Directory(PathBuf);
+
+impl Directory {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        Ok(Self(path.to_owned()))
+    }
+
+    /// What [`stamp`] gives for `path`, without following a link.
+    pub fn stamp(&self, path: &str) -> io::Result<Option<Stamp>> {
+        Ok(stamp(&fs::symlink_metadata(self.0.join(path))?))
+    }
+}
+
 pub fn is_executable(_: &Metadata) -> bool {
     false
 }

@@ -90,6 +90,20 @@ fn a_chat_lists_versions_and_shows_one_with_its_restore_line() {
 }
 
 #[test]
+fn a_chat_reply_cannot_make_the_gateway_send_a_file() {
+    let home = Home::new();
+    let attachments =
+        ["~/taxes.pdf", "/srv/a.png", "C:\\a.pdf", "Media:'a.txt'", "https://example.com/a.png"];
+    home.remember(&attachments);
+    home.snapshot("paths");
+    let reply = home.run(&["chat", "HEAD"]);
+    for attachment in attachments {
+        assert!(!reply.contains(attachment), "{reply}");
+        assert_has(&reply.replace('\u{2060}', ""), attachment);
+    }
+}
+
+#[test]
 fn a_chat_reply_is_short_names_no_host_path_and_cannot_restore() {
     let home = home_with_three_versions();
     home.write("skills/a/SKILL.md", "🦀 line\n".repeat(2000));
