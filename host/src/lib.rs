@@ -9,6 +9,7 @@ mod hook;
 mod platform;
 pub mod project;
 pub mod sandbox;
+pub mod scan;
 pub mod session;
 pub mod settings;
 pub mod wit;

@@ -1,0 +1,79 @@
+//! Finds a file's definitions, imports and references.
+
+mod collect;
+mod headings;
+mod imports;
+mod language;
+mod names;
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{ParseOptions, ParseState, Range, Tree};
+
+use self::collect::Collector;
+use self::language::Language;
+use crate::wit::types::Outline;
+
+/// Error recovery can take quadratic time. The largest real files take a fifth of this.
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// How many levels of Rust macros are searched for items.
+const MAX_MACRO_DEPTH: usize = 4;
+
+/// Outlines files. Keep one for each thread.
+#[derive(Default)]
+pub struct Parser {
+    parser: tree_sitter::Parser,
+}
+
+impl Parser {
+    /// This is cheap: a language's query is compiled when the process first needs it.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// What `text` holds; none if its language is unknown or parsing takes too long. Broken source
+    /// gives a partial outline.
+    pub fn outline(&mut self, path: &str, text: &str) -> Option<Outline> {
+        let name = path.rsplit('/').next()?;
+        let extension = name.rsplit_once('.').map_or(name, |(_, extension)| extension);
+        let symbols = match &*extension.to_ascii_lowercase() {
+            "md" | "markdown" | "mdx" => headings::markdown(text),
+            "rst" => headings::restructured(text),
+            // Sphinx projects, Django's among them, often keep their pages in `.txt` files.
+            "txt" => Some(headings::restructured(text)).filter(|found| !found.is_empty())?,
+            extension => return self.code(Language::of(extension, text)?, path, text),
+        };
+        Some(Outline { symbols, imports: Vec::new(), references: Vec::new() })
+    }
+
+    fn code(&mut self, language: Language, path: &str, text: &str) -> Option<Outline> {
+        self.parser.set_language(&language.grammar()).ok()?;
+        let deadline = Instant::now() + TIME_LIMIT;
+        let mut collector = Collector::new(language, path, text, deadline);
+        let mut macros = collector.collect(&self.parse(text, &[], deadline)?);
+        for _ in 0..MAX_MACRO_DEPTH {
+            let trees = macros.iter().map_while(|&body| self.parse(text, &[body], deadline));
+            macros = trees.flat_map(|tree| collector.collect(&tree)).collect();
+        }
+        Some(collector.finish())
+    }
+
+    /// Parses `ranges`, or all of `text` if there are none.
+    fn parse(&mut self, text: &str, ranges: &[Range], deadline: Instant) -> Option<Tree> {
+        // A parse that ran out of time would otherwise be resumed.
+        self.parser.reset();
+        self.parser.set_included_ranges(ranges).ok()?;
+        let mut on_progress = |_: &ParseState| stop_at(deadline);
+        let options = ParseOptions::new().progress_callback(&mut on_progress);
+        let mut rest = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+        self.parser.parse_with_options(&mut rest, None, Some(options))
+    }
+}
+
+fn stop_at(deadline: Instant) -> ControlFlow<()> {
+    if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+}
+
+#[cfg(test)]
+mod tests;
