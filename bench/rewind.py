@@ -26,6 +26,8 @@ def run(context: Context) -> Report:
     work = context.scratch("rewind")
     home, repository = work / "hermes", work / "plain.git"
     size = write_skills(home / "skills")
+    (home / "plugins/neuralmind").mkdir(parents=True)
+    (home / "plugins/neuralmind/config.json").write_text('{"rewind": true}')
     time.sleep(SETTLE_SECONDS)
 
     def turn_start(env: dict[str, str] | None = None) -> float:

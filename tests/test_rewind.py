@@ -27,6 +27,7 @@ class Profile:
         self.home = project.home / ".hermes"
         self.repository = self.home / "plugin-data/memory-rewind/history.git"
         self.write = project.at(self.home).write
+        self.write("plugins/neuralmind/config.json", json.dumps({"rewind": True}))
         self.write(MEMORY, "first")
 
     def run(self, *args, **options):

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::history::History;
 use crate::origin::{Call, Origin, Session};
-use crate::settings::Settings;
+use crate::settings::{self, Settings};
 use crate::snapshot;
 use crate::tracked::Rules;
 
@@ -40,6 +40,10 @@ pub fn last_failure(home: &Path) -> Option<String> {
 
 /// Handles the event on `input`, and keeps a failure for [`last_failure`].
 pub fn handle(history: &History, input: &mut dyn Read) -> Result<()> {
+    // One Hermes process can serve several profiles with the plugin that only one of them installed.
+    if !settings::opted_in(history.home()) {
+        return Ok(());
+    }
     let outcome = record(history, input);
     let note = history.data_directory().join(FAILURE_FILE);
     // The caller reports the failure too, so a note that cannot be written loses nothing.

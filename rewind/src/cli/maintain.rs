@@ -1,6 +1,5 @@
 //! `snapshot`, `status` and `forget`.
 
-use std::fs;
 use std::io::{BufRead, Write};
 use std::path::Path;
 
@@ -10,7 +9,7 @@ use serde_json::{Value, json};
 use super::{Profile, confirm};
 use crate::origin::Origin;
 use crate::scan::Scan;
-use crate::settings::Settings;
+use crate::settings::{self, Settings};
 use crate::text::{count, one_line};
 use crate::tracked::Rules;
 use crate::tree::{self, Id};
@@ -124,14 +123,11 @@ pub fn forget(
 }
 
 fn why_not_recording(home: &Path, settings: &Settings) -> Option<&'static str> {
-    let plugin = fs::read(home.join("plugins/neuralmind/config.json")).unwrap_or_default();
-    let installed =
-        serde_json::from_slice::<Value>(&plugin).is_ok_and(|config| config["rewind"] == true);
     if settings.stands_aside {
         Some(
             "the memory-rewind plugin is enabled and records instead; `hermes plugins disable memory-rewind` hands over",
         )
-    } else if !installed {
+    } else if !settings::opted_in(home) {
         Some("run `neuralmind install-hermes-plugin --rewind` to turn it on")
     } else if !settings.plugin_enabled {
         Some("Hermes does not load the plugin; run `hermes plugins enable neuralmind`")

@@ -68,6 +68,13 @@ impl Settings {
     }
 }
 
+/// Whether `install-hermes-plugin --rewind` was run for this profile.
+pub fn opted_in(home: &Path) -> bool {
+    let plugin = fs::read(home.join("plugins/neuralmind/config.json")).unwrap_or_default();
+    let plugin = plugin.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&plugin);
+    serde_json::from_slice::<Value>(plugin).is_ok_and(|config| config["rewind"] == true)
+}
+
 fn switch(section: &Value, key: &str) -> Result<Option<bool>> {
     setting(section, key, "true or false", |text| match text.to_ascii_lowercase().as_str() {
         "true" | "yes" | "on" | "1" => Some(true),

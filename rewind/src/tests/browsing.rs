@@ -20,7 +20,7 @@ fn home_with_three_versions() -> Home {
 fn an_empty_home_has_no_history_and_gets_none_from_looking() {
     let home = Home::new();
     assert_has(&home.run(&["log"]), "No version has been recorded yet");
-    assert_has(&home.run(&["status"]), "off: run `neuralmind install-hermes-plugin --rewind`");
+    assert_has(&home.run(&["status"]), "off: Hermes does not load the plugin");
     assert_has(&home.run(&["chat"]), "No version has been recorded yet");
     home.assert_fails(&["show", "HEAD"], "no version has been recorded yet");
     assert!(!home.path("plugin-data").exists());

@@ -19,6 +19,7 @@ use serde_json::{Value, json};
 use crate::tracked::{MEMORY, USER};
 use crate::{cli, platform};
 
+const PLUGIN_CONFIG: &str = "plugins/neuralmind/config.json";
 const REPOSITORY: &str = "plugin-data/memory-rewind/history.git";
 
 /// Each file's bytes, and whether it is executable.
@@ -34,7 +35,9 @@ struct Home(tempfile::TempDir);
 
 impl Home {
     fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        let home = Self(tempfile::tempdir().unwrap());
+        home.write(PLUGIN_CONFIG, r#"{"rewind": true}"#);
+        home
     }
 
     fn path(&self, path: &str) -> PathBuf {

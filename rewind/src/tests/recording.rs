@@ -181,6 +181,16 @@ fn hooks_rest_when_disabled_or_when_the_memory_rewind_plugin_records() {
 }
 
 #[test]
+fn a_profile_that_did_not_opt_in_gets_no_history() {
+    let home = Home::new();
+    home.write(PLUGIN_CONFIG, "{}");
+    home.remember(&["first"]);
+    home.start_turn();
+    assert!(!home.path("plugin-data").exists());
+    assert_has(&home.run(&["status"]), "off: run `neuralmind install-hermes-plugin --rewind`");
+}
+
+#[test]
 fn a_hooks_failure_shows_in_status_until_one_succeeds() {
     let home = Home::new();
     home.remember(&["first"]);
