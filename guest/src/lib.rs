@@ -7,6 +7,7 @@
 mod component;
 pub mod error;
 pub mod path;
+pub mod recap;
 pub mod redact;
 pub mod store;
 pub mod turn;

@@ -1,0 +1,330 @@
+//! Secrets are drawn at test time. In a template, `§` stands for one.
+
+use fastrand::Rng;
+
+use super::bytes::{ALNUM, BASE64, BASE64_URL, Class, DIGITS, HEX, UPPER};
+use super::rules::{Matcher, RULES};
+use super::stream::redact_settled;
+use super::*;
+
+fn draw(rng: &mut Rng, class: Class, length: usize) -> String {
+    let members: Vec<_> = (0..128).filter(|&byte| class.has(byte)).collect();
+    let mut text: String =
+        (1..length).map(|_| members[rng.usize(..members.len())] as char).collect();
+    // A full stop at the end would be the sentence's.
+    text.push('7');
+    text
+}
+
+fn private_key(rng: &mut Rng, line_end: &str, is_closed: bool) -> String {
+    let mut lines = vec![format!("-----BEGIN RSA {} KEY-----", "PRIVATE")];
+    lines.extend((0..5).map(|_| draw(rng, BASE64, 64)));
+    lines.push(draw(rng, ALNUM, 10) + "==");
+    lines.extend(is_closed.then(|| format!("-----END RSA {} KEY-----", "PRIVATE")));
+    lines.join(line_end)
+}
+
+/// Asserts that in every template the secret, and nothing else, gives way to a marker of `kind`.
+#[track_caller]
+fn assert_replaced(templates: &[&str], secret: &str, kind: &str) {
+    let wrong: Vec<_> = templates
+        .iter()
+        .map(|template| (template, redact(&template.replace('§', secret)).to_string()))
+        .filter(|(template, result)| {
+            *result != template.replace('§', &format!("[REDACTED:{kind}]"))
+        })
+        .collect();
+    assert!(wrong.is_empty(), "{secret} as {kind}: {wrong:#?}");
+}
+
+const SURROUNDINGS: &[&str] = &[
+    "§",
+    "use § for now",
+    "it is §.",
+    "请用这个§谢谢",
+    r"first\n§\nthird",
+    "\x1b[1;32m§\x1b[0m",
+    r"\u001b[32m§",
+    "next=%2Fa%3Fx%3D§&b=1",
+    "{\"a\": \"§\"}",
+    "SERVICE_TOKEN=§",
+    "Authorization: Bearer §",
+];
+
+const PASSWORDS: &[&str] = &[
+    "PGPASSWORD=§ psql -h db",
+    "export DB_PASS='§'",
+    "DB_PASS=§",
+    "MYSQL_PWD=§",
+    "DB_PASSWORD_PROD=§",
+    "app.config[\"SECRET_KEY\"] = \"§\"",
+    "<password>§</password>",
+    "Server=db;Uid=app;Pwd=§;Encrypt=yes",
+    "{\"password\":\"§\",\"user\":\"bob\"}",
+    r#"{\"password\": \"§\"}"#,
+    "db:\n  password: §\n  port: 1",
+    "password: str = \"§\"",
+    "const PASSWORD: &str = \"§\";",
+    "password := `§`",
+    "'password' => '§',",
+    "const clientSecret =\n  \"§\";",
+    "- name: DB_PASSWORD\n  value: §\n",
+    "<add key=\"ClearTextPassword\" value=\"§\" />",
+    "CREATE USER bob IDENTIFIED BY '§';",
+    "deploy --password § --force",
+    "deploy --db-password=§",
+    "https://h/login?user=bob&password=§&next=1",
+    "my password is §",
+    "the password for the staging db is §, thanks",
+    "**Password:** §",
+    "密码：§",
+];
+
+const KEYS: &[&str] = &[
+    "ENCRYPTION_KEY=§",
+    "DATADOG_KEY: §",
+    "AccountName=a;AccountKey=§;EndpointSuffix=x",
+    "deploy --token=§",
+    "deploy --token §",
+    "here is the api key §",
+    "the token is §.",
+    "apiKey: '§',",
+    "X-Api-Key: §",
+    "https://h/blob?sv=2024&sig=§&se=1",
+    "https://h/maps?key=§",
+    "//registry.example/:_authToken=§",
+    "define('AUTH_KEY', '§');",
+    "os.environ.get(\"API_KEY\", \"§\")",
+    "client.setApiKey(\"§\")",
+    "api_key%3D§",
+    "密钥是§。",
+];
+
+const LEFT_ALONE: &[&str] = &[
+    "secret_key: Optional[SecretStr]",
+    "password = os.environ[\"PW\"]",
+    "password: str",
+    "password: SecretStr",
+    "  password: string;",
+    "password: Option<String>,",
+    "password = new_password1",
+    "connect(user=user, password=password)",
+    "connect(password=self.pw2, token=tokens[0])",
+    "login(password=hashed)",
+    "password = input(\"Password: \")",
+    "url = \"?password=\" + password + \"&a=1\"",
+    "fields = (\"password1\", \"password2\")",
+    "PASSWORD_FIELD = \"password\"",
+    "\"password\": \"Enter your password\"",
+    "PASSWORD=$DB_PASSWORD PASS=${PASS} TOKEN=$(cat token) SECRET=<your secret>",
+    "password: ${{ secrets.DB_PASSWORD }}",
+    "password: '{{ vault_password }}'",
+    "password=******** api_key=YOUR_API_KEY",
+    "PASSWORD_FILE=/run/secrets/db1",
+    "PWD=/home/bob/src2",
+    "the password is incorrect",
+    "my password is not accepted",
+    "the password is required.",
+    "use the --password option",
+    "hash the password with pbkdf2_sha256",
+    "max_tokens=4096 token_count = 123456",
+    "token = self.lexer.next_token()",
+    "let key = \"application/x-www-form-urlencoded\";",
+    "key=lambda item: item[1]",
+    "key: 'components.Button2.defaultLabel'",
+    "cache_key = \"d41d8cd98f00b204e9800998ecf8427e\"",
+    "key: 2fd4e1c67a2d28fced849ee1bb76e7391b93eb12",
+    "revert 2fd4e1c67a2d28fced849ee1bb76e7391b93eb12",
+    "the key 123e4567-e89b-12d3-a456-426614174000 is missing",
+    "author = \"x9Qz7LmPw2Rt5Vb8Nk\"",
+    "test_session_cookie_is_not_set_when_the_secret_key_is_missing",
+    "src/main/java/com/example/security/token/JwtTokenProviderFactory.java",
+    "pip install sk-learn-compatible-estimators task-queue-for-background-jobs",
+    "hf_hub_download npm_config_registry hf_DownloadConfigurationManagerFactory",
+    "http://localhost:8080/@scope/name git@example.com:a/b.git ssh://git@example.com:22/a",
+    "postgres://app:${PASSWORD}@db postgres://%s:%s@db redis://{user}:{password}@h",
+    "Authorization: Bearer <token>",
+    "headers[\"Authorization\"] = f\"Bearer {token}\"",
+    "Bearer authentication is supported",
+    "Set-Cookie: theme=dark; Path=/; SameSite=Strict",
+    "mysql -u root -p shop",
+    "mkdir -p build && docker run -p 8080:80 -u 1000:1000 mysql",
+    "pem.replace(\"-----BEGIN PRIVATE KEY-----\", \"\").replace(\"-----END PRIVATE KEY-----\", \"\")",
+    "Token::Identifier => parse_identifier(),",
+    "password=[REDACTED:github-token] [REDACTED:generic-secret-assignment]",
+];
+
+#[test]
+fn every_prefix_is_found_against_any_text() {
+    let mut rng = Rng::with_seed(1);
+    for rule in RULES {
+        let Matcher::Prefix(body) = rule.matcher else { continue };
+        for cue in rule.cues {
+            let length = if body.is_exact { body.length } else { body.length + 12 };
+            let token = format!("{cue}{}", draw(&mut rng, body.class, length));
+            assert_replaced(SURROUNDINGS, &token, rule.kind);
+        }
+    }
+}
+
+#[test]
+fn tokens_without_a_prefix_are_found_against_any_text() {
+    let mut rng = Rng::with_seed(2);
+    let mut part = |class, length| draw(&mut rng, class, length);
+    let url = BASE64_URL;
+    for (kind, token) in [
+        ("jwt", format!("eyJ{}.eyJ{}.{}", part(url, 30), part(url, 90), part(url, 43))),
+        ("telegram-bot-token", format!("{}:AA{}", part(DIGITS, 10), part(url, 33))),
+        ("discord-bot-token", format!("MT{}.{}.{}", part(url, 24), part(url, 6), part(url, 38))),
+        ("azure-client-secret", format!("{}8Q~{}", part(ALNUM, 3), part(url, 34))),
+        ("terraform-token", format!("{}.atlasv1.{}", part(ALNUM, 14), part(ALNUM, 67))),
+        ("mailchimp-api-key", format!("{}-us14", part(HEX, 32))),
+        ("maxmind-license-key", format!("{}_{}_mmk", part(ALNUM, 6), part(ALNUM, 29))),
+    ] {
+        assert_replaced(SURROUNDINGS, &token, kind);
+    }
+}
+
+#[test]
+fn a_labelled_password_is_found_however_weak() {
+    let random = draw(&mut Rng::with_seed(3), ALNUM, 14);
+    for password in ["swordfish", "hunter2", "Tr0ub4dor&3", "p@ss/w0rd!", "mötörhead99", &random]
+    {
+        let fits = |template: &&str| password.is_ascii() || !template.contains("://");
+        let templates: Vec<_> = PASSWORDS.iter().copied().filter(fits).collect();
+        assert_replaced(&templates, password, "generic-secret-assignment");
+    }
+    let quoted = ["passphrase = \"§\""];
+    assert_replaced(&quoted, "correct horse battery staple", "generic-secret-assignment");
+}
+
+#[test]
+fn a_labelled_key_is_found_in_any_alphabet() {
+    let mut rng = Rng::with_seed(4);
+    for (class, length) in [(HEX, 32), (ALNUM, 24), (BASE64, 88), (BASE64_URL, 43), (UPPER, 32)] {
+        assert_replaced(KEYS, &draw(&mut rng, class, length), "generic-secret-assignment");
+    }
+    let secret = draw(&mut rng, BASE64, 40);
+    assert_replaced(&["aws_secret_access_key = §"], &secret, "aws-secret-access-key");
+    assert_replaced(&["AWS_SESSION_TOKEN=§"], &secret, "aws-session-token");
+}
+
+#[test]
+fn urls_lose_only_their_credentials() {
+    let urls = ["postgresql+psycopg2://app:§@h/db?a=b@c", "redis://:§@h:6379", "app:§@tcp(h)/db"];
+    for password in ["swordfish", "p@ss:w0rd", "a%40b#c"] {
+        assert_replaced(&urls, password, "connection-string-password");
+    }
+    let mut rng = Rng::with_seed(5);
+    let path = format!("{}/{}", draw(&mut rng, DIGITS, 18), draw(&mut rng, ALNUM, 24));
+    let hooks = ["https://hooks.slack.com/§", "(https://discord.com/api/webhooks/§)"];
+    assert_replaced(&hooks, &path, "webhook-url");
+}
+
+#[test]
+fn command_lines_and_headers_lose_only_their_credentials() {
+    let secret = draw(&mut Rng::with_seed(6), ALNUM, 20);
+    let commands = [
+        "mysql -u root -p§ shop",
+        "mysqldump -p'§' shop",
+        "sshpass -p § ssh -p 2222 h",
+        "docker login -u bob -p § registry",
+        "redis-cli -a § ping",
+        "curl -u bob:§ https://h",
+        "curl -s \\\n  --user 'bob:§' https://h",
+    ];
+    assert_replaced(&commands, &secret, "command-line-password");
+    assert_replaced(&commands, "swordfish", "command-line-password");
+    let headers = ["Authorization: Token §", "{\"Authorization\": \"§\"}", "send Bearer §."];
+    assert_replaced(&headers, &secret, "bearer-token");
+    assert_replaced(&["-H 'authorization: Basic §'"], &secret, "basic-auth-header");
+    let cookies = ["Cookie: sessionid=§", "Set-Cookie: a=b; sid=§; Path=/", "curl --cookie 'id=§'"];
+    assert_replaced(&cookies, &secret, "cookie");
+}
+
+#[test]
+fn a_private_key_goes_whole_and_its_lines_keep_their_numbers() {
+    let mut rng = Rng::with_seed(7);
+    for line_end in ["\n", "\r\n", "\\n", " ", "\n    "] {
+        for is_closed in [true, false] {
+            let key = private_key(&mut rng, line_end, is_closed);
+            let breaks: String = key.matches(['\r', '\n']).collect();
+            assert_eq!(
+                *redact(&format!("see {key}\nwhy is it refused?")),
+                format!("see [REDACTED:private-key-block]{breaks}\nwhy is it refused?")
+            );
+        }
+    }
+    for line_end in ["\\n\" +\n  \"", "\nconfig/keys/server.pem:12:"] {
+        let key = private_key(&mut rng, line_end, true);
+        assert_eq!(redact(&key).trim(), "[REDACTED:private-key-block]");
+    }
+}
+
+#[test]
+fn code_and_prose_are_left_alone() {
+    let altered: Vec<_> = LEFT_ALONE
+        .iter()
+        .map(|text| redact(text))
+        .filter(|text| !LEFT_ALONE.contains(&&**text))
+        .collect();
+    assert!(altered.is_empty(), "{altered:#?}");
+}
+
+#[test]
+fn markers_name_their_kinds() {
+    let text = redact("[REDACTED:jwt] PASSWORD=hunter2 [REDACTED:jwt] [REDACTED:open");
+    assert_eq!(text.kinds(), ["generic-secret-assignment", "jwt"]);
+}
+
+/// Cues, syntax and random text, run together.
+fn jumble(rng: &mut Rng) -> String {
+    const GLUE: &[&str] = &[
+        " ", "=", ": ", "\"", "'", "\n", "\\", "@", "/", ".", ";", " is ", "é", "密", "]", "<", ">",
+    ];
+    (0..rng.usize(..24))
+        .map(|_| match rng.usize(..5) {
+            0 => rng.choice(rng.clone().choice(RULES).unwrap().cues).unwrap().to_string(),
+            1 => {
+                let length = rng.usize(1..70);
+                draw(rng, ALNUM, length)
+            }
+            2 => rng.choice([PASSWORDS, KEYS].concat()).unwrap().replace('§', "hunter22"),
+            _ => rng.choice(GLUE).unwrap().to_string(),
+        })
+        .collect()
+}
+
+#[test]
+fn any_text_keeps_its_lines_and_is_redacted_once_for_all() {
+    let mut rng = Rng::with_seed(8);
+    for _ in 0..20_000 {
+        let text = jumble(&mut rng);
+        let once = redact(&text);
+        assert_eq!(once.matches('\n').count(), text.matches('\n').count(), "{text:?}");
+        assert!(!once.contains('\u{fffd}'), "{text:?}");
+        assert_eq!(redact(&once), once, "{text:?}");
+    }
+}
+
+#[test]
+fn a_stream_gives_the_same_result_wherever_it_is_cut() {
+    let mut rng = Rng::with_seed(9);
+    let mut text = b"\xff\xfe not UTF-8 \x80\n".to_vec();
+    for is_closed in [true, false] {
+        text.extend(format!("{}\n", private_key(&mut rng, "\n", is_closed)).bytes());
+        text.extend(PASSWORDS.join("\n").replace('§', "hunter22").bytes().chain(*b"\n"));
+    }
+    for size in [1, 7, 100, 1000] {
+        let (mut held, mut output) = (Vec::new(), Vec::new());
+        for piece in text.chunks(size) {
+            held.extend(piece);
+            let (redacted, length) = redact_settled(&held, true);
+            output.extend(&*redacted);
+            held.drain(..length);
+        }
+        assert!(held.is_empty());
+        assert_eq!(output, *redact_bytes(&text), "in pieces of {size}");
+        assert!(output.starts_with(b"\xff\xfe not UTF-8 \x80\n[REDACTED:"));
+    }
+}

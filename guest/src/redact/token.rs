@@ -1,0 +1,118 @@
+//! Credentials that their own shape gives away.
+
+use std::ops::Range;
+
+use super::bytes::{
+    ALNUM, BASE64_URL, Class, DIGITS, HEX, IDENTIFIER, after, first, is_boundary, last,
+};
+use super::scan::Cue;
+use super::value::{SAMPLE, reads_as_words};
+
+/// What follows a vendor's prefix.
+#[derive(Clone, Copy)]
+pub struct Body {
+    pub class: Class,
+    /// The least length, or the only one.
+    pub length: usize,
+    pub is_exact: bool,
+}
+
+/// A prefix as short as `sk-` or `hf_` also opens ordinary names.
+const SHORT_PREFIX: usize = 4;
+
+pub fn prefixed(cue: Cue, body: Body, follows_token: bool) -> Option<Range<usize>> {
+    if !follows_token && !is_boundary(cue.before()) {
+        return None;
+    }
+    let rest = cue.rest();
+    let sample = &rest[..body.class.run(first(rest, SAMPLE.max(body.length + 1)))];
+    if sample.len() < body.length || after(sample, "your").is_some() {
+        return None;
+    }
+    // Encoded data holds every short prefix sooner or later.
+    let is_in_data = || Class::of("+/").ends(cue.before()) && ALNUM.all(cue.word());
+    if body.is_exact && (sample.len() > body.length || ALNUM.starts(&rest[sample.len()..]))
+        || body.class.has(b'z') && is_in_data()
+    {
+        return None;
+    }
+    let may_be_name = cue.word().len() <= SHORT_PREFIX || body.class.has(b'_');
+    if may_be_name && body.class.has(b'z') && reads_as_words(sample) && DIGITS.count(sample) < 2 {
+        return None;
+    }
+    Some(cue.start..end_of_run(cue, body.class))
+}
+
+/// The unguessable path of a webhook.
+pub fn url_path(cue: Cue, class: Class) -> Option<Range<usize>> {
+    let sample = &cue.rest()[..class.run(first(cue.rest(), SAMPLE))];
+    (sample.len() >= 24 && !reads_as_words(sample)).then(|| cue.end..end_of_run(cue, class))
+}
+
+/// `eyJ….eyJ….…`, found by its second part, since any encoded JSON starts like the first.
+pub fn jwt(cue: Cue) -> Option<Range<usize>> {
+    let run = cue.start - BASE64_URL.run_back(cue.before());
+    let start = run + memchr::memmem::find(&cue.text[run..cue.start], b"eyJ")?;
+    (cue.start - start >= 10 && BASE64_URL.run(first(cue.rest(), 4)) == 4)
+        .then(|| start..end_of_run(cue, BASE64_URL.and(".")))
+}
+
+/// A bot's number, a colon, and 35 characters.
+pub fn telegram(cue: Cue) -> Option<Range<usize>> {
+    let digits = DIGITS.run_back(last(cue.before(), 16));
+    let body = &cue.rest()[..BASE64_URL.run(first(cue.rest(), SAMPLE))];
+    (digits >= 5 && (30..40).contains(&body.len()))
+        .then(|| cue.start - digits..cue.end + body.len())
+}
+
+/// Three dotted parts, the first of which is a number in base 64.
+pub fn discord(cue: Cue) -> Option<Range<usize>> {
+    if !is_boundary(cue.before()) {
+        return None;
+    }
+    let mut rest = &cue.text[cue.start..];
+    for lengths in [23..=28, 6..=7] {
+        let length = BASE64_URL.run(first(rest, SAMPLE));
+        rest = rest[length..].strip_prefix(b".").filter(|_| lengths.contains(&length))?;
+    }
+    let signature = &rest[..BASE64_URL.run(first(rest, SAMPLE))];
+    (signature.len() >= 27 && !reads_as_words(signature))
+        .then(|| cue.start..cue.span(rest, signature.len()).end)
+}
+
+/// Three characters, a digit, `Q~`, and 31 or more.
+pub fn azure(cue: Cue) -> Option<Range<usize>> {
+    const CLASS: Class = BASE64_URL.and("~.");
+    let start = start_of_head(cue, CLASS, 4).filter(|_| DIGITS.ends(cue.before()))?;
+    (CLASS.run(first(cue.rest(), 31)) == 31).then(|| start..end_of_run(cue, CLASS))
+}
+
+/// 14 characters, `.atlasv1.`, and 60 or more.
+pub fn terraform(cue: Cue) -> Option<Range<usize>> {
+    let start = start_of_head(cue, ALNUM, 14)?;
+    (BASE64_URL.run(first(cue.rest(), 60)) == 60).then(|| start..end_of_run(cue, BASE64_URL))
+}
+
+/// 32 hexadecimal digits, `-us`, and a data centre's number.
+pub fn mailchimp(cue: Cue) -> Option<Range<usize>> {
+    let digits = Some(DIGITS.run(first(cue.rest(), 2))).filter(|&digits| digits > 0)?;
+    Some(start_of_head(cue, HEX, 32)?..cue.end + digits)
+}
+
+/// 36 characters, then `_mmk`.
+pub fn maxmind(cue: Cue) -> Option<Range<usize>> {
+    let start = start_of_head(cue, IDENTIFIER, 36)?;
+    (cue.text[start + 6] == b'_' && !reads_as_words(&cue.text[start..cue.start]))
+        .then_some(start..cue.end)
+}
+
+/// Where the `length` characters of `class` before the cue start, if there are that many.
+fn start_of_head(cue: Cue, class: Class, length: usize) -> Option<usize> {
+    (class.run_back(last(cue.before(), length)) == length).then(|| cue.start - length)
+}
+
+/// The end of the run of `class` after the cue, without a sentence's full stop.
+fn end_of_run(cue: Cue, class: Class) -> usize {
+    let run = &cue.rest()[..class.run(cue.rest())];
+    cue.end + run.len() - Class::of(".").run_back(run)
+}
