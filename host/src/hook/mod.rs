@@ -1,39 +1,71 @@
 //! `neuralmind _hook ACTION`: one agent event in on stdin, at most one JSON object out.
 //!
-//! Whatever happens, the process exits 0 within its deadline.
+//! Whatever happens, the process exits 0 within its deadline, and logs what went wrong.
 
+mod input;
+mod log;
+mod once;
 mod payload;
+mod place;
 mod serve;
+mod watchdog;
 
 use std::io::{self, Write};
-use std::time::Duration;
-use std::{process, thread};
+use std::time::Instant;
 
 use serde_json::json;
 
+pub use log::{Latency, failures, latencies};
+use payload::Action;
+use place::Place;
+use watchdog::Watchdog;
+
 use crate::{platform, settings};
 
-/// A little past the guest's own deadline, which cannot interrupt a blocked read.
-const DEADLINE: Duration = Duration::from_secs(4);
-
-pub fn run(action: &str) {
-    if settings::switch("BYPASS") == Some(true) {
-        return;
-    }
-    std::panic::set_hook(Box::new(|_| process::exit(0)));
-    thread::spawn(|| {
-        thread::sleep(DEADLINE);
-        process::exit(0);
-    });
+pub fn run(name: &str) {
+    let started = Instant::now();
+    let watchdog = Watchdog::start(name);
+    let action = Action::named(name).filter(|_| settings::switch("BYPASS") != Some(true));
+    let Some(action) = action else { return input::discard(io::stdin().lock()) };
     platform::keep_new_files_private();
 
-    let Some(call) = payload::read(action, io::stdin().lock()) else { return };
-    let Some(project) = call.project() else { return };
-    let mut faults = Vec::new();
-    let context = serve::serve(&project, &call, &mut faults).unwrap_or_default();
-    if let (Some(event), false) = (call.event.name(), context.is_empty()) {
-        let reply =
-            json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}});
-        let _ = writeln!(io::stdout(), "{reply}");
+    let input = match input::read(io::stdin().lock()) {
+        Ok(Some(input)) => input,
+        Ok(None) => return,
+        Err(cause) => return watchdog.report(&cause),
+    };
+    let place = Place::of(&input.payload);
+    let call = action.read(input.payload, &place.cwd).transpose();
+    let Some(call) = call else { return };
+    let Some(project) = watchdog.watch(place).project() else { return };
+    let call = match call {
+        Ok(call) => call,
+        Err(cause) => return watchdog.report(&cause),
+    };
+    if once::is_served_by_another(&project, name, input.digest) {
+        return;
     }
+
+    let mut faults = Vec::new();
+    match serve::serve(&project, &call, &mut faults) {
+        Ok(context) => answer(call.event.name(), &context),
+        Err(cause) => faults.push(cause),
+    }
+    faults.iter().for_each(|fault| watchdog.report(fault));
+    if learns() {
+        log::latency(&project, name, started.elapsed());
+    }
+}
+
+fn answer(event: Option<&str>, context: &str) {
+    let Some(event) = event.filter(|_| !context.is_empty()) else { return };
+    let reply =
+        json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}});
+    // One write under stdout's lock, which the watchdog waits for. If it fails, the agent is gone.
+    let _ = io::stdout().write_all(format!("{reply}\n").as_bytes());
+}
+
+/// Whether a hook may write anything but a failure.
+fn learns() -> bool {
+    settings::switch("NO_LEARN") != Some(true)
 }

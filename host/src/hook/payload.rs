@@ -1,20 +1,34 @@
 //! The hook protocol: an agent's JSON becomes a [`Call`], and goes no further.
+//!
+//! The fields are Claude Code's. The Hermes plugin sends the same ones, and adds `agent`, `pin`,
+//! `platform`, `sender_id`, `first_turn` and `tool_input.file_paths`.
 
-use std::env;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::project::Project;
+use super::place::expand_home;
 use crate::wit::turn::StartKind;
 use crate::wit::types::Sender;
+
+/// Hermes's platforms on which the user is the owner of the machine.
+const DESK_PLATFORMS: [&str; 5] = ["", "cli", "tui", "desktop", "acp"];
+
+/// A hook that does something.
+#[derive(Clone, Copy)]
+pub enum Action {
+    Start,
+    Prompt,
+    BeforeEdit,
+    Edit,
+    Read,
+}
 
 pub struct Call {
     pub event: Event,
     pub session: String,
     pub sender: Option<Sender>,
-    cwd: PathBuf,
 }
 
 pub enum Event {
@@ -24,42 +38,50 @@ pub enum Event {
         text: String,
         first_turn: bool,
     },
-    BeforeEdit(PathBuf),
-    Edit(PathBuf),
-    Read(PathBuf),
+    BeforeEdit(Vec<PathBuf>),
+    Edit(Vec<PathBuf>),
+    Read(Vec<PathBuf>),
 }
 
-pub fn read(action: &str, mut input: impl Read) -> Option<Call> {
-    let mut bytes = Vec::new();
-    input.read_to_end(&mut bytes).ok()?;
-    let payload: Value =
-        serde_json::from_str(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))
-            .ok()?;
-    let cwd = payload["cwd"].as_str().map(PathBuf::from).or_else(|| env::current_dir().ok())?;
-    let file = || Some(cwd.join(payload["tool_input"]["file_path"].as_str()?));
-    let event = match action {
-        "session-start" => Event::Start(match payload["source"].as_str() {
-            Some("startup" | "clear") => StartKind::Fresh,
-            Some("compact") => StartKind::Compacted,
-            _ => StartKind::Resumed,
-        }),
-        "prompt-submit" => Event::Prompt {
-            text: payload["prompt"].as_str()?.to_owned(),
-            first_turn: payload["first_turn"] == true,
-        },
-        "stale-guard" => Event::BeforeEdit(file()?),
-        "edit-activity" => Event::Edit(file()?),
-        "compress-read" | "read-activity" => Event::Read(file()?),
-        _ => return None,
-    };
-    let session = payload["session_id"].as_str().unwrap_or_default().to_owned();
-    Some(Call { event, session, sender: None, cwd })
-}
+impl Action {
+    /// None for a name that has nothing to do, such as the Python NeuralMind's `cap-search`,
+    /// `offload`, `pre-compact` and `session-end`, which existing settings still call.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "session-start" => Self::Start,
+            "prompt-submit" => Self::Prompt,
+            "stale-guard" => Self::BeforeEdit,
+            "edit-activity" => Self::Edit,
+            "compress-read" | "read-activity" => Self::Read,
+            _ => return None,
+        })
+    }
 
-impl Call {
-    pub fn project(&self) -> Option<Project> {
-        let launch_dir = env::var_os("CLAUDE_PROJECT_DIR");
-        Project::find(&self.cwd, launch_dir.as_deref().map(Path::new))
+    /// None for an event that is not ours to serve.
+    pub fn read(self, mut payload: Value, cwd: &Path) -> Result<Option<Call>> {
+        let subagent = id(&payload["agent_id"]);
+        let event = match self {
+            Self::Start | Self::Prompt if !subagent.is_empty() => return Ok(None),
+            Self::Start => Event::Start(match payload["source"].as_str() {
+                Some("startup" | "clear") => StartKind::Fresh,
+                Some("compact") => StartKind::Compacted,
+                _ => StartKind::Resumed,
+            }),
+            Self::Prompt => Event::Prompt {
+                text: take_text(&mut payload["prompt"]).context("the event has no `prompt`")?,
+                first_turn: payload["first_turn"] == true,
+            },
+            Self::BeforeEdit => Event::BeforeEdit(files(&payload["tool_input"], cwd)?),
+            Self::Edit => Event::Edit(files(&payload["tool_input"], cwd)?),
+            Self::Read => Event::Read(files(&payload["tool_input"], cwd)?),
+        };
+        let mut session = id(&payload["session_id"]);
+        // A subagent's edits are its session's work, but what it reads and is told is its own.
+        let is_apart = matches!(event, Event::BeforeEdit(_) | Event::Read(_));
+        if is_apart && !subagent.is_empty() && !session.is_empty() {
+            session = format!("{session}-{subagent}");
+        }
+        Ok(Some(Call { event, session, sender: sender(&payload) }))
     }
 }
 
@@ -70,7 +92,83 @@ impl Event {
             Self::Start(_) => Some("SessionStart"),
             Self::Prompt { .. } => Some("UserPromptSubmit"),
             Self::BeforeEdit(_) => Some("PreToolUse"),
-            Self::Edit(_) | Self::Read(_) => None,
+            _ => None,
         }
+    }
+}
+
+/// An id given as text or as a number; empty if there is none.
+fn id(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Number(number) => number.to_string(),
+        _ => String::new(),
+    }
+}
+
+fn take_text(value: &mut Value) -> Option<String> {
+    match value.take() {
+        Value::String(text) => Some(text),
+        _ => None,
+    }
+}
+
+/// A gateway's unnamed sender is still a sender: as the desk, all others would see their prompts.
+fn sender(payload: &Value) -> Option<Sender> {
+    let sender = Sender { platform: id(&payload["platform"]), id: id(&payload["sender_id"]) };
+    let is_desk = sender.id.is_empty() && DESK_PLATFORMS.contains(&sender.platform.as_str());
+    (!is_desk).then_some(sender)
+}
+
+fn files(tool_input: &Value, cwd: &Path) -> Result<Vec<PathBuf>> {
+    let one = ["file_path", "notebook_path", "path"].iter().map(|key| &tool_input[key]);
+    let one = one.filter_map(Value::as_str).find(|path| !path.is_empty());
+    let many = tool_input["file_paths"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let files: Vec<_> = many.chain(one).map(|path| cwd.join(expand_home(path))).collect();
+    ensure!(!files.is_empty(), "the event has no `tool_input.file_path`");
+    Ok(files)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn call(action: Action, payload: Value) -> Call {
+        action.read(payload, Path::new("/project")).unwrap().unwrap()
+    }
+
+    #[test]
+    fn every_spelling_of_a_path_is_read() {
+        for input in [
+            json!({"file_path": "/project/a"}),
+            json!({"file_path": "", "notebook_path": "a"}),
+            json!({"path": "a"}),
+            json!({"file_paths": ["a", 7]}),
+        ] {
+            let event = call(Action::Edit, json!({"tool_input": input})).event;
+            assert!(matches!(event, Event::Edit(files) if files == [Path::new("/project/a")]));
+        }
+        assert!(Action::Edit.read(json!({"tool_input": "a"}), Path::new("/")).is_err());
+    }
+
+    #[test]
+    fn a_subagent_shares_only_its_edits_with_its_session() {
+        let payload =
+            json!({"session_id": 7, "agent_id": "a1", "prompt": "x", "tool_input": {"path": "a"}});
+        assert_eq!(call(Action::Edit, payload.clone()).session, "7");
+        assert_eq!(call(Action::Read, payload.clone()).session, "7-a1");
+        assert_eq!(call(Action::BeforeEdit, payload.clone()).session, "7-a1");
+        assert!(Action::Prompt.read(payload, Path::new("/")).unwrap().is_none());
+    }
+
+    #[test]
+    fn only_the_desk_has_no_sender() {
+        let of = |payload| sender(&payload).map(|who| format!("{}:{}", who.platform, who.id));
+        assert_eq!(of(json!({})), None);
+        assert_eq!(of(json!({"platform": "cli", "sender_id": ""})), None);
+        assert_eq!(of(json!({"platform": "telegram", "sender_id": 12})).unwrap(), "telegram:12");
+        assert_eq!(of(json!({"platform": "webhook"})).unwrap(), "webhook:");
     }
 }

@@ -18,9 +18,9 @@ pub fn serve(project: &Project, call: &Call, faults: &mut Vec<anyhow::Error>) ->
             }
             session.prompt(text)?;
         }
-        Event::BeforeEdit(file) => session.before_edit(file)?,
-        Event::Edit(file) => session.edited(file)?,
-        Event::Read(file) => session.read(file)?,
+        Event::BeforeEdit(files) => files.iter().try_for_each(|file| session.before_edit(file))?,
+        Event::Edit(files) => files.iter().try_for_each(|file| session.edited(file))?,
+        Event::Read(files) => files.iter().try_for_each(|file| session.read(file))?,
     }
     let outcome = session.finish();
     faults.extend(outcome.faults);
