@@ -72,7 +72,8 @@ fn build_guest(out: &Path) -> Result<Vec<u8>> {
     let target = out.ancestors().nth(3).context("OUT_DIR is too shallow")?.join("guest");
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo
-        .args(["build", "--package=neuralmind-guest", "--profile=guest", "--target", GUEST_TARGET])
+        .args(["rustc", "--package=neuralmind-guest", "--lib", "--crate-type=cdylib"])
+        .args(["--profile=guest", "--target", GUEST_TARGET])
         .arg("--manifest-path")
         .arg(workspace.join("Cargo.toml"))
         .env("CARGO_TARGET_DIR", &target)

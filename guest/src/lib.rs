@@ -6,10 +6,13 @@
 #[cfg(target_arch = "wasm32")]
 mod component;
 pub mod error;
+pub mod graph;
+pub mod index;
 pub mod path;
 pub mod recap;
 pub mod redact;
 pub mod store;
+pub mod text;
 pub mod turn;
 pub mod wit;
 

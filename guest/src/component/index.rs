@@ -1,19 +1,23 @@
-use super::Component;
-use crate::error::{Error, Result};
+use super::{Component, store};
+use crate::error::Result;
+use crate::index;
 use crate::wit::index::{Batch, File, Guest, Summary};
 use crate::wit::types::{Document, Timestamp};
 
 impl Guest for Component {
     fn files() -> Result<Vec<File>> {
-        Err(Error::NotBuilt)
+        index::files(&store()?)
     }
-    fn add(_: Vec<Document>) -> Result<Batch> {
-        Err(Error::NotBuilt)
+
+    fn add(documents: Vec<Document>) -> Result<Batch> {
+        index::add(&store()?, &documents)
     }
-    fn commit(_: Vec<Batch>, _: Vec<File>, _: Timestamp) -> Result<Summary> {
-        Err(Error::NotBuilt)
+
+    fn commit(batches: Vec<Batch>, files: Vec<File>, now: Timestamp) -> Result<Summary> {
+        index::commit(&store()?, &batches, files, now)
     }
+
     fn describe() -> Result<Summary> {
-        Err(Error::NotBuilt)
+        index::describe(&store()?)
     }
 }

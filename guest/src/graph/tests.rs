@@ -1,0 +1,60 @@
+use super::*;
+use crate::index::role;
+use crate::index::testing::document;
+use crate::wit::types::Reference;
+
+/// The files that the first one uses. A line `call NAME` is a bare call, `.NAME` a member's.
+fn used(files: &[(&str, &str)]) -> Vec<String> {
+    let node = |&(path, text): &(&str, &str)| {
+        let mut document = document(path, text);
+        let outline = document.outline.as_mut().unwrap();
+        for (prefix, kind) in [("call ", ReferenceKind::Call), (".", ReferenceKind::MemberCall)] {
+            let names = text.lines().filter_map(|line| line.strip_prefix(prefix));
+            outline.references.extend(names.map(|name| Reference {
+                name: name.into(),
+                kind,
+                line: 1,
+            }));
+        }
+        let symbols = outline.symbols.clone();
+        Node { path: path.into(), role: role::of(path), facts: Facts::of(&document, &symbols) }
+    };
+    let nodes: Vec<_> = files.iter().map(node).collect();
+    let graph = link(&nodes.iter().map(Some).collect::<Vec<_>>());
+    let outgoing = graph.links[0].iter().filter(|link| link.is_outgoing());
+    outgoing.map(|link| nodes[link.to as usize].path.clone()).collect()
+}
+
+#[test]
+fn imports_lead_to_their_files() {
+    for (importer, import, file) in [
+        ("tests/test_a.py", "shop/db/Model", "src/shop/db/__init__.py"),
+        ("web/ui/a.ts", "../lib/b.js", "web/lib/b.ts"),
+        ("web/a.js", "./parts", "web/parts/index.js"),
+        ("core/src/a.rs", "io/Reader", "core/src/io/mod.rs"),
+        ("net/a.c", "sys/queue.h", "include/sys/queue.h"),
+        ("src/test/java/A.java", "com/shop/Cart", "src/main/java/com/shop/Cart.java"),
+    ] {
+        assert_eq!(used(&[(importer, &format!("import {import}")), (file, "")]), [file]);
+    }
+}
+
+#[test]
+fn an_outside_module_is_not_a_file_of_the_same_name() {
+    assert!(
+        used(&[("shop/a.py", "import json"), ("shop/json.py", ""), ("shop/__init__.py", "")])
+            .is_empty()
+    );
+    assert!(used(&[("a.py", "import json"), ("web/json.js", "")]).is_empty());
+}
+
+#[test]
+fn a_name_links_only_when_nothing_else_could_be_meant() {
+    assert!(used(&[("a.py", ".get\ncall get"), ("cache.py", "def get")]).is_empty());
+    assert!(used(&[("a.go", ".Get"), ("cache.go", "def Get")]).is_empty());
+    assert!(used(&[("a.go", "call load"), ("b.go", "def load"), ("c.go", "def load")]).is_empty());
+    assert_eq!(used(&[("a.go", "call load"), ("b.go", "def load")]), ["b.go"]);
+    let passed_on =
+        [("a.py", "import db\n.Model"), ("db/__init__.py", ""), ("db/base.py", "def Model")];
+    assert_eq!(used(&passed_on), ["db/__init__.py", "db/base.py"]);
+}

@@ -1,0 +1,44 @@
+//! What the dictionary is keyed by.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::path;
+use crate::text::Term;
+
+/// The most parts of a path's end that are a key. More would rarely tell files apart.
+pub const MAX_SUFFIX_PARTS: usize = 4;
+
+/// A hash of [`Key::BITS`] bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key(pub u64);
+
+impl Key {
+    /// Among ten million keys, one look-up in 7,000 meets another key by chance.
+    pub const BITS: u32 = 36;
+
+    /// A word of the text, of a symbol's name or of the path.
+    pub fn term(term: Term) -> Self {
+        Self(term >> (64 - Self::BITS))
+    }
+
+    /// The files that define exactly this name.
+    pub fn definition(name: &str) -> Self {
+        Self::term(xxh3_64_with_seed(name.as_bytes(), 1))
+    }
+
+    /// The files whose [module path](module_path) ends with these parts, in any case.
+    pub fn suffix(parts: &[&str]) -> Self {
+        let parts = &parts[parts.len().saturating_sub(MAX_SUFFIX_PARTS)..];
+        Self::term(xxh3_64_with_seed(parts.join("/").to_lowercase().as_bytes(), 2))
+    }
+}
+
+/// A path as code names it: without its extension, and as its folder for the file that stands for one.
+pub fn module_path(file: &str) -> &str {
+    let (stem, _) = path::split_extension(file);
+    match (path::folder(stem), path::file_name(stem)) {
+        ("", _) => stem,
+        (folder, "__init__" | "index" | "mod") => folder,
+        _ => stem,
+    }
+}

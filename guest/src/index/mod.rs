@@ -1,0 +1,110 @@
+//! The search index: a cache of which terms are in which files and symbols.
+//!
+//! It is a manifest and at most two segments, a base and a delta. Readers take no lock.
+
+mod blocks;
+mod key;
+mod manifest;
+mod postings;
+mod record;
+pub mod role;
+mod segment;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+mod update;
+mod view;
+
+pub use key::{Key, MAX_SUFFIX_PARTS, module_path};
+pub use manifest::Traits;
+pub use postings::Hit;
+pub use record::{Record, Unit};
+pub use update::{add, commit};
+pub use view::{DocId, Found, Index, Postings, StoredRecord};
+
+use crate::error::Result;
+use crate::store::Store;
+use crate::text::Tokenizer;
+use crate::wit::index::{File, Summary};
+use crate::wit::types::Symbol;
+use role::Role;
+
+/// The list of files that was last committed. It is as long as the project: not for a prompt's path.
+pub fn files(store: &dyn Store) -> Result<Vec<File>> {
+    manifest::Manifest::open(store)?.files()
+}
+
+/// The figures of the last commit, if the index opens.
+pub fn describe(store: &dyn Store) -> Result<Summary> {
+    Ok(Index::open(store)?.summary())
+}
+
+/// An indexed file.
+pub struct FileRecord {
+    pub path: String,
+    pub digest: u64,
+    pub role: Role,
+    pub symbols: Vec<Symbol>,
+}
+
+/// Look-ups by path and by name.
+impl Index {
+    pub fn contains(&self, path: &str) -> Result<bool> {
+        Ok(self.id_of(path)?.is_some())
+    }
+
+    pub fn file(&self, path: &str) -> Result<Option<FileRecord>> {
+        self.id_of(path)?.map(|id| self.file_record(id)).transpose()
+    }
+
+    /// The files that define exactly `name`.
+    pub fn definers(&self, name: &str) -> Result<Vec<FileRecord>> {
+        let ids = self.documents_with(Key::definition(name))?;
+        let mut files =
+            ids.into_iter().map(|id| self.file_record(id)).collect::<Result<Vec<_>>>()?;
+        files.retain(|file| file.symbols.iter().any(|symbol| symbol.name == name));
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(files)
+    }
+
+    /// The files that may hold `word`, sorted: all that do, and some with another form of it.
+    pub fn mentioning(&self, word: &str) -> Result<Vec<String>> {
+        let ids = match Tokenizer::new().word(word).last() {
+            Some(&term) => self.documents_with(Key::term(term))?,
+            // A stop word is not indexed, so any file may hold it.
+            None => self.ids().collect(),
+        };
+        let mut paths = ids.into_iter().map(|id| self.path_of(id)).collect::<Result<Vec<_>>>()?;
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// The files that imports, calls and inheritance link `path` to most strongly, each with a
+    /// strength from 0 to 1.
+    pub fn links(&self, path: &str) -> Result<Vec<(String, f32)>> {
+        let Some(id) = self.id_of(path)? else { return Ok(Vec::new()) };
+        self.links_of(id)?
+            .iter()
+            .map(|link| Ok((self.path_of(link.to)?, link.strength())))
+            .collect()
+    }
+
+    /// The `n` files that most source files depend on, each with about how many.
+    pub fn most_used(&self, n: usize) -> Result<Vec<(String, u32)>> {
+        let mut used: Vec<_> =
+            self.ids().map(|id| (id, self.traits(id).dependents())).filter(|it| it.1 > 0).collect();
+        used.sort_by_key(|&(_, dependents)| std::cmp::Reverse(dependents));
+        used.into_iter()
+            .take(n)
+            .map(|(id, dependents)| Ok((self.path_of(id)?, dependents)))
+            .collect()
+    }
+
+    fn file_record(&self, id: DocId) -> Result<FileRecord> {
+        let stored = self.record(id)?;
+        let Record { path, digest, units, .. } = stored.decode()?;
+        let symbols = units.iter().map(Unit::symbol).collect();
+        Ok(FileRecord { path: path.to_owned(), digest, role: role::of(path), symbols })
+    }
+}

@@ -1,0 +1,132 @@
+//! An immutable set of documents, and the dictionary of their keys.
+//!
+//! ```text
+//! (record facts)*  (bucket long-run*)*  document-table  bucket-table  footer
+//! entry in a bucket:  key-gap:varint, then  length << 1, run
+//!                                       or  runs << 1 | 1, documents, length of each run
+//! ```
+//! Keys are hashes, so a key's top bits choose its bucket and a look-up takes two reads. Short lists of
+//! postings are in the bucket itself. Long ones follow it, as runs from the weightiest postings down.
+
+mod analyse;
+mod merge;
+mod write;
+
+use serde::{Deserialize, Serialize};
+
+pub use analyse::write_documents;
+pub use merge::merge;
+
+use super::blocks::{BlockFile, Span, Table};
+use super::key::Key;
+use super::postings::{read_run, take_varint};
+use crate::error::Result;
+use crate::store::Reader;
+
+#[derive(Serialize, Deserialize)]
+struct Footer {
+    /// Two spans for each document: its record, and its facts for the graph.
+    documents: Table,
+    buckets: Table,
+    keys: u64,
+}
+
+pub struct Segment {
+    pub file: BlockFile,
+    footer: Footer,
+}
+
+/// Where a key's postings are.
+#[derive(Default)]
+pub struct Entry {
+    /// How many documents have it.
+    pub documents: u32,
+    pub inline: Vec<u8>,
+    pub runs: Vec<Span>,
+}
+
+impl Segment {
+    pub fn open(name: &str, file: Box<dyn Reader>) -> Result<Self> {
+        BlockFile::open(name, file).map(|(file, footer)| Self { file, footer })
+    }
+
+    pub fn len(&self) -> u32 {
+        (self.footer.documents.len() / 2) as u32
+    }
+
+    /// The block that holds a document's record.
+    pub fn record(&self, document: u32) -> Result<Vec<u8>> {
+        self.file.get(self.file.span(self.footer.documents, 2 * document as usize)?)
+    }
+
+    /// The blocks of each document's record and facts, in order.
+    pub fn documents(&self) -> Result<impl Iterator<Item = Result<(Vec<u8>, Vec<u8>)>>> {
+        let spans = self.file.spans(self.footer.documents)?;
+        Ok((0..spans.len() / 2)
+            .map(move |at| Ok((self.file.get(spans[2 * at])?, self.file.get(spans[2 * at + 1])?))))
+    }
+
+    pub fn find(&self, key: Key) -> Result<Option<Entry>> {
+        let index = bucket_of(key, self.footer.buckets.len());
+        let mut bucket = self.bucket(index, self.file.span(self.footer.buckets, index)?)?;
+        while let Some(found) = bucket.advance().filter(|found| *found <= key) {
+            if found == key {
+                let inline = bucket.inline().to_vec();
+                let documents = bucket.documents + read_run(&inline, 0).count() as u32;
+                return Ok(Some(Entry { documents, inline, runs: bucket.runs }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn bucket(&self, index: usize, span: Span) -> Result<Bucket> {
+        let key = first_key(index, self.footer.buckets.len());
+        Ok(Bucket { bytes: self.file.get(span)?, key, next_run: span.end(), ..Bucket::default() })
+    }
+}
+
+/// `buckets` is a power of two.
+fn bucket_of(key: Key, buckets: usize) -> usize {
+    (key.0 >> (Key::BITS - buckets.max(1).ilog2())) as usize
+}
+
+fn first_key(bucket: usize, buckets: usize) -> Key {
+    Key((bucket as u64) << (Key::BITS - buckets.max(1).ilog2()))
+}
+
+/// A cursor over a bucket's entries.
+#[derive(Default)]
+struct Bucket {
+    bytes: Vec<u8>,
+    key: Key,
+    /// The present entry's own run. It ends where the next entry starts.
+    inline: std::ops::Range<usize>,
+    /// The present entry's long runs, and how many documents they hold.
+    runs: Vec<Span>,
+    documents: u32,
+    next_run: u64,
+}
+
+impl Bucket {
+    /// Moves to the next entry and gives its key.
+    fn advance(&mut self) -> Option<Key> {
+        let mut rest = self.bytes.get(self.inline.end..)?;
+        self.key.0 = self.key.0.wrapping_add(take_varint(&mut rest)?);
+        let shape = take_varint(&mut rest)?;
+        let (inline, runs) = if shape & 1 == 0 { (shape >> 1, 0) } else { (0, shape >> 1) };
+        self.documents = if runs == 0 { 0 } else { take_varint(&mut rest)? as u32 };
+        self.runs.clear();
+        for _ in 0..runs {
+            let run = Span::of(self.next_run, take_varint(&mut rest)? as usize);
+            self.next_run = run.end();
+            self.runs.push(run);
+        }
+        let start = self.bytes.len() - rest.len();
+        self.inline = start..start + rest.get(..inline as usize)?.len();
+        Some(self.key)
+    }
+
+    fn inline(&self) -> &[u8] {
+        &self.bytes[self.inline.clone()]
+    }
+}
