@@ -6,6 +6,7 @@ pub mod cli;
 mod clock;
 mod git;
 mod hook;
+mod install;
 mod platform;
 pub mod project;
 pub mod sandbox;

@@ -1,6 +1,8 @@
 //! The command line: a file for each group of commands.
 
 mod build;
+mod completions;
+mod install;
 pub(crate) mod output;
 
 use std::env;
@@ -25,12 +27,18 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Build(build::Args),
+    InstallHooks(install::Hooks),
+    InstallHermesPlugin(install::HermesPlugin),
+    Completions(completions::Args),
     Rewind(neuralmind_rewind::Args),
 }
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Build(args) => build::run(args),
+        Command::InstallHooks(args) => install::hooks(args),
+        Command::InstallHermesPlugin(args) => install::hermes_plugin(args),
+        Command::Completions(args) => completions::run(args),
         Command::Rewind(args) => neuralmind_rewind::run(args),
     }
 }

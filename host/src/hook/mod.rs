@@ -17,7 +17,7 @@ use serde_json::json;
 
 pub use log::{Latency, failures, latencies};
 use payload::Action;
-use place::Place;
+use place::{Agent, Place};
 use watchdog::Watchdog;
 
 use crate::{platform, settings};
@@ -37,12 +37,15 @@ pub fn run(name: &str) {
     let place = Place::of(&input.payload);
     let call = action.read(input.payload, &place.cwd).transpose();
     let Some(call) = call else { return };
-    let Some(project) = watchdog.watch(place).project() else { return };
+    let place = watchdog.watch(place);
+    let Some(project) = place.project() else { return };
     let call = match call {
         Ok(call) => call,
         Err(cause) => return watchdog.report(&cause),
     };
-    if once::is_served_by_another(&project, name, input.digest) {
+    if matches!(place.agent, Agent::Claude)
+        && once::is_served_by_another(&project, name, input.digest)
+    {
         return;
     }
 

@@ -8,6 +8,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::install::claude;
 use crate::project::Project;
 use crate::{clock, platform};
 
@@ -25,10 +26,21 @@ const NOTE_BYTES: usize = size_of::<Note>();
 /// Whether another registration has this event. If that cannot be told, twice beats never.
 pub fn is_served_by_another(project: &Project, action: &str, payload_digest: u64) -> bool {
     if !super::learns() {
-        return false;
+        return is_outranked(action);
     }
     let event = xxh3_64_with_seed(action.as_bytes(), payload_digest);
     note(project, [event, registration(), (clock::now() * 1e3) as u64]).unwrap_or(false)
+}
+
+/// For when no note may be written: the registration in the nearest settings file serves.
+fn is_outranked(action: &str) -> bool {
+    let Some(launch_dir) = env::var_os("CLAUDE_PROJECT_DIR") else { return false };
+    let programs = claude::programs_for(action, launch_dir.as_ref());
+    if env::var_os("CLAUDE_PLUGIN_ROOT").is_some() {
+        return !programs.is_empty();
+    }
+    let ours = env::args_os().next().unwrap_or_default();
+    programs.iter().position(|program| ours == **program).is_some_and(|rank| rank > 0)
 }
 
 /// Claude Code merges settings that have the same command, so twins differ in one of these.

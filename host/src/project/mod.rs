@@ -187,7 +187,7 @@ fn read_text(path: &Path) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-fn existing_dir(path: &Path) -> Result<PathBuf> {
+pub(crate) fn existing_dir(path: &Path) -> Result<PathBuf> {
     let Ok(folder) = dunce::canonicalize(path) else {
         bail!("{} does not exist; give the path of a project's folder", path.display());
     };

@@ -1,0 +1,216 @@
+"""Turns Hermes's hook calls into the events that Claude Code would send."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .host import REINSTALL, Host, Json
+
+UNATTENDED_PLATFORMS = ("subagent", "cron", "curator")
+REVIEW_OPENING = "Review the conversation above and "
+# A gateway runs for months: remember only its latest turns.
+MAX_REMEMBERED = 1024
+# The files that a V4A patch deletes or moves away.
+REMOVED = re.compile(r"^\*\*\*\s*(?:Delete\s+File:\s*(.+)|Move\s+File:\s*(.+?)\s*->)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What only ``pre_llm_call`` is told, kept for the turn's later hooks."""
+
+    is_users: bool
+    cwd: str
+    platform: str = ""
+    sender_id: str = ""
+
+
+class Events:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._turns: dict[tuple[str, str], Turn] = {}
+        self._lock = threading.Lock()
+
+    def pre_llm_call(self, **call: Any) -> dict[str, str] | None:
+        with self._harmless():
+            message = _text(call.get("user_message"))
+            turn = self._begin(call, message)
+            if turn.is_users:
+                event = {"prompt": message, "first_turn": bool(call.get("is_first_turn"))}
+                context = self._host.ask("prompt-submit", _event(call, turn, event))
+                return {"context": context} if context else None
+        return None
+
+    def post_tool_call(self, **call: Any) -> None:
+        with self._harmless():
+            translate = TOOLS.get(call.get("tool_name", ""))
+            turn = self._turn_of(call) if translate else None
+            if translate and turn and turn.is_users and (translated := translate(call)):
+                action, event = translated
+                self._host.tell(action, _event(call, turn, event))
+
+    def post_llm_call(self, **call: Any) -> None:
+        with self._harmless():
+            capture = os.environ.get("NEURALMIND_CAPTURE", "").strip().lower()
+            if capture in ("1", "true", "yes", "on") and (turn := self._turn_of(call)).is_users:
+                event = {
+                    "last_user_message": _text(call.get("user_message")),
+                    "last_assistant_message": _text(call.get("assistant_response")),
+                }
+                self._host.tell("stop", _event(call, turn, event))
+
+    def _begin(self, call: Json, message: str) -> Turn:
+        session, task = _ids(call)
+        is_review = _is_review() or message.startswith(REVIEW_OPENING)
+        turn = Turn(
+            is_users=not is_review and _is_attended(call),
+            cwd=_working_directory(task),
+            platform=str(call.get("platform") or ""),
+            sender_id=str(call.get("sender_id") or ""),
+        )
+        # The review borrows the user's session id, and compression changes that id in mid-turn.
+        keys = [(session, task)] if is_review else [(session, task), (session, ""), ("", task)]
+        with self._lock:
+            for key in keys:
+                self._turns.pop(key, None)
+                self._turns[key] = turn
+            while len(self._turns) > MAX_REMEMBERED:
+                del self._turns[next(iter(self._turns))]
+        return turn
+
+    def _turn_of(self, call: Json) -> Turn:
+        session, task = _ids(call)
+        if _is_review() or not _is_attended(call):
+            return Turn(is_users=False, cwd="")
+        keys = [key for key in [(session, task), (session, ""), ("", task)] if any(key)]
+        with self._lock:
+            known = [self._turns[key] for key in keys if key in self._turns]
+        return known[0] if known else Turn(is_users=True, cwd=_working_directory(task))
+
+    @contextmanager
+    def _harmless(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # a hook never harms a turn
+            self._host.warn("could not follow an event", REINSTALL, type(error).__name__)
+
+
+def _event(call: Json, turn: Turn, fields: Json) -> Json:
+    who = {"session_id": _ids(call)[0], "platform": turn.platform, "sender_id": turn.sender_id}
+    return {**who, "cwd": turn.cwd, **fields}
+
+
+def _edit(call: Json) -> tuple[str, Json] | None:
+    if not _succeeded(call):
+        return None
+    args = _object(call.get("args"))
+    files = _object(call.get("result")).get("files_modified") or [_named_file(call)]
+    removed = {
+        Path("".join(name).strip()).name for name in REMOVED.findall(_text(args.get("patch")))
+    }
+    files = [it for it in files if it and (Path(it).name not in removed or Path(it).exists())]
+    return ("edit-activity", {"tool_input": {"file_paths": files}}) if files else None
+
+
+def _read(call: Json) -> tuple[str, Json] | None:
+    file = _named_file(call) if _succeeded(call) else None
+    return ("read-activity", {"tool_input": {"file_path": file}}) if file else None
+
+
+def _shell(call: Json) -> tuple[str, Json] | None:
+    """A command that ran counts whatever its exit code: failures are what one looks back at."""
+    result = _object(call.get("result"))
+    if call.get("status") not in (None, "ok", "error") or not isinstance(result.get("output"), str):
+        return None
+    if result.get("error") and not result["output"]:
+        return None
+    return "compress-bash", {
+        "tool_input": {"command": _text(_object(call.get("args")).get("command"))},
+        "tool_response": {"stdout": result["output"], "exit_code": result.get("exit_code")},
+    }
+
+
+TOOLS: dict[str, Callable[[Json], tuple[str, Json] | None]] = {
+    "write_file": _edit,
+    "patch": _edit,
+    "read_file": _read,
+    "terminal": _shell,
+}
+
+
+def _succeeded(call: Json) -> bool:
+    return call.get("status") in (None, "ok") and not _object(call.get("result")).get("error")
+
+
+def _named_file(call: Json) -> str | None:
+    """The call's ``path``, which is relative to the agent's latest ``cd``."""
+    path = _text(_object(call.get("args")).get("path"))
+    if not path or path.startswith("~"):
+        return path or None
+    return str(Path(_working_directory(_ids(call)[1]), path))
+
+
+def _is_attended(call: Json) -> bool:
+    session, task = _ids(call)
+    return not (
+        call.get("platform") in UNATTENDED_PLATFORMS
+        or call.get("parent_session_id")
+        or session.startswith("cron_")
+        or task.startswith("sa-")
+    )
+
+
+def _is_review() -> bool:
+    return bool(_ask_hermes("tools.skill_provenance", "is_background_review"))
+
+
+def _working_directory(task: str) -> str:
+    """The first that is known, even if it is gone: the next could be another project's."""
+    own = task and _ask_hermes("tools.terminal_tool", "get_session_cwd", task)
+    own = own or _ask_hermes("agent.runtime_cwd", "_session_cwd_override")
+    if own:
+        return str(own)
+    terminal = os.environ.get("TERMINAL_CWD", "").strip()
+    resolved = _ask_hermes("agent.runtime_cwd", "resolve_agent_cwd")
+    # In place of a directory that is gone, Hermes resolves to the process's.
+    if terminal and (not resolved or not Path(terminal).is_dir()):
+        return terminal
+    return str(resolved or Path.cwd())
+
+
+def _ask_hermes(module: str, function: str, *args: str) -> object:
+    """Calls one of Hermes's internals, which may have moved. They need the callback's thread."""
+    try:
+        return getattr(importlib.import_module(module), function)(*args)
+    except Exception:
+        return None
+
+
+def _ids(call: Json) -> tuple[str, str]:
+    return str(call.get("session_id") or ""), str(call.get("task_id") or "")
+
+
+def _text(message: object) -> str:
+    """A message is text, or a list of parts when it has an attachment."""
+    if isinstance(message, list):
+        return "\n".join(filter(None, map(_text, message)))
+    if isinstance(message, dict):
+        return _text(message.get("text"))
+    return message if isinstance(message, str) else ""
+
+
+def _object(value: object) -> Json:
+    """A dict, or the JSON object at the start of a string: Hermes may append a hint to it."""
+    try:
+        value = json.JSONDecoder().raw_decode(value)[0] if isinstance(value, str) else value
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,118 @@
+//! `neuralmind install-hooks` and `neuralmind install-hermes-plugin`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::output;
+use crate::install::claude::{self, Scope};
+use crate::install::hermes::{self, Home};
+use crate::install::{Journal, shell_word};
+use crate::project::{Project, existing_dir};
+
+/// Register the hooks with Claude Code
+///
+/// Changes only our own commands, and replaces the Python NeuralMind's. Writes the project's
+/// .claude/settings.json, or settings.local.json when `neuralmind` on PATH is not this binary.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  neuralmind install-hooks              For this project, in the file that a team commits
+  neuralmind install-hooks --global     For every project that you build
+  neuralmind install-hooks --uninstall  Take them out of this project's settings")]
+pub struct Hooks {
+    /// The project's folder
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Use your own settings.json, in $CLAUDE_CONFIG_DIR or ~/.claude
+    #[arg(long, conflicts_with = "local")]
+    global: bool,
+    /// Use .claude/settings.local.json, with this binary's full path
+    #[arg(long)]
+    local: bool,
+    /// Remove the hooks
+    #[arg(long)]
+    uninstall: bool,
+}
+
+/// Install the plugin in Hermes, and enable it
+///
+/// Run it again after an upgrade: the plugin is a copy. A pin, --rewind and a plugin that you
+/// disabled stay as they are.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  neuralmind install-hermes-plugin         Serve whichever built project a session works in
+  neuralmind install-hermes-plugin ~/shop  Serve this project in every session, as for a gateway
+  neuralmind install-hermes-plugin --mcp   Add the MCP tools too")]
+pub struct HermesPlugin {
+    /// Pin this project for every session
+    #[arg(conflicts_with = "unpin")]
+    path: Option<PathBuf>,
+    /// Follow each session's working directory again
+    #[arg(long)]
+    unpin: bool,
+    /// The Hermes home [default: the active profile, $HERMES_HOME or ~/.hermes]
+    #[arg(long, value_name = "DIR")]
+    hermes_home: Option<PathBuf>,
+    /// Leave `hermes plugins enable` to you
+    #[arg(long)]
+    no_enable: bool,
+    /// Register the MCP server too
+    #[arg(long)]
+    mcp: bool,
+    /// Keep a history of Hermes's memory and skills
+    #[arg(long, conflicts_with = "no_rewind")]
+    rewind: bool,
+    /// Stop adding to that history
+    #[arg(long)]
+    no_rewind: bool,
+    /// Remove the plugin and the MCP server
+    #[arg(long)]
+    uninstall: bool,
+}
+
+pub fn hooks(args: Hooks) -> Result<ExitCode> {
+    let project = existing_dir(&args.path)?;
+    let chosen = args.global.then_some(Scope::Global).or(args.local.then_some(Scope::Local));
+    narrate(|journal| {
+        if args.uninstall {
+            let scopes = chosen.map_or(vec![Scope::Shared, Scope::Local], |scope| vec![scope]);
+            return claude::uninstall(&project, &scopes, journal);
+        }
+        claude::install(&project, chosen.unwrap_or_else(Scope::usual), journal)?;
+        if !args.global && Project::open(&project).is_err() {
+            let build = format!("neuralmind build {}", shell_word(&args.path));
+            journal.notes.push(format!("the hooks do nothing here until you run `{build}`"));
+        }
+        Ok(())
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn hermes_plugin(args: HermesPlugin) -> Result<ExitCode> {
+    let home = Home::resolve(args.hermes_home.as_deref())?;
+    if args.uninstall {
+        narrate(|journal| hermes::uninstall(&home, journal))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let pin = args.path.as_deref().map(existing_dir).transpose()?;
+    let options = hermes::Options {
+        pin: (args.unpin || pin.is_some()).then_some(pin),
+        rewind: (args.rewind || args.no_rewind).then_some(args.rewind),
+        no_enable: args.no_enable,
+        mcp: args.mcp,
+    };
+    narrate(|journal| hermes::install(&home, &options, journal))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Prints what `work` did, also when it fails halfway.
+pub fn narrate(work: impl FnOnce(&mut Journal) -> Result<()>) -> Result<()> {
+    let mut journal = Journal::default();
+    let outcome = work(&mut journal);
+    let printed = journal.steps.iter().try_for_each(|step| output::line(format_args!("{step}.")));
+    journal.notes.iter().for_each(output::note);
+    outcome.and(printed)
+}

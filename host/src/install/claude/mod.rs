@@ -1,0 +1,181 @@
+//! Our hooks in Claude Code's settings files.
+
+mod command;
+mod settings;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+pub use command::HOOKS;
+pub use settings::Settings;
+
+use super::{Journal, NAME, binary, is_this_binary, read, shell_word, write};
+use crate::git;
+
+/// Which of Claude Code's settings files.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// The project's `settings.local.json`, which is this user's own.
+    Local,
+    /// The project's `settings.json`, which a team commits.
+    Shared,
+    /// The user's `settings.json`, for every project.
+    Global,
+}
+
+impl Scope {
+    pub const ALL: [Self; 3] = [Self::Local, Self::Shared, Self::Global];
+
+    /// The shared file, unless its bare command would not start this binary.
+    pub fn usual() -> Self {
+        if is_this_binary(NAME) { Self::Shared } else { Self::Local }
+    }
+
+    pub fn file(self, project: &Path) -> Result<PathBuf> {
+        Ok(match self {
+            Self::Local => project.join(".claude/settings.local.json"),
+            Self::Shared => project.join(".claude/settings.json"),
+            Self::Global => config_dir()?.join("settings.json"),
+        })
+    }
+
+    /// The settings in that file; empty ones if it does not exist.
+    pub fn load(self, project: &Path) -> Result<Settings> {
+        let file = self.file(project)?;
+        Settings::parse(&read(&file)?.unwrap_or_default())
+            .with_context(|| format!("mend {} first", file.display()))
+    }
+}
+
+/// Whether Claude Code seems to be in use here.
+pub fn is_present(project: &Path) -> bool {
+    which::which("claude").is_ok()
+        || project.join(".claude").is_dir()
+        || config_dir().is_ok_and(|folder| folder.is_dir())
+}
+
+/// Whether our plugin is enabled, by the nearest scope that says.
+pub fn has_plugin(project: &Path) -> bool {
+    let choice = |settings: Settings| {
+        let plugins = settings.value["enabledPlugins"].as_object()?.iter();
+        let ours = plugins.filter(|(id, _)| id.split('@').next() == Some(NAME));
+        ours.map(|(_, enabled)| *enabled == true).max()
+    };
+    Scope::ALL.iter().find_map(|scope| choice(scope.load(project).ok()?)).unwrap_or(false)
+}
+
+/// How the settings spell this binary where they run it for `action`, nearest scope first.
+pub fn programs_for(action: &str, project: &Path) -> Vec<String> {
+    let entries = Scope::ALL.iter().filter_map(|scope| scope.load(project).ok()?.entries().ok());
+    let commands = entries.flatten().map(|entry| entry.command);
+    let ours = commands.filter(|it| it.action == action && is_this_binary(&it.program));
+    ours.map(|command| command.program).collect()
+}
+
+pub fn install(project: &Path, scope: Scope, journal: &mut Journal) -> Result<()> {
+    let is_bare = scope == Scope::Shared || (scope == Scope::Global && is_this_binary(NAME));
+    let program = if is_bare { NAME.to_owned() } else { binary()? };
+    let (file, target) = (scope.file(project)?, target(project, scope)?);
+    let settings = scope.load(project)?;
+    let before = settings.text();
+    settings.register(&program)?;
+    if settings.text() == before {
+        journal.steps.push(format!("The hooks in {} are up to date", file.display()));
+    } else {
+        write(&target, &settings.text())?;
+        journal.steps.push(format!("Installed the hooks in {}", file.display()));
+    }
+    if scope == Scope::Local {
+        keep_out_of_git(project, &file, journal);
+    }
+    for other in Scope::ALL {
+        let entries = other.load(project).and_then(|settings| settings.entries());
+        let mut programs = entries.into_iter().flatten().map(|entry| entry.command.program);
+        if let Some(stranger) = programs.find(|program| !is_this_binary(program)) {
+            journal.notes.push(format!(
+                "{} also has hooks that run `{stranger}`, which is not this binary; \
+                 put this one first on PATH, or remove them",
+                other.file(project)?.display()
+            ));
+        }
+    }
+    Ok(())
+}
+
+pub fn uninstall(project: &Path, scopes: &[Scope], journal: &mut Journal) -> Result<()> {
+    // Every file is checked before one is changed.
+    let loaded: Vec<_> = scopes.iter().map(|scope| scope.load(project)).collect::<Result<_>>()?;
+    for (scope, settings) in scopes.iter().zip(loaded) {
+        let (file, before) = (scope.file(project)?, settings.text());
+        settings.unregister()?;
+        if settings.text() != before {
+            let target = target(project, *scope)?;
+            if settings.is_empty() && !file.is_symlink() {
+                fs::remove_file(&target)
+                    .with_context(|| format!("cannot remove {}", file.display()))?;
+            } else {
+                write(&target, &settings.text())?;
+            }
+            journal.steps.push(format!("Removed the hooks from {}", file.display()));
+        }
+        if !settings.entries()?.is_empty() {
+            let file = file.display();
+            journal.notes.push(format!("{file} still runs neuralmind in a command that you wrote"));
+        }
+    }
+    if journal.steps.is_empty() {
+        journal.steps.push("There were no hooks to remove".into());
+    }
+    Ok(())
+}
+
+fn config_dir() -> Result<PathBuf> {
+    let configured = env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
+    configured
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".claude")))
+        .context("cannot find your home directory; set CLAUDE_CONFIG_DIR")
+}
+
+/// The file to replace. The user's own links are followed, but a clone's may not leave the project.
+fn target(project: &Path, scope: Scope) -> Result<PathBuf> {
+    let file = scope.file(project)?;
+    let existing = file.ancestors().find(|path| path.symlink_metadata().is_ok());
+    let Some(existing) = existing else { return Ok(file) };
+    let mut target = dunce::canonicalize(existing)
+        .with_context(|| format!("{} is a broken link; remove it", existing.display()))?;
+    target.extend(file.strip_prefix(existing)?);
+    ensure!(
+        scope == Scope::Global || target.starts_with(project),
+        "{} is linked to {}, outside the project; remove the link, or use --global",
+        file.display(),
+        target.display()
+    );
+    Ok(target)
+}
+
+/// The local file names this machine's paths, so `git add -A` must not take it.
+fn keep_out_of_git(project: &Path, file: &Path, journal: &mut Journal) {
+    const RULE: &str = "**/.claude/settings.local.json";
+    let checked =
+        git::command(project).args(["check-ignore", "-q", "--no-index"]).arg(file).status();
+    // Any other code means that it is ignored, or that this is no repository.
+    if !checked.is_ok_and(|status| status.code() == Some(1)) {
+        return;
+    }
+    let exclude = || {
+        let found = git::output(project, &["rev-parse", "--git-path", "info/exclude"])?;
+        let list = project.join(String::from_utf8(found).ok()?.trim_end_matches('\n'));
+        let rules = read(&list).ok()?.unwrap_or_default();
+        // Already listed, it is a `.gitignore` that overrules it.
+        (!rules.lines().any(|rule| rule == RULE)).then_some(())?;
+        let gap = if rules.is_empty() || rules.ends_with('\n') { "" } else { "\n" };
+        write(&list, &format!("{rules}{gap}{RULE}\n")).ok().map(|()| list)
+    };
+    match exclude() {
+        Some(list) => journal.steps.push(format!("Listed that file in {}", list.display())),
+        None => journal.notes.push(format!("add {} to .gitignore", shell_word(file))),
+    }
+}
