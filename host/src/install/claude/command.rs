@@ -30,7 +30,7 @@ pub struct Hook {
 }
 
 /// A hook's command that runs `neuralmind _hook`.
-#[derive(Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Command {
     /// The path or name that starts NeuralMind.
     pub program: String,

@@ -1,6 +1,7 @@
 //! Our hooks in Claude Code's settings files.
 
 mod command;
+mod json_text;
 mod settings;
 
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 pub use command::HOOKS;
-pub use settings::Settings;
+use settings::{Entry, Settings};
 
 use super::{Journal, NAME, binary, is_this_binary, read, shell_word, write};
 use crate::git;
@@ -44,8 +45,12 @@ impl Scope {
     /// The settings in that file; empty ones if it does not exist.
     pub fn load(self, project: &Path) -> Result<Settings> {
         let file = self.file(project)?;
-        Settings::parse(&read(&file)?.unwrap_or_default())
-            .with_context(|| format!("mend {} first", file.display()))
+        Settings::parse(&read(&file)?.unwrap_or_default()).with_context(|| mend(&file))
+    }
+
+    /// Our commands in that file; none if it cannot be read.
+    pub fn entries(self, project: &Path) -> Vec<Entry> {
+        self.load(project).map(|settings| settings.entries).unwrap_or_default()
     }
 }
 
@@ -68,8 +73,8 @@ pub fn has_plugin(project: &Path) -> bool {
 
 /// How the settings spell this binary where they run it for `action`, nearest scope first.
 pub fn programs_for(action: &str, project: &Path) -> Vec<String> {
-    let entries = Scope::ALL.iter().filter_map(|scope| scope.load(project).ok()?.entries().ok());
-    let commands = entries.flatten().map(|entry| entry.command);
+    let entries = Scope::ALL.iter().flat_map(|scope| scope.entries(project));
+    let commands = entries.map(|entry| entry.command);
     let ours = commands.filter(|it| it.action == action && is_this_binary(&it.program));
     ours.map(|command| command.program).collect()
 }
@@ -78,9 +83,9 @@ pub fn install(project: &Path, scope: Scope, journal: &mut Journal) -> Result<()
     let is_bare = scope == Scope::Shared || (scope == Scope::Global && is_this_binary(NAME));
     let program = if is_bare { NAME.to_owned() } else { binary()? };
     let (file, target) = (scope.file(project)?, target(project, scope)?);
-    let settings = scope.load(project)?;
+    let mut settings = scope.load(project)?;
     let before = settings.text();
-    settings.register(&program)?;
+    settings.register(&program).with_context(|| mend(&file))?;
     if settings.text() == before {
         journal.steps.push(format!("The hooks in {} are up to date", file.display()));
     } else {
@@ -91,8 +96,7 @@ pub fn install(project: &Path, scope: Scope, journal: &mut Journal) -> Result<()
         keep_out_of_git(project, &file, journal);
     }
     for other in Scope::ALL {
-        let entries = other.load(project).and_then(|settings| settings.entries());
-        let mut programs = entries.into_iter().flatten().map(|entry| entry.command.program);
+        let mut programs = other.entries(project).into_iter().map(|entry| entry.command.program);
         if let Some(stranger) = programs.find(|program| !is_this_binary(program)) {
             journal.notes.push(format!(
                 "{} also has hooks that run `{stranger}`, which is not this binary; \
@@ -107,9 +111,9 @@ pub fn install(project: &Path, scope: Scope, journal: &mut Journal) -> Result<()
 pub fn uninstall(project: &Path, scopes: &[Scope], journal: &mut Journal) -> Result<()> {
     // Every file is checked before one is changed.
     let loaded: Vec<_> = scopes.iter().map(|scope| scope.load(project)).collect::<Result<_>>()?;
-    for (scope, settings) in scopes.iter().zip(loaded) {
+    for (scope, mut settings) in scopes.iter().zip(loaded) {
         let (file, before) = (scope.file(project)?, settings.text());
-        settings.unregister()?;
+        settings.unregister().with_context(|| mend(&file))?;
         if settings.text() != before {
             let target = target(project, *scope)?;
             if settings.is_empty() && !file.is_symlink() {
@@ -120,7 +124,7 @@ pub fn uninstall(project: &Path, scopes: &[Scope], journal: &mut Journal) -> Res
             }
             journal.steps.push(format!("Removed the hooks from {}", file.display()));
         }
-        if !settings.entries()?.is_empty() {
+        if !settings.entries.is_empty() {
             let file = file.display();
             journal.notes.push(format!("{file} still runs neuralmind in a command that you wrote"));
         }
@@ -129,6 +133,10 @@ pub fn uninstall(project: &Path, scopes: &[Scope], journal: &mut Journal) -> Res
         journal.steps.push("There were no hooks to remove".into());
     }
     Ok(())
+}
+
+fn mend(file: &Path) -> String {
+    format!("mend {} first", file.display())
 }
 
 fn config_dir() -> Result<PathBuf> {

@@ -1,29 +1,29 @@
 //! Edits the hooks in a Claude Code settings file, and keeps the rest as it was written.
 
 use anyhow::{Context, Result, ensure};
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::command::{Command, HOOKS, Hook, TIMEOUT_SECONDS};
+use super::json_text::JsonText;
 use crate::install::shell_word;
 
 const BOM: &str = "\u{feff}";
 
 pub struct Settings {
     has_bom: bool,
-    root: CstRootNode,
-    top: CstObject,
-    /// The file's content when it was parsed.
+    json: JsonText,
     pub value: Value,
+    /// Our commands in the file's order, customised ones included.
+    pub entries: Vec<Entry>,
 }
 
-/// One of our commands, and its place in the file.
+/// One of our commands, at `hooks[event][group].hooks[index]`.
+#[derive(Clone)]
 pub struct Entry {
-    pub event: String,
     pub command: Command,
-    matcher: Option<String>,
-    node: CstObject,
+    event: String,
+    group: usize,
+    index: usize,
 }
 
 impl Settings {
@@ -31,133 +31,119 @@ impl Settings {
     pub fn parse(text: &str) -> Result<Self> {
         let json = text.strip_prefix(BOM).unwrap_or(text);
         let json = if json.trim().is_empty() { "{}\n" } else { json };
-        // The tree's parser also takes comments and stray commas, which Claude Code does not.
         let value: Value = serde_json::from_str(json).context("it is not valid JSON")?;
-        let root = CstRootNode::parse(json, &ParseOptions::default())?;
-        let top = root.object_value().context("its top level is not an object")?;
-        let settings = Self { has_bom: text.starts_with(BOM), root, top, value };
-        settings.entries()?;
-        Ok(settings)
-    }
-
-    /// Our commands, customised ones included.
-    pub fn entries(&self) -> Result<Vec<Entry>> {
-        let Some(hooks) = member(&self.top, "hooks", "hooks")? else { return Ok(Vec::new()) };
-        let hooks = hooks.as_object().context("`hooks` is not an object")?;
-        let mut entries = Vec::new();
-        for event in hooks.properties().iter().filter_map(|event| event.decoded_name()) {
-            let place = format!("hooks.{}", event.escape_debug());
-            for (n, group) in objects(&hooks, &event, &place)?.iter().enumerate() {
-                let matcher = group.get("matcher").and_then(|it| it.value()?.to_serde_value());
-                let matcher = matcher.as_ref().and_then(Value::as_str).filter(|it| !it.is_empty());
-                for node in objects(group, "hooks", &format!("{place}[{n}].hooks"))? {
-                    entries.extend(node.to_serde_value().as_ref().and_then(Command::of).map(
-                        |command| Entry {
-                            event: event.clone(),
-                            command,
-                            matcher: matcher.map(str::to_owned),
-                            node,
-                        },
-                    ));
-                }
-            }
-        }
-        Ok(entries)
+        let entries = entries(&value)?;
+        Ok(Self { has_bom: text.starts_with(BOM), json: JsonText(json.to_owned()), value, entries })
     }
 
     /// Leaves exactly [`HOOKS`] registered, run by `program`. An entry that is right stays as it
     /// is, and one that the user has customised stands in for ours.
-    pub fn register(&self, program: &str) -> Result<()> {
-        let mut entries = self.entries()?;
+    pub fn register(&mut self, program: &str) -> Result<()> {
+        let mut unwanted = self.entries.clone();
         for hook in &HOOKS {
-            let serves = |it: &Entry| it.event == hook.event && it.command.action == hook.action;
-            if entries.iter().any(|entry| serves(entry) && entry.command.is_customised) {
+            if unwanted.iter().any(|entry| entry.serves(hook) && entry.command.is_customised) {
                 continue;
             }
             let is_right = |entry: &Entry| {
-                serves(entry)
+                let group = &self.value["hooks"][&entry.event][entry.group];
+                entry.serves(hook)
                     && entry.command.program == program
-                    && entry.matcher.as_deref() == hook.matcher
-                    && entry.node.get("timeout").is_some()
+                    && group["matcher"].as_str() == hook.matcher
+                    && group["hooks"][entry.index]["timeout"].is_number()
             };
-            match entries.iter().position(is_right) {
-                Some(at) => drop(entries.remove(at)),
-                None => {
-                    let hooks = self.top.object_value_or_set("hooks");
-                    hooks.array_value_or_set(hook.event).append(group(hook, program));
-                }
+            match unwanted.iter().position(is_right) {
+                Some(at) => drop(unwanted.remove(at)),
+                None => self.add(hook, program)?,
             }
         }
-        entries.into_iter().for_each(Entry::remove);
-        Ok(())
+        unwanted.iter().rev().try_for_each(|entry| self.remove(entry))
     }
 
     /// Removes our commands, except those that the user has customised.
-    pub fn unregister(&self) -> Result<()> {
-        self.entries()?.into_iter().for_each(Entry::remove);
-        Ok(())
+    pub fn unregister(&mut self) -> Result<()> {
+        self.entries.clone().iter().rev().try_for_each(|entry| self.remove(entry))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.top.properties().is_empty()
+        self.value == json!({})
     }
 
     pub fn text(&self) -> String {
-        format!("{}{}", if self.has_bom { BOM } else { "" }, self.root)
+        format!("{}{}", if self.has_bom { BOM } else { "" }, self.json.0)
+    }
+
+    fn add(&mut self, hook: &Hook, program: &str) -> Result<()> {
+        let line = format!("{} _hook {}", shell_word(program), hook.action);
+        let hooks = json!([{"type": "command", "command": line, "timeout": TIMEOUT_SECONDS}]);
+        let group = match hook.matcher {
+            Some(matcher) => json!({"matcher": matcher, "hooks": hooks}),
+            None => json!({"hooks": hooks}),
+        };
+        match self.value.get("hooks").map(|events| events.get(hook.event)) {
+            Some(Some(_)) => self.json.append(&["hooks", hook.event], None, &group),
+            Some(None) => self.json.append(&["hooks"], Some(hook.event), &json!([group])),
+            None => self.json.append(&[], Some("hooks"), &json!({hook.event: [group]})),
+        }?;
+        self.reread()
+    }
+
+    /// Removes an entry, with the group, the event and the `hooks` that this would leave empty.
+    fn remove(&mut self, entry: &Entry) -> Result<()> {
+        if entry.command.is_customised {
+            return Ok(());
+        }
+        let events = &self.value["hooks"];
+        let groups = &events[&entry.event];
+        let has_others = |list: &Value| list.as_array().is_some_and(|list| list.len() > 1);
+        let depth = if has_others(&groups[entry.group]["hooks"]) {
+            5
+        } else if has_others(groups) {
+            3
+        } else if events.as_object().is_some_and(|events| events.len() > 1) {
+            2
+        } else {
+            1
+        };
+        let (group, index) = (entry.group.to_string(), entry.index.to_string());
+        self.json.remove(&["hooks", &entry.event, &group, "hooks", &index][..depth])?;
+        self.reread()
+    }
+
+    fn reread(&mut self) -> Result<()> {
+        *self = Self::parse(&self.text())?;
+        Ok(())
     }
 }
 
 impl Entry {
-    /// Removes it, with the group, the event and the `hooks` that this leaves empty.
-    fn remove(self) {
-        if self.command.is_customised {
-            return;
-        }
-        // Between an entry and the top: its list, its group, the event's list and `hooks`.
-        let above: Vec<_> = self.node.ancestors().collect();
-        let [list, _, group, groups, event, events, hooks, ..] = &above[..] else { return };
-        let is_empty = |list: Option<CstArray>| list.is_some_and(|it| it.elements().is_empty());
-        self.node.remove();
-        if is_empty(list.as_array()) {
-            group.clone().remove();
-        }
-        if is_empty(groups.as_array()) {
-            event.clone().remove();
-        }
-        if events.as_object().is_some_and(|events| events.properties().is_empty()) {
-            hooks.clone().remove();
-        }
+    pub fn serves(&self, hook: &Hook) -> bool {
+        self.event == hook.event && self.command.action == hook.action
     }
 }
 
-/// The value of `name`, unless it is missing or null.
-fn member(object: &CstObject, name: &str, place: &str) -> Result<Option<CstNode>> {
-    let mut found = object.properties();
-    found.retain(|property| property.decoded_name().as_deref() == Some(name));
-    ensure!(found.len() < 2, "`{place}` is there twice");
-    Ok(found.pop().and_then(|it| it.value()).filter(|value| value.as_null_keyword().is_none()))
+fn entries(settings: &Value) -> Result<Vec<Entry>> {
+    ensure!(settings.is_object(), "its top level is not an object");
+    let Some(events) = settings.get("hooks") else { return Ok(Vec::new()) };
+    let mut entries = Vec::new();
+    for (event, groups) in events.as_object().context("`hooks` is not an object")? {
+        let place = format!("hooks.{}", event.escape_debug());
+        for (group, members) in objects(groups, &place)?.iter().enumerate() {
+            let Some(hooks) = members.get("hooks") else { continue };
+            let hooks = objects(hooks, &format!("{place}[{group}].hooks"))?.iter().enumerate();
+            entries.extend(hooks.filter_map(|(index, hook)| {
+                Some(Entry { command: Command::of(hook)?, event: event.clone(), group, index })
+            }));
+        }
+    }
+    Ok(entries)
 }
 
-/// The list of objects called `name`.
-fn objects(object: &CstObject, name: &str, place: &str) -> Result<Vec<CstObject>> {
-    let Some(list) = member(object, name, place)? else { return Ok(Vec::new()) };
+fn objects<'a>(list: &'a Value, place: &str) -> Result<&'a [Value]> {
     let list = list.as_array().with_context(|| format!("`{place}` is not a list"))?;
-    let elements = list.elements().into_iter().enumerate();
-    elements
-        .map(|(n, it)| it.as_object().with_context(|| format!("`{place}[{n}]` is not an object")))
-        .collect()
-}
-
-fn group(hook: &Hook, program: &str) -> CstInputValue {
-    let line = format!("{} _hook {}", shell_word(program), hook.action);
-    let entry = CstInputValue::Object(vec![
-        ("type".into(), "command".into()),
-        ("command".into(), line.into()),
-        ("timeout".into(), TIMEOUT_SECONDS.into()),
-    ]);
-    let matcher = hook.matcher.map(|matcher| ("matcher".to_owned(), matcher.into()));
-    let hooks = ("hooks".to_owned(), CstInputValue::Array(vec![entry]));
-    CstInputValue::Object(matcher.into_iter().chain([hooks]).collect())
+    for (n, element) in list.iter().enumerate() {
+        ensure!(element.is_object(), "`{place}[{n}]` is not an object");
+    }
+    Ok(list)
 }
 
 #[cfg(test)]
@@ -166,13 +152,13 @@ mod tests {
     use crate::install::NAME;
 
     fn installed(text: &str, program: &str) -> String {
-        let settings = Settings::parse(text).unwrap();
+        let mut settings = Settings::parse(text).unwrap();
         settings.register(program).unwrap();
         settings.text()
     }
 
     fn uninstalled(text: &str) -> String {
-        let settings = Settings::parse(text).unwrap();
+        let mut settings = Settings::parse(text).unwrap();
         settings.unregister().unwrap();
         settings.text()
     }
@@ -193,7 +179,7 @@ mod tests {
             "{ \"model\": \"opus\" }".into(),
         ] {
             let once = installed(&text, NAME);
-            assert_eq!(Settings::parse(&once).unwrap().entries().unwrap().len(), HOOKS.len());
+            assert_eq!(Settings::parse(&once).unwrap().entries.len(), HOOKS.len());
             assert_eq!(installed(&once, NAME), once);
             assert_eq!(uninstalled(&once), text);
             if text.contains('\r') {
@@ -207,7 +193,7 @@ mod tests {
     fn a_path_stays_one_word() {
         let program = "/my apps/it's $(here)/\"q\"\\/neuralmind";
         let once = installed("", program);
-        let entries = Settings::parse(&once).unwrap().entries().unwrap();
+        let entries = Settings::parse(&once).unwrap().entries;
         assert!(
             entries.len() == HOOKS.len() && entries.iter().all(|it| it.command.program == program)
         );
@@ -219,7 +205,7 @@ mod tests {
         let text =
             installed("", NAME).replace(": 10", ": 3").replace("_hook stop", "_hook stop; x");
         assert_eq!(installed(&text, NAME), text);
-        let left = Settings::parse(&uninstalled(&text)).unwrap().entries().unwrap();
+        let left = Settings::parse(&uninstalled(&text)).unwrap().entries;
         assert!(matches!(&left[..], [entry] if entry.command.action == "stop"));
     }
 
@@ -230,7 +216,6 @@ mod tests {
             ("// why\n{}", "line 1 column 1"),
             ("[]", "top level"),
             (r#"{"hooks": []}"#, "`hooks` is not an object"),
-            (r#"{"hooks": {}, "hooks": {}}"#, "`hooks` is there twice"),
             (r#"{"hooks": {"Stop": {}}}"#, "`hooks.Stop` is not a list"),
             (r#"{"hooks": {"Stop": [{}, 3]}}"#, "`hooks.Stop[1]` is not an object"),
             (r#"{"hooks": {"Stop": [{"hooks": "x"}]}}"#, "`hooks.Stop[0].hooks` is not a list"),
@@ -238,6 +223,12 @@ mod tests {
             let error = format!("{:#}", Settings::parse(text).err().unwrap());
             assert!(error.contains(place), "{error}");
         }
+    }
+
+    #[test]
+    fn a_name_that_is_there_twice_is_refused() {
+        let mut settings = Settings::parse(r#"{"hooks": {}, "hooks": {}}"#).unwrap();
+        assert_eq!(settings.register(NAME).unwrap_err().to_string(), "`hooks` is there twice");
     }
 
     #[test]
