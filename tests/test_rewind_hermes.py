@@ -1,0 +1,177 @@
+"""The history inside the real Hermes, and the plugin module that forwards to it."""
+
+import importlib.util
+import json
+import shlex
+import subprocess
+import sys
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from agents import call
+from harness import REPOSITORY
+
+SKILL = "---\nname: deploy\ndescription: How to deploy.\n---\n\nStep one, in Tromsø.\n"
+
+
+def install(hermes, home, *flags):
+    hermes.neuralmind("install-hermes-plugin", "--hermes-home", home, *flags)
+
+
+def remember(text):
+    return call("memory", action="add", target="memory", content=text)
+
+
+def slash_command(hermes, arguments):
+    """The reply of `/memory-history`, looked up as Hermes's chat surfaces do; "None" if absent."""
+    script = (
+        "import sys; from hermes_cli.plugins import get_plugin_command_handler as find\n"
+        "handler = find('memory-history'); print(handler and handler(sys.argv[1]))"
+    )
+    command = [hermes.program.with_name("python"), "-c", script, arguments]
+    return subprocess.check_output(command, env=hermes.environment(), text=True).strip()
+
+
+def test_hermes_changes_are_named_and_restored_exactly(hermes):
+    install(hermes, hermes.home, "--rewind")
+    memory, skill = hermes.home / "memories/MEMORY.md", hermes.home / "skills/ops/deploy/SKILL.md"
+    first = hermes.ask(
+        "a private remark",
+        calls=[
+            remember("Deploys go out on Fridays."),
+            call("skill_manage", action="create", name="deploy", category="ops", content=SKILL),
+        ],
+    )
+    good = memory.read_bytes(), skill.read_bytes()
+    version = hermes.neuralmind("rewind", "log", "-n", "1").stdout.split()[0]
+    swap = [{"action": "remove", "old_text": "Fridays"}, {"action": "add", "content": "Short."}]
+    hermes.ask(
+        "change things",
+        resume=first,
+        calls=[
+            call("memory", target="memory", operations=swap),
+            call("skill_manage", action="patch", name="deploy", old_string="one", new_string="2"),
+            call("write_file", path=str(hermes.home / "SOUL.md"), content="Be brief.\n"),
+        ],
+    )
+    changed = memory.read_bytes(), skill.read_bytes()
+    assert changed[0] != good[0] and changed[1] != good[1]
+
+    log = hermes.run("memory-rewind", "log").stdout
+    for via, file in [
+        ("memory: add (memory)", "A  memories/MEMORY.md"),
+        ("skill_manage: create deploy", "A  skills/ops/deploy/SKILL.md"),
+        ("memory: remove, add (memory)", "M  memories/MEMORY.md"),
+        ("skill_manage: patch deploy", "M  skills/ops/deploy/SKILL.md"),
+        ("write_file", "M  SOUL.md"),
+    ]:
+        assert f"via   {via}\n    from  cli, session {first.session}\n    {file}\n" in log
+    repository = hermes.home / "plugin-data/memory-rewind/history.git"
+    assert "private remark" not in hermes.project.git("--git-dir", repository, "log", "-p")
+    assert "+Deploys go out on Fridays." in slash_command(hermes, f"{version}~1 memory")
+
+    assert "pass --yes" in hermes.run("memory-rewind", "restore", version, code=1).stderr
+    output = hermes.run("memory-rewind", "restore", version, "--yes").stdout
+    assert (memory.read_bytes(), skill.read_bytes()) == good
+    program, *undo = shlex.split(output.split("Undo with: ")[1])
+    assert program == "hermes"
+    hermes.run(*undo, "--yes")
+    assert (memory.read_bytes(), skill.read_bytes()) == changed
+    assert "--grep" in hermes.run("memory-rewind", "--help").stdout
+
+
+def test_two_profiles_keep_two_histories(hermes):
+    work = hermes.home / "profiles/work"
+    hermes.set_up(work)
+    for home, fact in [(hermes.home, "The cat is Miso."), (work, "Standup is at nine.")]:
+        install(hermes, home, "--rewind")
+        hermes.ask(f"note: {fact}", calls=[remember(fact)], env={"HERMES_HOME": home})
+    show = ["memory-rewind", "show", "HEAD", "memory"]
+    assert hermes.run(*show).stdout == "The cat is Miso."
+    assert hermes.run("-p", "work", *show).stdout == "Standup is at nine."
+
+
+def test_nothing_is_recorded_without_the_flag(hermes):
+    install(hermes, hermes.home)
+    hermes.ask("note this", calls=[remember("The cat is Miso.")])
+    assert (hermes.home / "memories/MEMORY.md").exists()
+    assert not (hermes.home / "plugin-data/memory-rewind").exists()
+
+
+def test_the_commands_are_left_to_the_memory_rewind_plugin(hermes):
+    install(hermes, hermes.home, "--rewind")
+    assert slash_command(hermes, "") == "No version has been recorded yet."
+    other = hermes.project.at(hermes.home / "plugins/memory-rewind")
+    other.write("plugin.yaml", "name: memory-rewind\n")
+    other.write("__init__.py", "def register(ctx): pass\n")
+    hermes.run("plugins", "enable", "memory-rewind", "--no-allow-tool-override")
+    assert slash_command(hermes, "") == "None"
+    assert "the memory-rewind plugin is enabled" in hermes.neuralmind("rewind", "status").stdout
+
+
+def test_a_real_import_loses_no_version(hermes, tmp_path):
+    def record(text):
+        hermes.project.at(hermes.home).write("memories/MEMORY.md", text)
+        hermes.neuralmind("rewind", "snapshot", "-m", text)
+
+    record("in the backup")
+    hermes.run("backup", "-o", tmp_path / "backup.zip")
+    record("after the backup")
+    hermes.run("import", tmp_path / "backup.zip", "--force")
+    assert (hermes.home / "memories/MEMORY.md").read_text() == "in the backup"
+    hermes.neuralmind("rewind", "snapshot")
+    assert hermes.neuralmind("rewind", "show", "HEAD~1", "memory").stdout == "after the backup"
+
+
+@pytest.fixture
+def forward_to(tmp_path, monkeypatch):
+    """Registers the module with a shell script for a binary, and gives its callbacks by name."""
+    spec = importlib.util.spec_from_file_location("rewind", REPOSITORY / "hermes_plugin/rewind.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.CHANGE_WAIT_SECONDS = 0.05
+    constants = SimpleNamespace(get_hermes_home=lambda: tmp_path)
+    monkeypatch.setitem(sys.modules, "hermes_constants", constants)
+    monkeypatch.setitem(sys.modules, "hermes_cli.config", SimpleNamespace(load_config=dict))
+    monkeypatch.chdir(tmp_path)
+
+    def register(script):
+        binary, callbacks = tmp_path / "neuralmind", {}
+        binary.write_text(f"#!/bin/sh\n{script}\n")
+        binary.chmod(0o755)
+        context = SimpleNamespace(
+            register_hook=callbacks.__setitem__,
+            register_command=lambda name, handler, **_: callbacks.update({name: handler}),
+            register_cli_command=lambda *_: None,
+        )
+        module.register(context, lambda: script and str(binary))
+        return callbacks
+
+    return register
+
+
+def test_a_slow_snapshot_finishes_after_the_hook_and_gets_no_content(forward_to, tmp_path):
+    callbacks = forward_to("until [ -e go ]; do sleep 0.02; done; cat > part; mv part event")
+    arguments = {"target": "user", "operations": [{"action": "add", "content": "private"}]}
+    result = json.dumps({"current_entries": ["private"]})
+    callbacks["post_tool_call"](tool_name="memory", args=arguments, result=result, session_id="s1")
+
+    (tmp_path / "go").touch()
+    deadline = time.monotonic() + 30
+    while not (tmp_path / "event").exists() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    event = (tmp_path / "event").read_text()
+    assert json.loads(event)["call"]["operations"][0]["action"] == "add"
+    assert "private" not in event
+
+
+@pytest.mark.parametrize("script", [None, "echo noise; echo fatal: /host/path >&2; exit 1"])
+def test_a_missing_or_failing_binary_harms_no_turn_and_leaks_nothing(forward_to, script, caplog):
+    callbacks = forward_to(script)
+    for hook in ["on_session_start", "pre_llm_call", "post_tool_call", "on_session_end"]:
+        assert callbacks[hook](tool_name="patch", args=[1], result="[]", session_id=None) is None
+    assert caplog.records
+    reply = callbacks["memory-history"]("HEAD")
+    assert "could not be read" in reply and "/" not in reply
