@@ -1,9 +1,11 @@
 //! Puts a turn together: what each event records, and which blocks it gets, within one budget.
 
 use crate::error::Result;
+use crate::recap;
 use crate::redact::Redacted;
 use crate::store::Store;
 use crate::wit::recall::{Ranking, Source};
+use crate::wit::recap::ShellRun;
 use crate::wit::turn::{Activity, Reply, StartKind};
 use crate::wit::types::Request;
 
@@ -14,6 +16,8 @@ const BETWEEN_BLOCKS: &str = "\n\n";
 
 pub fn start(store: &dyn Store, request: &Request, kind: StartKind) -> Reply {
     let mut reply = Draft::new(request);
+    reply.add(|room| recap::opening(store, request, kind, room));
+    reply.attempt(recap::prune(store, request));
     reply.finish()
 }
 
@@ -25,6 +29,8 @@ pub fn prompt(
     sources: &[Source],
 ) -> Reply {
     let mut reply = Draft::new(request);
+    let Some(message) = recap::typed_text(message) else { return reply.finish() };
+    reply.attempt(recap::record_prompt(store, request, message));
     reply.finish()
 }
 
@@ -35,6 +41,13 @@ pub fn before_edit(store: &dyn Store, request: &Request, path: &str) -> Reply {
 
 pub fn observe(store: &dyn Store, request: &Request, activity: &Activity) -> Reply {
     let mut reply = Draft::new(request);
+    reply.attempt(recap::record_activity(store, request, activity));
+    reply.finish()
+}
+
+pub fn shell(store: &dyn Store, request: &Request, run: &ShellRun, max_bytes: u32) -> Reply {
+    let mut reply = Draft::new(request);
+    reply.attempt(recap::shell::record(store, request, run, max_bytes));
     reply.finish()
 }
 

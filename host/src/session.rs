@@ -7,7 +7,9 @@ use anyhow::Result;
 
 use crate::project::Project;
 use crate::sandbox::{Failure, Limits, Sandbox};
+use crate::settings;
 use crate::wit::recall::Ranking;
+use crate::wit::recap::ShellRun;
 use crate::wit::turn::{Activity, Reply, StartKind};
 use crate::wit::types::Request;
 
@@ -75,6 +77,17 @@ impl<'a> Session<'a> {
     /// The agent has read the absolute path `file`.
     pub fn read(&mut self, file: &Path) -> Result<()> {
         self.project.relative(file).map_or(Ok(()), |path| self.observe(&Activity::Read(path)))
+    }
+
+    /// The agent has run a shell command.
+    pub fn ran(&mut self, run: &ShellRun) -> Result<()> {
+        const USUAL_MAX_BYTES: u32 = 2 << 20;
+        let max_bytes = settings::amount("OUTPUT_CACHE_MAX").unwrap_or(USUAL_MAX_BYTES);
+        let reply = self.sandbox.call(|guest, store| {
+            guest.neuralmind_memory_turn().call_shell(store, &self.request, run, max_bytes)
+        })?;
+        self.take(reply);
+        Ok(())
     }
 
     /// Ends the moment.

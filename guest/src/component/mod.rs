@@ -2,6 +2,8 @@
 
 mod index;
 mod recall;
+mod recap;
+mod redact;
 mod turn;
 
 use crate::error::Result;

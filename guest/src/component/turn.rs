@@ -2,6 +2,7 @@ use super::{Component, store};
 use crate::store::Store;
 use crate::turn;
 use crate::wit::recall::{Ranking, Source};
+use crate::wit::recap::ShellRun;
 use crate::wit::turn::{Activity, Guest, Reply, StartKind};
 use crate::wit::types::Request;
 
@@ -20,6 +21,10 @@ impl Guest for Component {
 
     fn observe(request: Request, activity: Activity) -> Reply {
         with_store(|store| turn::observe(store, &request, &activity))
+    }
+
+    fn shell(request: Request, run: ShellRun, max_bytes: u32) -> Reply {
+        with_store(|store| turn::shell(store, &request, &run, max_bytes))
     }
 }
 

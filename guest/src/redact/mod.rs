@@ -6,6 +6,7 @@
 
 mod bytes;
 mod command;
+mod cut;
 mod http;
 mod label;
 mod private_key;
@@ -23,6 +24,9 @@ use std::fmt;
 use serde::Serialize;
 
 const MARKER_START: &str = "[REDACTED:";
+
+/// The most bytes that a marker takes.
+const MAX_MARKER: usize = 52;
 
 /// A marker is shorter than most values, so it can bring a label within reach of another value.
 /// Going over the result again makes redaction idempotent; the limit keeps it linear.
@@ -120,8 +124,7 @@ fn replace(text: &[u8], secrets: &[scan::Secret]) -> Vec<u8> {
 
 /// The end of the marker that starts at `at`, if one does.
 fn marker_end(text: &[u8], at: usize) -> Option<usize> {
-    const MAX_KIND: usize = 40;
     let kind = text[at..].strip_prefix(MARKER_START.as_bytes())?;
-    let length = bytes::LOWER.and("-").run(bytes::first(kind, MAX_KIND));
+    let length = bytes::LOWER.and("-").run(bytes::first(kind, MAX_MARKER - MARKER_START.len() - 1));
     (length > 0 && kind.get(length) == Some(&b']')).then_some(at + MARKER_START.len() + length + 1)
 }

@@ -155,6 +155,6 @@ mod tests {
 
     #[test]
     fn data_gives_no_terms() {
-        assert_eq!(terms(&format!("0xdeadbeef 1234567 {}", "Qk".repeat(50))), []);
+        assert!(terms(&format!("0xdeadbeef 1234567 {}", "Qk".repeat(50))).is_empty());
     }
 }

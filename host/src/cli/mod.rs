@@ -3,7 +3,10 @@
 mod build;
 mod completions;
 mod install;
+mod last;
 pub(crate) mod output;
+mod recap;
+mod redact;
 
 use std::env;
 use std::process::ExitCode;
@@ -27,6 +30,9 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Build(build::Args),
+    Recap(recap::Args),
+    Last(last::Args),
+    Redact(redact::Args),
     InstallHooks(install::Hooks),
     InstallHermesPlugin(install::HermesPlugin),
     Completions(completions::Args),
@@ -36,6 +42,9 @@ enum Command {
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Build(args) => build::run(args),
+        Command::Recap(args) => recap::run(args),
+        Command::Last(args) => last::run(args),
+        Command::Redact(args) => redact::run(args),
         Command::InstallHooks(args) => install::hooks(args),
         Command::InstallHermesPlugin(args) => install::hermes_plugin(args),
         Command::Completions(args) => completions::run(args),

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::place::expand_home;
+use crate::wit::recap::ShellRun;
 use crate::wit::turn::StartKind;
 use crate::wit::types::Sender;
 
@@ -23,6 +24,7 @@ pub enum Action {
     BeforeEdit,
     Edit,
     Read,
+    Shell,
 }
 
 pub struct Call {
@@ -41,6 +43,7 @@ pub enum Event {
     BeforeEdit(Vec<PathBuf>),
     Edit(Vec<PathBuf>),
     Read(Vec<PathBuf>),
+    Shell(ShellRun),
 }
 
 impl Action {
@@ -53,6 +56,7 @@ impl Action {
             "stale-guard" => Self::BeforeEdit,
             "edit-activity" => Self::Edit,
             "compress-read" | "read-activity" => Self::Read,
+            "compress-bash" => Self::Shell,
             _ => return None,
         })
     }
@@ -74,6 +78,7 @@ impl Action {
             Self::BeforeEdit => Event::BeforeEdit(files(&payload["tool_input"], cwd)?),
             Self::Edit => Event::Edit(files(&payload["tool_input"], cwd)?),
             Self::Read => Event::Read(files(&payload["tool_input"], cwd)?),
+            Self::Shell => Event::Shell(shell_run(&mut payload)?),
         };
         let mut session = id(&payload["session_id"]);
         // A subagent's edits are its session's work, but what it reads and is told is its own.
@@ -127,6 +132,23 @@ fn files(tool_input: &Value, cwd: &Path) -> Result<Vec<PathBuf>> {
     let files: Vec<_> = many.chain(one).map(|path| cwd.join(expand_home(path))).collect();
     ensure!(!files.is_empty(), "the event has no `tool_input.file_path`");
     Ok(files)
+}
+
+/// Claude Code reports a failed command only as `error`: `Exit code 2`, a newline and the output.
+fn shell_run(payload: &mut Value) -> Result<ShellRun> {
+    let mut take = |pointer| payload.pointer_mut(pointer).and_then(take_text);
+    let command = take("/tool_input/command").context("the event has no `tool_input.command`")?;
+    if let Some(error) = take("/error") {
+        let (first_line, output) = error.split_once('\n').unwrap_or((&error, ""));
+        let code = first_line.strip_prefix("Exit code ").and_then(|code| code.parse().ok());
+        let (stdout, stderr) = if code.is_some() { (output, "") } else { ("", &*error) };
+        let (stdout, stderr) = (stdout.into(), stderr.into());
+        return Ok(ShellRun { command, exit_code: code.unwrap_or(1), stdout, stderr });
+    }
+    let stdout = take("/tool_response/stdout").unwrap_or_default();
+    let stderr = take("/tool_response/stderr").unwrap_or_default();
+    let exit_code = payload["tool_response"]["exit_code"].as_i64().unwrap_or(0) as i32;
+    Ok(ShellRun { command, exit_code, stdout, stderr })
 }
 
 #[cfg(test)]

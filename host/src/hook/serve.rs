@@ -21,6 +21,7 @@ pub fn serve(project: &Project, call: &Call, faults: &mut Vec<anyhow::Error>) ->
         Event::BeforeEdit(files) => files.iter().try_for_each(|file| session.before_edit(file))?,
         Event::Edit(files) => files.iter().try_for_each(|file| session.edited(file))?,
         Event::Read(files) => files.iter().try_for_each(|file| session.read(file))?,
+        Event::Shell(run) => session.ran(run)?,
     }
     let outcome = session.finish();
     faults.extend(outcome.faults);

@@ -1,0 +1,148 @@
+//! A session's record, `recaps/<stem>.jsonl`: one JSON object a line, only ever appended to.
+//!
+//! The format is the Python NeuralMind's, with `branch` and `sender` added. A line's `kind` is its
+//! version: readers skip kinds and keys that they do not know, so a change takes a new one.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{DAY, audience, condense};
+use crate::error::{Error, Result};
+use crate::redact::Redacted;
+use crate::store::{Entry, Store};
+use crate::wit::types::{Request, Timestamp};
+
+pub const FOLDER: &str = "recaps";
+pub const EXTENSION: &str = ".jsonl";
+
+/// Opens every line. Its quotes would be escaped inside a string, so it is found nowhere else.
+const LINE_START: &str = "{\"kind\":";
+
+/// The most that is read from each end of a record: some ten thousand lines.
+const MAX_END_BYTES: u64 = 2 << 20;
+
+/// Holds several of the longest lines.
+const TAIL_BYTES: u64 = 4096;
+
+#[derive(Clone, PartialEq)]
+pub struct Record {
+    /// From the store's root.
+    pub name: String,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Event {
+    Prompt { text: Redacted<'static> },
+    Edit { path: Redacted<'static> },
+}
+
+#[derive(Serialize)]
+struct NewLine {
+    #[serde(flatten)]
+    event: Event,
+    ts: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    branch: Option<Redacted<'static>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sender: Option<String>,
+}
+
+/// A line as it was found. Anything may have written it, so its text is not yet fit to show.
+#[derive(Deserialize, PartialEq)]
+pub struct Line {
+    pub kind: String,
+    pub text: Option<String>,
+    pub path: Option<String>,
+    pub ts: Option<Timestamp>,
+    pub branch: Option<String>,
+    pub sender: Option<String>,
+}
+
+impl Record {
+    /// The record of the session called `id`; an empty id has none.
+    pub fn of(id: &str) -> Option<Self> {
+        let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        let stem = match id.len() {
+            0 => return None,
+            ..=128 if is_plain => id.to_owned(),
+            _ => format!("s-{}", short_hash(id)),
+        };
+        Some(Self { name: format!("{FOLDER}/{stem}{EXTENSION}") })
+    }
+
+    /// Every record, with its file's modification time, or 0 if that cannot be right.
+    pub fn all(store: &dyn Store, now: Timestamp) -> Result<Vec<(Self, Timestamp)>> {
+        let files = store.list(FOLDER)?.into_iter().filter(|file| file.name.ends_with(EXTENSION));
+        let record = |Entry { name, modified, .. }| {
+            (Self { name: format!("{FOLDER}/{name}") }, plausible(modified, now).unwrap_or(0.0))
+        };
+        Ok(files.map(record).collect())
+    }
+
+    pub fn add(&self, store: &dyn Store, request: &Request, event: Event) -> Result<()> {
+        let line = NewLine {
+            event,
+            ts: request.now,
+            branch: request.session.branch.as_deref().map(condense::branch),
+            sender: audience::author(&request.session),
+        };
+        let line = serde_json::to_vec(&line).map_err(|why| Error::InvalidInput(why.to_string()))?;
+        let least_size = self.append(store, &line)?;
+        // Pruning may have taken the file away between its opening and the write.
+        if store.open(&self.name)?.is_none_or(|file| file.size() < least_size) {
+            self.append(store, &line)?;
+        }
+        Ok(())
+    }
+
+    /// Adds a line in one write, apart from a torn one before it. Gives the least size afterwards.
+    pub fn append(&self, store: &dyn Store, line: &[u8]) -> Result<u64> {
+        let (size, is_torn) = match store.open(&self.name)? {
+            Some(file) if file.size() > 0 => {
+                (file.size(), file.read_at(file.size() - 1, 1)? != b"\n")
+            }
+            _ => (0, false),
+        };
+        let bytes = [if is_torn { &b"\n"[..] } else { b"" }, line, b"\n"].concat();
+        store.append(&self.name, &bytes)?;
+        Ok(size + bytes.len() as u64)
+    }
+
+    /// Its readable lines; of a huge record, those at both ends.
+    pub fn lines(&self, store: &dyn Store) -> Result<Vec<Line>> {
+        let Some(file) = store.open(&self.name)? else { return Ok(Vec::new()) };
+        if file.size() <= 2 * MAX_END_BYTES {
+            return Ok(parse(&file.read_at(0, file.size() as usize)?));
+        }
+        let mut lines = parse(&file.read_at(0, MAX_END_BYTES as usize)?);
+        lines.extend(parse(&file.read_at(file.size() - MAX_END_BYTES, MAX_END_BYTES as usize)?));
+        Ok(lines)
+    }
+
+    /// The latest time in its last lines, which spares reading it whole.
+    pub fn last_time(&self, store: &dyn Store, now: Timestamp) -> Result<Option<Timestamp>> {
+        let Some(file) = store.open(&self.name)? else { return Ok(None) };
+        let tail = file.read_at(file.size().saturating_sub(TAIL_BYTES), TAIL_BYTES as usize)?;
+        Ok(parse(&tail).iter().filter_map(|line| plausible(line.ts?, now)).reduce(f64::max))
+    }
+}
+
+/// `time`, unless no clock's drift explains it. A time far ahead would stay the newest for ever.
+pub fn plausible(time: Timestamp, now: Timestamp) -> Option<Timestamp> {
+    (0.0..now + DAY).contains(&time).then_some(time)
+}
+
+/// The first 32 hexadecimal digits of the SHA-256 of `text`.
+pub fn short_hash(text: &str) -> String {
+    Sha256::digest(text).iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn parse(bytes: &[u8]) -> Vec<Line> {
+    let read = |line: &str| {
+        // A writer that did not see a torn line has put its own straight after it.
+        let salvage = || serde_json::from_str(&line[line.rfind(LINE_START)?..]).ok();
+        serde_json::from_str(line).ok().or_else(salvage)
+    };
+    String::from_utf8_lossy(bytes).lines().filter_map(read).collect()
+}

@@ -1,0 +1,64 @@
+//! `neuralmind last`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde_json::json;
+
+use super::output;
+use crate::project::Project;
+use crate::sandbox::Limits;
+use crate::wit::recap::LastRun;
+
+/// Show the agent's last shell command and its output, redacted
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  neuralmind last
+  neuralmind last --json | jq -r .stderr")]
+pub struct Args {
+    /// A folder in the project
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Print JSON
+    #[arg(short, long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let LastRun { time, run, redacted } = Project::open(&args.path)?
+        .sandbox(Limits::COMMAND)?
+        .try_call(|guest, store| guest.neuralmind_memory_recap().call_last(store))?
+        .context(
+            "no shell output is stored yet; it is kept when an agent runs a command in this \
+             project (`neuralmind doctor` checks the hooks)",
+        )?;
+    if args.json {
+        output::json(&json!({
+            "ts": time,
+            "command": run.command,
+            "exit_code": run.exit_code,
+            "stdout": run.stdout,
+            "stderr": run.stderr,
+            "redacted": redacted,
+        }))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let mut out = io::stdout().lock();
+    writeln!(out, "# cached: {}   exit={}", local_time(time), run.exit_code)?;
+    writeln!(out, "# command: {}\n", run.command.trim_end().replace('\n', "\n#   "))?;
+    for (heading, text) in [("", &run.stdout), ("# stderr:\n", &run.stderr)] {
+        if !text.is_empty() {
+            writeln!(out, "{heading}{}", text.strip_suffix('\n').unwrap_or(text))?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn local_time(seconds: f64) -> String {
+    let time = Timestamp::from_second(seconds as i64).unwrap_or_default();
+    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()
+}

@@ -1,0 +1,259 @@
+"""The recap and `last`, through the hooks and the command line."""
+
+import hashlib
+import json
+import os
+import random
+import stat
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness import FIXTURES
+
+DAY = 86_400
+TOKEN = "ghp_" + "".join(random.Random(1).choices("abcdefghXYZ0123456789", k=36))
+
+
+def lines(project, session="s1"):
+    text = (project.state / f"recaps/{session}.jsonl").read_text()
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def records(project):
+    return sorted(path.name for path in project.state.glob("recaps/*"))
+
+
+def put_record(project, session, text, age):
+    then = time.time() - age
+    line = json.dumps({"kind": "prompt", "text": text, "ts": then})
+    os.utime(project.write(f".neuralmind/recaps/{session}.jsonl", line + "\n"), (then, then))
+
+
+def replay(project, action, name):
+    """Sends one of Claude Code's recorded events."""
+    text = (FIXTURES / f"payloads/claude_code/{name}.json").read_text()
+    return project.run("_hook", action, stdin=text.replace("/project", str(project.root))).stdout
+
+
+def ran(project, command, stdout="", stderr="", **options):
+    response = {"stdout": stdout, "stderr": stderr}
+    tool_input = {"command": command}
+    return project.hook("compress-bash", tool_input=tool_input, tool_response=response, **options)
+
+
+def test_each_kind_of_start_gets_its_own_block(shop):
+    shop.prompt("add retry logic to the uploader")
+    shop.edited("src/shop/uploader.py")
+    shop.read("src/shop/config.py")
+    shop.edited(shop.home / "notes.md")
+    body = (
+        'It started with: "add retry logic to the uploader"\n\n'
+        "Files edited (2, most recent first): ~/notes.md, src/shop/uploader.py"
+    )
+    for source in ["startup", "clear"]:
+        recap = shop.start(source, session="s2")
+        assert recap.startswith("NeuralMind session recap")
+        assert body in recap
+    assert shop.start("compact").startswith("NeuralMind pre-compaction record")
+    assert body in shop.start("compact")
+    assert shop.start("resume", session="s2") == shop.start("fork", session="s2") == ""
+    assert shop.run("recap").stdout.endswith(body + "\n")
+    assert shop.json("recap")["recap"]["files"] == ["~/notes.md", "src/shop/uploader.py"]
+
+
+def test_records_are_private_redacted_and_unseen_by_git(shop):
+    shop.prompt(f"push with {TOKEN}")
+    assert lines(shop)[0]["text"] == "push with [REDACTED:github-token]"
+    assert stat.S_IMODE((shop.state / "recaps/s1.jsonl").stat().st_mode) == 0o600
+    assert shop.git("status", "--porcelain") == ""
+
+
+def test_the_python_neuralminds_record_is_read(shop):
+    sample = (FIXTURES / "python_neuralmind/recap-record.jsonl").read_text()
+    shop.write(".neuralmind/recaps/old.jsonl", sample)
+    recap = shop.start(env={"NEURALMIND_SESSION_RECAP_MAX_AGE_DAYS": 100_000})
+    assert (
+        'It started with: "add a Partitioned attribute option to the session cookie"\n'
+        'Most recent prompts:\n- "now cover it in tests"\n\n'
+        "Files edited (5, most recent first): ~/clients/acme-merger/notes.md, docs/config.rst, "
+    ) in recap
+
+
+def test_only_typed_prompts_are_recorded(shop):
+    assert replay(shop, "prompt-submit", "UserPromptSubmit_task_notification") == ""
+    assert records(shop) == []
+    replay(shop, "prompt-submit", "UserPromptSubmit")
+    assert shop.json("recap")["recap"]["prompts"] == ["add retry logic to the uploader"]
+
+
+def test_a_huge_prompt_is_recorded_with_its_question(shop):
+    shop.prompt("GET /basket 200 key token\n" * 200_000 + "why is the basket slow?")
+    assert lines(shop)[0]["text"].endswith("… why is the basket slow?")
+
+
+def test_another_branch_is_named(shop):
+    shop.git("checkout", "-q", "-b", "retries")
+    shop.prompt("add a back-off")
+    assert "branch" not in shop.start(session="s2")
+    shop.git("checkout", "-q", "main")
+    assert 'another branch: "retries"' in shop.start(session="s2")
+
+
+def test_senders_share_with_the_desk_and_never_with_each_other(shop):
+    def sender(number):
+        return {"platform": "telegram", "sender_id": number}
+
+    shop.prompt("desk task", session="desk")
+    shop.prompt("phone task", session="phone", **sender("7001234"))
+    assert "7001234" not in lines(shop, "phone")[0].values()
+    assert "phone task" in shop.start(session="new")
+    assert "desk task" in shop.start(session="new", **sender("8"))
+    only_eight = {"NEURALMIND_RECAP_SENDERS": "telegram:8"}
+    assert "desk task" in shop.start(session="new", env=only_eight)
+    assert "task" not in shop.start(session="new", env=only_eight, **sender("9"))
+
+
+@pytest.mark.parametrize("session", ["../../x", "a" * 500, "a/b", "é"])
+def test_an_odd_session_id_is_hashed(shop, session):
+    shop.prompt("add a back-off", session=session)
+    assert records(shop) == [f"s-{hashlib.sha256(session.encode()).hexdigest()[:32]}.jsonl"]
+    assert "add a back-off" in shop.start("compact", session=session)
+
+
+def test_a_number_is_an_id_and_nothing_is_not(shop):
+    shop.prompt("add a back-off", session=12)
+    shop.prompt("add a back-off", session="")
+    assert records(shop) == ["12.jsonl"]
+
+
+def test_the_switches(shop):
+    put_record(shop, "old", "add a back-off", 3 * DAY)
+    for variable, value, is_shown in [
+        ("SESSION_RECAP", 0, False),
+        ("BYPASS", 1, False),
+        ("NO_LEARN", 1, True),
+    ]:
+        env = {f"NEURALMIND_{variable}": value}
+        shop.prompt("another task", env=env)
+        shop.edited("README.md", env=env)
+        assert ("add a back-off" in shop.start(session="new", env=env)) == is_shown
+        assert records(shop) == ["old.jsonl"]
+    two_days = {"NEURALMIND_SESSION_RECAP_MAX_AGE_DAYS": 2}
+    assert "No recap" in shop.run("recap", env=two_days).stdout
+    assert "3 days ago" in shop.run("recap").stdout
+
+
+def test_a_start_prunes_and_clear_deletes_the_rest(shop):
+    for number in range(13):
+        put_record(shop, f"r{number:02}", "add a back-off", (2 + number) * DAY)
+    shop.start()
+    assert records(shop) == [f"r{number:02}.jsonl" for number in range(10)]
+    assert shop.run("recap", "--clear").stdout == "Deleted 10 session records.\n"
+    assert records(shop) == []
+    assert shop.json("recap") == {"recap": None}
+
+
+def test_a_folder_that_is_not_built_has_no_recap(project):
+    project.prompt("add a back-off")
+    assert "neuralmind build" in project.run("recap").stdout
+    assert not project.state.exists()
+    assert "does not exist" in project.run("recap", "missing", code=1).stderr
+
+
+@pytest.mark.parametrize("link", ["recaps", "recaps/s1.jsonl"])
+def test_a_link_is_neither_read_nor_written(shop, link):
+    outside = shop.home / "outside/s1.jsonl"
+    outside.parent.mkdir()
+    content = json.dumps({"kind": "prompt", "text": "from outside", "ts": time.time()}) + "\n"
+    outside.write_text(content)
+    (shop.state / link).parent.mkdir(exist_ok=True)
+    (shop.state / link).symlink_to(outside.parent if link == "recaps" else outside)
+    shop.prompt("add a back-off")
+    assert "from outside" not in shop.start(session="s2") + shop.start("compact")
+    shop.run("recap", "--clear", code=None)
+    assert outside.read_text() == content
+
+
+def test_fifty_concurrent_hooks_lose_and_tear_nothing_while_others_prune(shop):
+    for number in range(12):
+        put_record(shop, f"r{number:02}", "old task", 2 * DAY)
+    put_record(shop, "s1", "old task", 9 * DAY)
+    tasks = [f"task {number} {'é' * 150}" for number in range(50)]
+    with ThreadPoolExecutor(60) as pool:
+        starts = [pool.submit(shop.start, session=f"new{number}") for number in range(10)]
+        list(pool.map(shop.prompt, tasks))
+    assert all(start.result().startswith("NeuralMind session recap") for start in starts)
+    assert {line["text"] for line in lines(shop)} - {"old task"} == set(tasks)
+
+
+def test_a_killed_hook_costs_no_other_prompt(shop):
+    started = time.monotonic()
+    shop.prompt("kept 00")
+    duration = time.monotonic() - started
+    for number in range(1, 41):
+        event = {"session_id": "s1", "cwd": str(shop.root), "prompt": f"doomed {number}"}
+        command = [shop.binary, "_hook", "prompt-submit"]
+        options = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+        with subprocess.Popen(command, env=shop.environment(), **options) as hook:
+            hook.stdin.write(json.dumps(event).encode())
+            hook.stdin.close()
+            time.sleep(duration * number / 40)
+            hook.kill()
+        shop.prompt(f"kept {number:02}")
+    kept = [line["text"] for line in lines(shop) if line["text"].startswith("kept")]
+    assert kept == [f"kept {number:02}" for number in range(41)]
+
+
+def test_a_write_cut_at_any_byte_costs_only_its_own_line(shop):
+    shop.prompt("café task")
+    record = shop.state / "recaps/s1.jsonl"
+    line = record.read_bytes()
+    cuts = range(1, len(line) - 1, 3)
+    for cut in cuts:
+        with record.open("ab") as file:
+            file.write(line[:cut])
+        shop.prompt(f"task {cut}")
+    expected = ["café task", *(f"task {cut}" for cut in cuts)]
+    assert shop.json("recap")["recap"]["prompts"] == expected
+
+
+def test_last_shows_the_output_redacted_and_the_tool_result_is_untouched(shop):
+    assert "no shell output" in shop.run("last", code=1).stderr
+    assert ran(shop, "PGPASSWORD=hunter22 psql", f"token {TOKEN}\n", "warning\n") == ""
+    cached, rest = shop.run("last").stdout.split("\n", 1)
+    assert cached.startswith("# cached: 2")
+    assert cached.endswith("   exit=0")
+    assert rest == (
+        "# command: PGPASSWORD=[REDACTED:generic-secret-assignment] psql\n\n"
+        "token [REDACTED:github-token]\n# stderr:\nwarning\n"
+    )
+    stored = shop.state / "last_output.json"
+    assert json.loads(stored.read_text()) == shop.json("last")
+    assert shop.json("last")["redacted"] == ["generic-secret-assignment", "github-token"]
+    assert stat.S_IMODE(stored.stat().st_mode) == 0o600
+
+
+def test_last_takes_both_of_claude_codes_events(shop):
+    replay(shop, "compress-bash", "PostToolUse_Bash")
+    assert shop.json("last")["command"] == "cd src && pwd"
+    shop.hook("compress-bash", tool_input={"command": "make"}, error="Exit code 2\nno rule")
+    assert shop.run("last").stdout.endswith("exit=2\n# command: make\n\nno rule\n")
+
+
+def test_last_obeys_its_settings(shop):
+    ran(shop, "make", "ok", env={"NEURALMIND_NO_LEARN": 1})
+    ran(shop, "make", "ok", env={"NEURALMIND_OUTPUT_CACHE_MAX": 0})
+    shop.run("last", code=1)
+    ran(shop, "make", "a" * 500 + "z" * 500, env={"NEURALMIND_OUTPUT_CACHE_MAX": 10})
+    assert shop.json("last")["stdout"] == "aaaaa\n[… 990 bytes left out …]\nzzzzz"
+
+
+def test_last_redacts_what_the_python_neuralmind_stored_and_survives_damage(shop):
+    stored = {"ts": 1.5, "command": "env", "exit_code": 0, "stdout": TOKEN, "stderr": ""}
+    shop.write(".neuralmind/last_output.json", json.dumps({**stored, "redacted": []}))
+    assert shop.json("last")["stdout"] == "[REDACTED:github-token]"
+    shop.write(".neuralmind/last_output.json", '{"ts": 1')
+    assert "no shell output" in shop.run("last", code=1).stderr
