@@ -1,0 +1,108 @@
+"""Redaction: credentials caught and false alarms beside detect-secrets, and what it costs."""
+
+import json
+import random
+import shutil
+import statistics
+import sysconfig
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from bench.credentials import generate
+from bench.harness import Context, Report, hook, timed
+
+ROUNDS = 10
+REPEATS = 41
+
+PLAIN = "the net for each lemon is the net of the lemon "
+# As long as PLAIN, so that only the words differ.
+KEYS = "the key for each token is the key of the token "
+PROMPT_BYTES = 10_000
+
+# Texts made to keep the matchers busy without satisfying them.
+HOSTILE = ("key=", "password is ", "sk-word-", "://a:", " -pa", "-----BEGIN PRIVATE KEY----- a b ")
+
+
+def run(context: Context) -> Report:
+    return {
+        "caught": _caught(context),
+        "false_alarms": _false_alarms(context),
+        "prompt_ms": _prompt_cost(context),
+        "megabytes_per_second": _throughput(context),
+    }
+
+
+def _redact(context: Context, text: str) -> str:
+    return timed([context.binary, "redact"], Path.cwd(), text).stdout
+
+
+def _flagged_by_peer(context: Context, texts: Sequence[str]) -> list[bool]:
+    """Whether detect-secrets, with its default plugins and filters, reports anything in each."""
+    program = shutil.which("detect-secrets")
+    if program is None:
+        raise SystemExit("detect-secrets is not on PATH: pip install -r tests/requirements.txt")
+    folder = context.scratch("redaction-peer")
+    for number, text in enumerate(texts):
+        (folder / f"{number}.txt").write_text(text + "\n", encoding="utf-8")
+    # Verifying would send the generated values to their vendors.
+    scan = timed([program, "scan", "--all-files", "--no-verify"], folder)
+    results = json.loads(scan.stdout)["results"]
+    return [f"{number}.txt" in results for number in range(len(texts))]
+
+
+def _caught(context: Context) -> Report:
+    """We must remove the value; the peer, which only reports, need only report something."""
+    samples = generate(random.Random(0), ROUNDS)
+    flagged = _flagged_by_peer(context, [sample.text for sample in samples])
+    counts: dict[str, Counter[str]] = {}
+    for sample, by_peer in zip(samples, flagged, strict=True):
+        by_us = not sample.survives_in(_redact(context, sample.text))
+        for group in ("all", sample.group):
+            tally = {"samples": 1, "neuralmind": int(by_us), "detect-secrets": int(by_peer)}
+            counts.setdefault(group, Counter()).update(tally)
+    return {group: dict(tally) for group, tally in counts.items()}
+
+
+def _false_alarms(context: Context) -> Report:
+    """Every altered prompt counts, and is named so that it can be checked for a real credential."""
+    if context.cases is None:
+        return {"skipped": "pass --cases, a folder that holds swebench_lite.jsonl"}
+    with (context.cases / "swebench_lite.jsonl").open(encoding="utf-8") as file:
+        prompts = {case["id"]: case["prompt"] for case in map(json.loads, file)}
+    altered = [name for name, prompt in prompts.items() if _redact(context, prompt) != prompt]
+    return {
+        "prompts": len(prompts),
+        "neuralmind": len(altered),
+        "detect-secrets": sum(_flagged_by_peer(context, list(prompts.values()))),
+        "altered": altered,
+    }
+
+
+def _prompt_cost(context: Context) -> Report:
+    """The median prompt hook, whole process, with recall off so that only recording differs."""
+    project = context.scratch("redaction-project")
+    (project / "main.py").write_text("def main(): ...\n")
+    timed([context.binary, "build"], project)
+    times: dict[str, list[float]] = {"plain": [], "keys_and_tokens": []}
+    for _ in range(REPEATS):
+        for name, words in zip(times, (PLAIN, KEYS), strict=True):
+            fields = {"session_id": name, "prompt": words * (PROMPT_BYTES // len(words))}
+            env = {"NEURALMIND_SYNAPSE_INJECT": "0"}
+            times[name].append(hook(context.binary, project, "prompt-submit", fields, env).millis)
+    return {name: round(statistics.median(millis), 2) for name, millis in times.items()}
+
+
+def _throughput(context: Context) -> Report:
+    """Of `neuralmind redact`, pipes included. Equal rates at two sizes show that time is linear."""
+
+    def rate(text: str) -> float:
+        runs = [timed([context.binary, "redact"], Path.cwd(), text) for _ in range(3)]
+        return round(len(text.encode()) / 1000 / min(run.millis for run in runs), 1)
+
+    library = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+    source = "".join(file.read_text(encoding="utf-8", errors="replace") for file in library)
+    report: Report = {"python_standard_library": rate(source * 4)}
+    for unit in (KEYS, *HOSTILE):
+        report[unit] = {f"{size} MB": rate(unit * (size * 10**6 // len(unit))) for size in (1, 4)}
+    return report
