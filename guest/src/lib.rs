@@ -9,6 +9,7 @@ pub mod error;
 pub mod graph;
 pub mod index;
 pub mod path;
+pub mod recall;
 pub mod recap;
 pub mod redact;
 pub mod store;

@@ -1,13 +1,14 @@
 //! Puts a turn together: what each event records, and which blocks it gets, within one budget.
 
 use crate::error::Result;
+use crate::recall::{self, Experience, Wanted};
 use crate::recap;
-use crate::redact::Redacted;
+use crate::redact::{Redacted, redact};
 use crate::store::Store;
-use crate::wit::recall::{Ranking, Source};
+use crate::wit::recall::{Changes, Excerpt, Ranking, Source};
 use crate::wit::recap::ShellRun;
 use crate::wit::turn::{Activity, Reply, StartKind};
-use crate::wit::types::Request;
+use crate::wit::types::{Features, Request};
 
 /// Both agents move context of over 10,000 characters to a file.
 const MAX_CHARS: u32 = 9_500;
@@ -21,6 +22,24 @@ pub fn start(store: &dyn Store, request: &Request, kind: StartKind) -> Reply {
     reply.finish()
 }
 
+/// The first step of a prompt's recall.
+pub fn rank(
+    store: &dyn Store,
+    request: &Request,
+    message: &str,
+    changes: &Changes,
+    wanted: &Wanted,
+) -> Result<Ranking> {
+    match recap::typed_text(message)
+        .filter(|_| request.settings.features.contains(Features::RECALL))
+    {
+        Some(message) => {
+            recall::rank(store, request, message, changes, wanted, &Experience::default())
+        }
+        None => Ok(Ranking::empty()),
+    }
+}
+
 pub fn prompt(
     store: &dyn Store,
     request: &Request,
@@ -31,6 +50,11 @@ pub fn prompt(
     let mut reply = Draft::new(request);
     let Some(message) = recap::typed_text(message) else { return reply.finish() };
     reply.attempt(recap::record_prompt(store, request, message));
+    reply.add(|room| {
+        let shows = |_: &Excerpt| request.settings.features.contains(Features::EXCERPT);
+        let findings = recall::block(message, ranking, sources, room, &shows);
+        Ok(Some(redact(&findings.text).into_owned()))
+    });
     reply.finish()
 }
 

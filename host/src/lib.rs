@@ -1,6 +1,7 @@
 //! The neuralmind host: it gathers a project's files and an agent's events, and hands them to the
 //! sandboxed component, which decides what to store and what to say.
 
+pub mod build;
 #[doc(hidden)]
 pub mod cli;
 mod clock;
@@ -9,6 +10,7 @@ mod hook;
 mod install;
 mod platform;
 pub mod project;
+pub mod recall;
 pub mod sandbox;
 pub mod scan;
 pub mod session;

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::build::{self, Pending};
 use crate::project::Project;
+use crate::recall::{self, Gathered, Question};
 use crate::sandbox::{Failure, Limits, Sandbox};
 use crate::settings;
-use crate::wit::recall::Ranking;
 use crate::wit::recap::ShellRun;
 use crate::wit::turn::{Activity, Reply, StartKind};
 use crate::wit::types::Request;
@@ -43,14 +44,21 @@ impl<'a> Session<'a> {
             guest.neuralmind_memory_turn().call_start(store, &self.request, kind)
         })?;
         self.take(reply);
+        self.attempt(build::refresh_if_due(self.project));
         Ok(())
     }
 
     /// The user sends `message`.
     pub fn prompt(&mut self, message: &str) -> Result<()> {
-        let ranking = Ranking { similarity: 0.0, matches: Vec::new(), connected: Vec::new() };
+        let Gathered { ranking, sources, .. } = self.recall(message);
         let reply = self.sandbox.call(|guest, store| {
-            guest.neuralmind_memory_turn().call_prompt(store, &self.request, message, &ranking, &[])
+            guest.neuralmind_memory_turn().call_prompt(
+                store,
+                &self.request,
+                message,
+                &ranking,
+                &sources,
+            )
         })?;
         self.take(reply);
         Ok(())
@@ -69,7 +77,10 @@ impl<'a> Session<'a> {
     /// The agent has changed the absolute path `file`.
     pub fn edited(&mut self, file: &Path) -> Result<()> {
         match self.project.relative(file) {
-            Some(path) => self.observe(&Activity::Edit(path)),
+            Some(path) => {
+                self.observe(&Activity::Edit(path.clone()))?;
+                self.reindex(&[path])
+            }
             None => self.observe(&Activity::EditOutside(with_home_as_tilde(file))),
         }
     }
@@ -93,6 +104,28 @@ impl<'a> Session<'a> {
     /// Ends the moment.
     pub fn finish(self) -> Outcome {
         self.outcome
+    }
+
+    /// Recall's failure costs only its own block, and a damaged index is rebuilt for the next turn.
+    fn recall(&mut self, message: &str) -> Gathered {
+        let question = Question::new(message, self.request.settings.max_chars);
+        let outcome = recall::gather(self.project, &mut self.sandbox, &self.request, &question);
+        let refresh = match &outcome {
+            Ok(gathered) if gathered.stale.is_empty() => build::refresh_if_due(self.project),
+            Ok(gathered) => self.reindex(&gathered.stale),
+            Err(error) => build::start_refresh(self.project, build::needs_rebuild(error)),
+        };
+        self.attempt(refresh);
+        self.attempt(outcome).unwrap_or_default()
+    }
+
+    fn reindex(&self, paths: &[String]) -> Result<()> {
+        paths.iter().try_for_each(|path| Pending::add(self.project, path))?;
+        build::refresh_in_background(self.project)
+    }
+
+    fn attempt<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        outcome.map_err(|fault| self.outcome.faults.push(fault)).ok()
     }
 
     fn observe(&mut self, activity: &Activity) -> Result<()> {

@@ -1,13 +1,27 @@
-use super::Component;
-use crate::error::{Error, Result};
-use crate::wit::recall::{Changes, Findings, Guest, Ranking, Source};
+use super::{Component, store};
+use crate::error::Result;
+use crate::wit::recall::{Changes, Findings, Guest, Ranking, Role, Source};
 use crate::wit::types::Request;
+use crate::{recall, turn};
 
 impl Guest for Component {
-    fn rank(_: Request, _: String, _: Changes, _: u32) -> Result<Ranking> {
-        Err(Error::NotBuilt)
+    fn rank(
+        request: Request,
+        message: String,
+        changes: Changes,
+        limit: u32,
+        roles: Vec<Role>,
+    ) -> Result<Ranking> {
+        turn::rank(
+            &store()?,
+            &request,
+            &message,
+            &changes,
+            &recall::Wanted { limit, roles: &roles },
+        )
     }
-    fn answer(_: String, _: Ranking, _: Vec<Source>, _: u32) -> Findings {
-        Findings { matches: vec![], connected: vec![], excerpts: vec![], text: String::new() }
+
+    fn answer(message: String, ranking: Ranking, sources: Vec<Source>, max_chars: u32) -> Findings {
+        recall::answer(&message, ranking, &sources, max_chars as usize)
     }
 }

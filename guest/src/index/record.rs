@@ -53,6 +53,10 @@ impl<'a> Unit<'a> {
         KINDS[usize::from(self.kind) % KINDS.len()]
     }
 
+    pub fn first_line(&self) -> u32 {
+        self.line.saturating_sub(self.lines_before)
+    }
+
     pub fn last_line(&self) -> u32 {
         self.line.saturating_add(self.lines_after)
     }
@@ -61,7 +65,7 @@ impl<'a> Unit<'a> {
         Symbol {
             name: self.name.to_owned(),
             kind: self.kind(),
-            first_line: self.line.saturating_sub(self.lines_before),
+            first_line: self.first_line(),
             line: self.line,
             last_line: self.last_line(),
         }

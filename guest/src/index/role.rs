@@ -70,6 +70,13 @@ pub fn of(file: &str) -> Role {
     }
 }
 
+/// Whether a name with this ending is surely a file's, and not a member's as in `point.r`.
+pub fn is_known_extension(extension: &str) -> bool {
+    const DATA: &[&str] = &["cfg", "html", "ini", "json", "toml", "txt", "xml", "yaml", "yml"];
+    let is_member = matches!(extension, "f" | "m" | "r" | "s" | "v" | "org");
+    !is_member && [CODE, PROSE, DATA].iter().any(|list| list.contains(&extension))
+}
+
 fn is_test_name(file: &str) -> bool {
     let (stem, _) = path::split_extension(path::file_name(file));
     stem.starts_with("test_")

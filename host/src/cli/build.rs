@@ -1,24 +1,167 @@
 //! `neuralmind build`.
 
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use serde_json::json;
 
+use super::output;
+use crate::build::{self, Options, Plan, Report, Scope};
 use crate::project::Project;
+use crate::sandbox::Limits;
+use crate::scan::SkipReason;
 
-/// Index a project
+const STALE: u8 = 3;
+
+/// Index a project, or bring its index up to date
+///
+/// Only the first build is needed: hooks keep the index fresh after that.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  neuralmind build\n  neuralmind build ~/src/shop --json")]
 pub struct Args {
-    /// The project's folder
-    #[arg(default_value = ".")]
-    path: PathBuf,
-    /// Trust the records that were set aside because git tracks them, or could not vouch for them
+    /// The project's folder [default: the built project around the current folder, or else that folder]
+    path: Option<PathBuf>,
+    /// Read every file again
+    #[arg(short, long, alias = "rebuild-index", alias = "regenerate-graph")]
+    force: bool,
+    /// Say what would be read, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Exit 3 if the index does not match the files afterwards
+    #[arg(long)]
+    strict: bool,
+    /// Which files to index, now and from now on
+    #[arg(long, value_enum)]
+    scope: Option<Scope>,
+    /// Trust the records in .neuralmind/ that were set aside, or that git tracks
     #[arg(long)]
     adopt: bool,
+    /// Print JSON
+    #[arg(short, long)]
+    json: bool,
+    // The Python NeuralMind's flags for what every build here does.
+    #[arg(long, hide = true)]
+    redact_secrets: bool,
+    #[arg(long, hide = true)]
+    prune: bool,
+    // Its flags for parts that we do not have.
+    #[arg(long, hide = true)]
+    archive_graphify: bool,
+    #[arg(long, hide = true)]
+    naive_50k: bool,
+    #[arg(long, hide = true, value_parser = ["auto", "book", "code", "content"])]
+    content_type: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    Project::claim(&args.path, args.adopt)?;
-    Ok(ExitCode::SUCCESS)
+    output::ignored(&[
+        ("--archive-graphify", args.archive_graphify),
+        ("--naive-50k", args.naive_50k),
+        ("--content-type", args.content_type.is_some()),
+    ]);
+    let root = args.path.clone().unwrap_or_else(|| root_around(Path::new(".")));
+    let is_stale = if args.dry_run { dry_run(&root, &args)? } else { build(&root, &args)? };
+    Ok(if args.strict && is_stale { ExitCode::from(STALE) } else { ExitCode::SUCCESS })
+}
+
+/// The built project that `folder` is in, or else `folder`.
+pub fn root_around(folder: &Path) -> PathBuf {
+    Project::locate(folder, None)
+        .map_or_else(|| folder.to_owned(), |project| project.root().to_owned())
+}
+
+/// Makes `root` a project and builds it, with progress and notes on stderr.
+pub fn claim_and_build(root: &Path, adopt: bool, options: Options) -> Result<(Project, Report)> {
+    let (project, claim) = Project::claim(root, adopt)?;
+    if claim.set_aside > 0 {
+        output::note(format_args!(
+            "moved {} from .neuralmind/ to .neuralmind/set-aside/, since git does not show them to be \
+             yours; if they are, run `neuralmind build --adopt`",
+            output::count(claim.set_aside, "file"),
+        ));
+    }
+    if claim.adopted > 0 {
+        output::note(format_args!(
+            "adopted {} that had been set aside",
+            output::count(claim.adopted, "file")
+        ));
+    }
+    // Progress is a courtesy: a terminal that has gone must not fail the build.
+    let show = |read: usize, total: usize| {
+        if read.is_multiple_of(50) {
+            let _ = write!(io::stderr(), "\rIndexing: {read} of {total} files");
+        }
+    };
+    let on_terminal = io::stderr().is_terminal();
+    let report =
+        build::run(&project, &Options { progress: on_terminal.then_some(&show), ..options });
+    if on_terminal {
+        let _ = write!(io::stderr(), "\r{:40}\r", "");
+    }
+    let report = report?;
+    report.notes.iter().for_each(output::note);
+    Ok((project, report))
+}
+
+fn build(root: &Path, args: &Args) -> Result<bool> {
+    let options = Options { force: args.force, scope: args.scope, progress: None };
+    let (project, report) = claim_and_build(root, args.adopt, options)?;
+    match args.json {
+        true => output::json(&report.to_json(&project))?,
+        false => output::line(describe(&report))?,
+    }
+    Ok(args.strict
+        && (report.skipped.iter().any(|(reason, _)| *reason == SkipReason::Unreadable)
+            || build::pending(&project)? > 0))
+}
+
+/// A build's result in a few lines.
+pub fn describe(report: &Report) -> String {
+    let Report { summary, added, updated, removed, .. } = report;
+    let mut text = format!(
+        "Indexed {} with {} and {} in {:.2} s ({}).",
+        output::count(summary.files as usize, "file"),
+        output::count(summary.symbols as usize, "symbol"),
+        output::count(summary.links as usize, "link"),
+        report.took.as_secs_f64(),
+        match report.has_changes() {
+            true => format!("{added} added, {updated} changed, {removed} removed"),
+            false => "nothing changed".into(),
+        },
+    );
+    for (reason, files) in &report.skipped {
+        let more = if files.len() > 1 { ", …" } else { "" };
+        let first = files.first().map_or("", String::as_str);
+        text += &format!("\nSkipped {} {reason}: {first}{more}", files.len());
+    }
+    if report.scope != Scope::All {
+        text +=
+            &format!("\nThe scope is `{}`; `--scope all` indexes everything.", report.scope.name());
+    }
+    text
+}
+
+fn dry_run(root: &Path, args: &Args) -> Result<bool> {
+    let root = crate::project::existing_dir(root)?;
+    let built = Project::find(&root, None).filter(|project| project.root() == root);
+    let (mut known, mut scope) = (Vec::new(), Scope::All);
+    if let Some(project) = built {
+        scope = Scope::choose(&project, None)?;
+        // An index that does not open would be rebuilt.
+        known = build::known_files(&mut project.sandbox(Limits::COMMAND)?).unwrap_or_default();
+    }
+    let plan =
+        Plan::make(&root, args.scope.unwrap_or(scope), if args.force { &[] } else { &known }, &[])?;
+    let (files, changed) = (plan.settled.len() + plan.suspects.len(), plan.differences(&root));
+    match args.json {
+        true => output::json(&json!({"dry_run": true, "files": files, "changed": changed}))?,
+        false => output::line(format_args!(
+            "Found {}; a build would take in {}. Nothing was written.",
+            output::count(files, "file"),
+            output::count(changed, "change"),
+        ))?,
+    }
+    Ok(changed > 0)
 }

@@ -1,10 +1,11 @@
 //! The command line: a file for each group of commands.
 
-mod build;
+pub(crate) mod build;
 mod completions;
 mod install;
 mod last;
 pub(crate) mod output;
+mod query;
 mod recap;
 mod redact;
 
@@ -33,6 +34,14 @@ enum Command {
     Recap(recap::Args),
     Last(last::Args),
     Redact(redact::Args),
+    Query(query::Args),
+    /// The background build that a hook starts
+    #[command(name = "_refresh", hide = true)]
+    Refresh {
+        root: std::path::PathBuf,
+        #[arg(long)]
+        force: bool,
+    },
     InstallHooks(install::Hooks),
     InstallHermesPlugin(install::HermesPlugin),
     Completions(completions::Args),
@@ -45,6 +54,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Recap(args) => recap::run(args),
         Command::Last(args) => last::run(args),
         Command::Redact(args) => redact::run(args),
+        Command::Query(args) => query::run(args),
+        Command::Refresh { root, force } => {
+            crate::build::refresh(&root, force).map(|()| ExitCode::SUCCESS)
+        }
         Command::InstallHooks(args) => install::hooks(args),
         Command::InstallHermesPlugin(args) => install::hermes_plugin(args),
         Command::Completions(args) => completions::run(args),
@@ -54,6 +67,7 @@ fn run(command: Command) -> Result<ExitCode> {
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
+    crate::build::allow_background_refresh();
     let mut args = env::args_os().skip(1);
     // Hooks bypass clap: its exit code for a usage error would block the user's prompt.
     if args.next().is_some_and(|first| first == "_hook") {

@@ -31,6 +31,20 @@ pub fn note(text: impl Display) {
     let _ = writeln!(anstream::stderr(), "{WARNING}note:{WARNING:#} {text}");
 }
 
+/// Says which of the Python NeuralMind's flags were given, and mean nothing here.
+pub fn ignored(flags: &[(&str, bool)]) {
+    for (flag, _) in flags.iter().filter(|(_, is_given)| *is_given) {
+        note(format_args!(
+            "{flag} tunes a part that only the Python NeuralMind has, and is ignored"
+        ));
+    }
+}
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// Reports the error that ended a command.
 pub fn fail(error: &anyhow::Error) -> ExitCode {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());

@@ -43,7 +43,7 @@ impl Place {
             }
         };
         let mut starts = named.iter().flatten().chain([&self.cwd]);
-        starts.find_map(|start| Project::find(start, launch_dir.as_deref()))
+        starts.find_map(|start| Project::locate(start, launch_dir.as_deref()))
     }
 }
 

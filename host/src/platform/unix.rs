@@ -48,3 +48,10 @@ pub fn identity(metadata: &Metadata) -> String {
 pub fn detach(command: &mut Command) {
     command.process_group(0);
 }
+
+/// Lowers this process's priority, so that background work does not slow the user's.
+#[allow(unsafe_code)]
+pub fn yield_to_others() {
+    // SAFETY: nice takes no pointer, and a failure only leaves the priority as it was.
+    unsafe { libc::nice(10) };
+}

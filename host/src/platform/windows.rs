@@ -7,6 +7,7 @@ use std::process::Command;
 
 const FILE_FLAG_OPEN_REPARSE_POINT: u32 = 0x0020_0000;
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
+const BELOW_NORMAL_PRIORITY_CLASS: u32 = 0x0000_4000;
 const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
 /// Creates a directory, which inherits its parent's access list.
@@ -41,5 +42,9 @@ pub fn identity(metadata: &Metadata) -> String {
 
 /// Lets `command` outlive this process and its console.
 pub fn detach(command: &mut Command) {
-    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+    command
+        .creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW | BELOW_NORMAL_PRIORITY_CLASS);
 }
+
+/// [`detach`] has already lowered the priority.
+pub fn yield_to_others() {}

@@ -1,6 +1,7 @@
 //! A project: a folder, and the `.neuralmind/` in it.
 
 mod trust;
+mod worktree;
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
@@ -32,12 +33,22 @@ impl Project {
     /// Says how to build one if there is none.
     pub fn open(path: &Path) -> Result<Self> {
         let path = existing_dir(path)?;
-        Self::find(&path, None).with_context(|| {
+        Self::locate(&path, None).with_context(|| {
             format!(
                 "{} is not in a built project; run `neuralmind build` in its root",
                 path.display()
             )
         })
+    }
+
+    /// The project to serve from `start`: [`find`](Self::find)'s, or a linked worktree of a built
+    /// one. Files that a pull has put in its `.neuralmind/` are set aside first.
+    pub fn locate(start: &Path, launch_dir: Option<&Path>) -> Option<Self> {
+        let project = worktree::find_or_make(start, launch_dir)?;
+        if crate::build::git_has_moved(&project) && !project.committed_state().is_empty() {
+            trust::claim(&project, false).ok()?;
+        }
+        Some(project)
     }
 
     /// The nearest built project at or above `start`. The search ends at the top of a repository,

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::Entry;
 use super::decode::decode;
 use crate::platform;
+pub use crate::wit::index::SkipReason;
 
 /// Larger files are data or generated code, and would dominate a build's time.
 pub const MAX_FILE_BYTES: u64 = 2 << 20;
@@ -42,21 +43,7 @@ pub struct Text {
     pub digest: u64,
 }
 
-/// Why a file is not indexed. It displays as an adjective: "3 binary".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum SkipReason {
-    /// It is not text.
-    Binary,
-    /// It is packed into lines that nobody reads.
-    Minified,
-    /// It is over [`MAX_FILE_BYTES`].
-    Oversized,
-    /// It exists to hold credentials.
-    Credentials,
-    /// It could not be opened or read.
-    Unreadable,
-}
-
+/// As an adjective: "3 binary".
 impl fmt::Display for SkipReason {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {

@@ -13,7 +13,7 @@ use tree_sitter::{ParseOptions, ParseState, Range, Tree};
 
 use self::collect::Collector;
 use self::language::Language;
-use crate::wit::types::Outline;
+use crate::wit::types::{Document, Outline};
 
 /// Error recovery can take quadratic time. The largest real files take a fifth of this.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
@@ -30,6 +30,11 @@ impl Parser {
     /// This is cheap: a language's query is compiled when the process first needs it.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// A file as the component takes it.
+    pub fn document(&mut self, path: &str, super::Text { text, digest }: super::Text) -> Document {
+        Document { path: path.to_owned(), outline: self.outline(path, &text), text, digest }
     }
 
     /// What `text` holds; none if its language is unknown or parsing takes too long. Broken source

@@ -1,0 +1,251 @@
+//! Reads a message: its terms, the names in it, and the files that it mentions.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use super::mentions::{self, Mention};
+use crate::text::{Term, Tokenizer, is_compound};
+
+/// A longer message is a pasted log or file, and only its two ends are read.
+const MAX_BYTES: usize = 24 * 1024;
+/// Each of these is a look-up in the index.
+const MAX_TERMS: usize = 112;
+const MAX_NAMES: usize = 40;
+const MAX_PAIRS: usize = 12;
+/// A longer first line is a paragraph, and only its start says what the message is about.
+const MAX_TITLE_WORDS: usize = 40;
+
+pub struct Query {
+    /// Most telling first.
+    pub terms: Vec<QueryTerm>,
+    pub names: Vec<Name>,
+    pub mentions: Vec<Mention>,
+    /// How many words it has.
+    pub words: usize,
+    /// Whether it speaks of or to a person.
+    pub is_personal: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct QueryTerm {
+    pub term: Term,
+    pub count: u16,
+    /// How often it is outside code and output.
+    pub in_prose: u16,
+    pub in_title: bool,
+    /// It stands for a whole identifier.
+    pub is_compound: bool,
+    /// It is two neighbouring words of the title as one identifier, which may well not exist.
+    pub is_pair: bool,
+    /// It is somewhere other than in a file's path.
+    pub is_free: bool,
+}
+
+/// A word that the project may define.
+#[derive(Clone, Default)]
+pub struct Name {
+    pub text: String,
+    /// It is written as code is: `snake_case`, `.member`, `call()` or in backticks.
+    pub is_code: bool,
+    pub in_title: bool,
+    pub in_prose: bool,
+    /// The name before its dot, as an index into the query's names.
+    pub owner: Option<usize>,
+}
+
+/// The parts of `message` that are read.
+pub fn clip(message: &str) -> Cow<'_, str> {
+    if message.len() <= MAX_BYTES {
+        return message.into();
+    }
+    let head = &message[..message.floor_char_boundary(MAX_BYTES / 8)];
+    let tail = &message[message.ceil_char_boundary(message.len() - MAX_BYTES / 8)..];
+    // After so much pasted text, the last line is the question, unless there is one on top.
+    let (before, last) = tail.trim_end().rsplit_once('\n').unwrap_or(("", tail));
+    let last = &last[last.ceil_char_boundary(last.len().saturating_sub(200))..];
+    let first = head.trim_start().lines().next().unwrap_or_default();
+    let first = if is_prose(first) && first.len() < 200 { first } else { "" };
+    format!("{last} {first}\n{head}\n{before}").into()
+}
+
+impl Query {
+    pub fn parse(message: &str) -> Self {
+        let text = clip(message);
+        let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+        // Someone who opens with pasted output asks their question after it.
+        let opens_with_paste = lines.first().is_some_and(|first| is_output(first));
+        let title = lines.iter().rposition(|line| opens_with_paste && is_prose(line)).unwrap_or(0);
+
+        let mut reader = Reader::default();
+        let mut in_fence = false;
+        reader.read(lines.get(title).copied().unwrap_or_default(), true, true);
+        for (at, line) in lines.iter().enumerate() {
+            if line.trim_start().starts_with("```") {
+                in_fence = !in_fence;
+            } else if at != title {
+                reader.read(line, false, !in_fence && is_prose(line));
+            }
+        }
+        reader.finish(mentions::find(&lines, title))
+    }
+}
+
+fn is_output(line: &str) -> bool {
+    line.starts_with("Traceback (")
+        || line.starts_with("```")
+        || mentions::is_frame(line)
+        || line.starts_with(|c: char| c.is_ascii_digit() || "${>".contains(c))
+}
+
+/// Whether most of a line's words are plain ones.
+fn is_prose(line: &str) -> bool {
+    let is_plain = |word: &&str| {
+        word.trim_end_matches(['.', ',', '?', ':', '!'])
+            .chars()
+            .all(|c| c.is_alphabetic() || c == '\'')
+    };
+    let plain = line.split_whitespace().filter(is_plain).count();
+    plain >= 3 && plain * 5 >= line.split_whitespace().count() * 3 && !mentions::is_frame(line)
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    tokenizer: Tokenizer,
+    terms: Vec<QueryTerm>,
+    term_at: FxHashMap<Term, usize>,
+    names: Vec<Name>,
+    name_at: FxHashMap<&'a str, usize>,
+    words: usize,
+    is_personal: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn read(&mut self, line: &'a str, is_title: bool, in_prose: bool) {
+        let mut previous = "";
+        let mut pairs = 0;
+        for chunk in line.split_whitespace() {
+            let is_free = !mentions::is_path(chunk);
+            let mut owner = None;
+            for word in crate::text::words(chunk) {
+                self.words += 1;
+                let in_title = is_title && self.words <= MAX_TITLE_WORDS;
+                self.is_personal |=
+                    in_title && matches!(word, "I" | "i" | "me" | "my" | "you" | "your");
+                let sighting = QueryTerm {
+                    count: 1,
+                    in_prose: in_prose.into(),
+                    in_title,
+                    is_free,
+                    ..QueryTerm::default()
+                };
+                let has_terms = self.add_word(word, sighting);
+                if in_title && has_terms && !previous.is_empty() && pairs < MAX_PAIRS {
+                    self.add_pair(previous, word);
+                    pairs += 1;
+                }
+                previous = if has_terms && !is_compound(word) { word } else { "" };
+
+                let start = word.as_ptr() as usize - chunk.as_ptr() as usize;
+                let (before, after) = (&chunk[..start], &chunk[start + word.len()..]);
+                let is_member = before.ends_with(['.', '#']) || before.ends_with("::");
+                let is_owner = after.starts_with("::")
+                    || after.strip_prefix('.').is_some_and(|rest| {
+                        rest.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                    });
+                let is_code = is_member
+                    || is_owner
+                    || word.contains('_')
+                    || is_compound(word)
+                    || before.ends_with('`')
+                    || after.starts_with(['(', '`', '!']) && after != "!";
+                let is_capital = word.starts_with(char::is_uppercase) && has_terms;
+                if is_free && word.len() > 1 && (is_code || is_capital || in_title && has_terms) {
+                    let name = Name {
+                        text: String::new(),
+                        is_code,
+                        in_title,
+                        in_prose,
+                        owner: owner.filter(|_| is_member),
+                    };
+                    owner = Some(self.add_name(word, name));
+                } else {
+                    owner = None;
+                }
+            }
+        }
+    }
+
+    fn add_word(&mut self, word: &str, sighting: QueryTerm) -> bool {
+        let terms = self.tokenizer.word(word);
+        for (nth, &term) in terms.iter().enumerate() {
+            let at = *self.term_at.entry(term).or_insert(self.terms.len());
+            if at == self.terms.len() {
+                self.terms.push(QueryTerm { term, ..QueryTerm::default() });
+            }
+            let known = &mut self.terms[at];
+            known.count = known.count.saturating_add(1);
+            known.in_prose = known.in_prose.saturating_add(sighting.in_prose);
+            known.in_title |= sighting.in_title;
+            known.is_free |= sighting.is_free;
+            known.is_compound |= nth > 0 && nth == terms.len() - 1;
+            known.is_pair = false;
+        }
+        !terms.is_empty()
+    }
+
+    fn add_pair(&mut self, first: &str, second: &str) {
+        let Some(&term) = self.tokenizer.word(&format!("{first}_{second}")).last() else { return };
+        self.term_at.entry(term).or_insert_with(|| {
+            let pair = QueryTerm {
+                term,
+                in_title: true,
+                is_pair: true,
+                is_free: true,
+                ..QueryTerm::default()
+            };
+            self.terms.push(pair);
+            self.terms.len() - 1
+        });
+    }
+
+    fn add_name(&mut self, word: &'a str, sighting: Name) -> usize {
+        let at = *self.name_at.entry(word).or_insert(self.names.len());
+        if at == self.names.len() {
+            self.names.push(Name { text: word.to_owned(), ..Name::default() });
+        }
+        let known = &mut self.names[at];
+        known.is_code |= sighting.is_code;
+        known.in_title |= sighting.in_title;
+        known.in_prose |= sighting.in_prose;
+        known.owner = known.owner.or(sighting.owner);
+        at
+    }
+
+    fn finish(mut self, mentions: Vec<Mention>) -> Query {
+        let priority = |it: &QueryTerm| {
+            (it.in_title, it.count.min(3) + 2 * it.in_prose.min(2) + 2 * u16::from(it.is_compound))
+        };
+        self.terms.sort_by_key(|term| std::cmp::Reverse(priority(term)));
+        self.terms.truncate(MAX_TERMS);
+
+        let mut order: Vec<_> = (0..self.names.len()).collect();
+        order.sort_by_key(|&at| {
+            let name = &self.names[at];
+            std::cmp::Reverse((name.in_title, name.is_code, name.in_prose, is_compound(&name.text)))
+        });
+        order.truncate(MAX_NAMES);
+        let renumber = |old| order.iter().position(|&at| at == old);
+        let names = order.iter().map(|&at| Name {
+            owner: self.names[at].owner.and_then(renumber),
+            ..self.names[at].clone()
+        });
+        Query {
+            terms: self.terms,
+            names: names.collect(),
+            mentions,
+            words: self.words,
+            is_personal: self.is_personal,
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Finds what a message quotes in the candidates' text: strings, error messages and identifiers.
+
+use memchr::memmem::Finder;
+
+use super::features::Feature;
+use super::query::clip;
+use crate::text::{is_compound, words};
+use crate::wit::recall::{Candidate, Source};
+
+/// Each is a pass over every candidate's text.
+const MAX_PHRASES: usize = 6;
+const MAX_IDENTIFIERS: usize = 2;
+const PHRASE_BYTES: std::ops::RangeInclusive<usize> = 10..=160;
+const MAX_LINES: usize = 3;
+
+pub struct Quotes {
+    phrases: Vec<String>,
+    /// Only of a short message, which is then likely to ask where they are used.
+    identifiers: Vec<String>,
+    lines: Vec<String>,
+}
+
+/// A quote, and the lines of one file that hold it.
+pub struct Sighting {
+    pub label: String,
+    pub lines: Vec<u32>,
+}
+
+impl Quotes {
+    pub fn of(message: &str) -> Self {
+        let message = clip(message);
+        let mut phrases: Vec<String> = Vec::new();
+        for line in message.lines() {
+            let error = ["Error: ", "Exception: ", "Warning: ", "error: "]
+                .iter()
+                .find_map(|label| line.split_once(label));
+            // An error's own quotes hold the values that were formatted into it.
+            let fixed_part = error.and_then(|(_, text)| {
+                text.split(['\'', '"', '`', ':', '(']).max_by_key(|part| part.len())
+            });
+            for phrase in fixed_part
+                .into_iter()
+                .chain(quoted(line))
+                .map(|phrase| phrase.trim().trim_end_matches('.'))
+            {
+                if PHRASE_BYTES.contains(&phrase.len())
+                    && phrase.contains(' ')
+                    && phrases.len() < MAX_PHRASES
+                    && !phrases.iter().any(|seen| seen == phrase)
+                {
+                    phrases.push(phrase.to_owned());
+                }
+            }
+        }
+        let mut identifiers: Vec<_> =
+            words(&message).filter(|word| is_compound(word)).map(str::to_owned).collect();
+        identifiers.dedup();
+        if identifiers.len() > MAX_IDENTIFIERS || message.trim().contains('\n') {
+            identifiers.clear();
+        }
+        let lines = message
+            .lines()
+            .map(|line| line.trim_start_matches(['-', '+', '>', ' ', '\t']).trim())
+            .filter(|line| (24..160).contains(&line.len()) && line.contains(['(', '=']))
+            .map(str::to_owned)
+            .take(30)
+            .collect();
+        Self { phrases, identifiers, lines }
+    }
+
+    /// Raises the candidates that hold a quoted phrase, and sorts them again.
+    pub fn rescore(&self, matches: &mut [Candidate], sources: &[Source]) {
+        for (feature, needles) in
+            [(Feature::Quoted, &self.phrases), (Feature::QuotedLine, &self.lines)]
+        {
+            let mut shares = vec![0.0f32; matches.len()];
+            for finder in needles.iter().map(Finder::new) {
+                let holds = |file: &Candidate| {
+                    text_of(sources, &file.path)
+                        .is_some_and(|text| finder.find(text.as_bytes()).is_some())
+                };
+                let holders: Vec<_> =
+                    (0..matches.len()).filter(|&at| holds(&matches[at])).collect();
+                holders.iter().for_each(|&at| shares[at] += 1.0 / holders.len() as f32);
+            }
+            for (file, share) in matches.iter_mut().zip(shares).filter(|(_, share)| *share > 0.0) {
+                file.score += file.signals.push_mut(feature.signal(share.min(1.0))).points;
+            }
+        }
+        matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+    }
+
+    /// Where `text` holds the first phrase that it has, and each identifier.
+    pub fn sightings(&self, text: &str) -> Vec<Sighting> {
+        let phrase = self.phrases.iter().find_map(|phrase| sight(text, phrase, "quoted text"));
+        phrase
+            .into_iter()
+            .chain(self.identifiers.iter().filter_map(|name| sight(text, name, name)))
+            .collect()
+    }
+}
+
+pub fn text_of<'a>(sources: &'a [Source], path: &str) -> Option<&'a str> {
+    sources.iter().find(|source| source.path == path).map(|source| source.text.as_str())
+}
+
+/// The parts of `line` in quotes. An apostrophe inside a word opens none.
+fn quoted(line: &str) -> impl Iterator<Item = &str> {
+    let mut rest = line;
+    std::iter::from_fn(move || {
+        loop {
+            let start = rest.find(['\'', '"', '`', '“', '‘'])?;
+            let mark = rest[start..].chars().next()?;
+            let is_in_word = rest[..start].ends_with(char::is_alphanumeric);
+            rest = &rest[start + mark.len_utf8()..];
+            let closing = match mark {
+                '“' => '”',
+                '‘' => '’',
+                same => same,
+            };
+            if let Some((inside, after)) = (!is_in_word).then(|| rest.split_once(closing)).flatten()
+            {
+                rest = after;
+                return Some(inside);
+            }
+        }
+    })
+}
+
+fn sight(text: &str, needle: &str, label: &str) -> Option<Sighting> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let starts = memchr::memmem::find_iter(text.as_bytes(), needle);
+    let whole = starts.filter(|&at| {
+        !text[..at].ends_with(is_word) && !text[at + needle.len()..].starts_with(is_word)
+    });
+    let line_of = |at: usize| memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count() as u32 + 1;
+    let mut lines: Vec<_> = whole.take(MAX_LINES).map(line_of).collect();
+    lines.dedup();
+    (!lines.is_empty()).then(|| Sighting { label: label.to_owned(), lines })
+}
