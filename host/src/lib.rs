@@ -5,10 +5,12 @@ pub mod build;
 #[doc(hidden)]
 pub mod cli;
 mod clock;
+mod doctor;
 mod git;
 mod hook;
 mod install;
 mod platform;
+mod preview;
 pub mod project;
 pub mod recall;
 pub mod sandbox;

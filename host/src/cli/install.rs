@@ -109,10 +109,10 @@ pub fn hermes_plugin(args: HermesPlugin) -> Result<ExitCode> {
 }
 
 /// Prints what `work` did, also when it fails halfway.
-pub fn narrate(work: impl FnOnce(&mut Journal) -> Result<()>) -> Result<()> {
+pub fn narrate<T>(work: impl FnOnce(&mut Journal) -> Result<T>) -> Result<T> {
     let mut journal = Journal::default();
     let outcome = work(&mut journal);
     let printed = journal.steps.iter().try_for_each(|step| output::line(format_args!("{step}.")));
     journal.notes.iter().for_each(output::note);
-    outcome.and(printed)
+    outcome.and_then(|value| printed.map(|()| value))
 }

@@ -2,9 +2,12 @@
 
 pub(crate) mod build;
 mod completions;
+mod doctor;
+mod init;
 mod install;
 mod last;
 pub(crate) mod output;
+mod prompt_size;
 mod query;
 mod recap;
 mod redact;
@@ -30,6 +33,7 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
     Build(build::Args),
     Recap(recap::Args),
     Last(last::Args),
@@ -44,12 +48,15 @@ enum Command {
     },
     InstallHooks(install::Hooks),
     InstallHermesPlugin(install::HermesPlugin),
+    Doctor(doctor::Args),
+    PromptSize(prompt_size::Args),
     Completions(completions::Args),
     Rewind(neuralmind_rewind::Args),
 }
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
+        Command::Init(args) => init::run(args),
         Command::Build(args) => build::run(args),
         Command::Recap(args) => recap::run(args),
         Command::Last(args) => last::run(args),
@@ -60,6 +67,8 @@ fn run(command: Command) -> Result<ExitCode> {
         }
         Command::InstallHooks(args) => install::hooks(args),
         Command::InstallHermesPlugin(args) => install::hermes_plugin(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::PromptSize(args) => prompt_size::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Rewind(args) => neuralmind_rewind::run(args),
     }

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::clock;
 use crate::project::Project;
 
-const FAILURES: &str = "hook-failures.v1.jsonl";
-const LATENCIES: &str = "hook-latency.v1.jsonl";
+pub const FAILURE_LOG: &str = "hook-failures.v1.jsonl";
+const LATENCY_LOG: &str = "hook-latency.v1.jsonl";
 /// A log that outgrows this loses its older half.
 const MAX_BYTES: u64 = 64 << 10;
 const MAX_CAUSE_CHARS: usize = 400;
@@ -38,23 +38,23 @@ pub struct Latency {
 
 /// The latest failures, oldest first.
 pub fn failures(project: &Project) -> Vec<Failure> {
-    entries(project, FAILURES)
+    entries(project, FAILURE_LOG)
 }
 
 /// The latest 500 to 1,000 hooks, oldest first.
 pub fn latencies(project: &Project) -> Vec<Latency> {
-    entries(project, LATENCIES)
+    entries(project, LATENCY_LOG)
 }
 
 pub fn failure(project: &Project, action: &str, cause: &str) {
     let words: Vec<_> = cause.split(|c: char| c.is_whitespace() || c.is_control()).collect();
     let cause = words.join(" ").chars().take(MAX_CAUSE_CHARS).collect();
-    append(project, FAILURES, &Failure { ts: now(), action: action.into(), cause });
+    append(project, FAILURE_LOG, &Failure { ts: now(), action: action.into(), cause });
 }
 
 pub fn latency(project: &Project, action: &str, time: Duration) {
     let ms = time.as_micros() as f64 / 1e3;
-    append(project, LATENCIES, &Latency { ts: now(), action: action.into(), ms });
+    append(project, LATENCY_LOG, &Latency { ts: now(), action: action.into(), ms });
 }
 
 fn now() -> f64 {
@@ -93,7 +93,7 @@ mod tests {
         let (_root, project) = project();
         (0..3000).for_each(|n| latency(&project, "prompt-submit", Duration::from_millis(n)));
         let kept = latencies(&project);
-        assert!(project.read_state(LATENCIES).unwrap().len() as u64 <= MAX_BYTES);
+        assert!(project.read_state(LATENCY_LOG).unwrap().len() as u64 <= MAX_BYTES);
         assert!(kept.len() > 400);
         assert!(kept.iter().rev().zip((0..3000).rev()).all(|(entry, n)| entry.ms == f64::from(n)));
     }
@@ -102,8 +102,8 @@ mod tests {
     fn version_1_is_read_and_a_torn_entry_spoils_no_other() {
         let (_root, project) = project();
         let torn = "{\"ts\":1.5,\"action\":\"stop\",\"cause\":\"full\"}\n{\"ts\":2,\"ac";
-        project.write_state(FAILURES, torn).unwrap();
-        project.write_state(LATENCIES, r#"{"ts":1.5,"action":"stop","ms":2.25}"#).unwrap();
+        project.write_state(FAILURE_LOG, torn).unwrap();
+        project.write_state(LATENCY_LOG, r#"{"ts":1.5,"action":"stop","ms":2.25}"#).unwrap();
         failure(&project, "stop", "two\nlines");
         let causes: Vec<_> = failures(&project).into_iter().map(|entry| entry.cause).collect();
         assert_eq!(causes, ["full", "two lines"]);

@@ -48,8 +48,13 @@ impl Scope {
         Settings::parse(&read(&file)?.unwrap_or_default()).with_context(|| mend(&file))
     }
 
+    /// Whether that file has hooks that start this binary.
+    pub fn runs_this_binary(self, project: &Path) -> bool {
+        self.entries(project).iter().any(|entry| is_this_binary(&entry.command.program))
+    }
+
     /// Our commands in that file; none if it cannot be read.
-    pub fn entries(self, project: &Path) -> Vec<Entry> {
+    fn entries(self, project: &Path) -> Vec<Entry> {
         self.load(project).map(|settings| settings.entries).unwrap_or_default()
     }
 }

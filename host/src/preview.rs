@@ -1,0 +1,58 @@
+//! What a turn would be given, without recording anything.
+
+use anyhow::Result;
+
+use crate::project::Project;
+use crate::sandbox::Limits;
+use crate::scan;
+use crate::session::Session;
+use crate::wit::turn::StartKind;
+use crate::wit::types::{Features, SymbolKind};
+
+/// How many files are opened in search of functions to ask about.
+const FILES_TRIED: usize = 60;
+
+/// The context for a new session's start, for its first message, or for both.
+pub fn context(project: &Project, is_first: bool, message: Option<&str>) -> Result<String> {
+    let mut request = project.request("", None);
+    request.settings.features &= !Features::LEARN;
+    let mut session = Session::join(project, request)?;
+    if is_first {
+        session.start(StartKind::Fresh)?;
+    }
+    if let Some(message) = message {
+        session.prompt(message)?;
+    }
+    let outcome = session.finish();
+    outcome.faults.into_iter().next().map_or(Ok(outcome.context), Err)
+}
+
+/// Up to `count` questions about code from all over the project; about its documents if it has
+/// no code.
+pub fn questions(project: &Project, count: usize) -> Result<Vec<String>> {
+    let mut sandbox = project.sandbox(Limits::COMMAND)?;
+    let mut files =
+        sandbox.try_call(|guest, store| guest.neuralmind_memory_index().call_files(store))?;
+    files.retain(|file| file.skipped.is_none());
+    let mut parser = scan::Parser::new();
+    let mut largest_symbol = |path: &str| {
+        let entry = scan::stat(project.root(), path)?;
+        let outline = parser.outline(path, &scan::read(project.root(), &entry).ok()?.text)?;
+        outline.symbols.into_iter().filter(|it| it.kind != SymbolKind::Scope).max_by_key(|it| {
+            (it.kind == SymbolKind::Function, it.last_line.saturating_sub(it.first_line))
+        })
+    };
+    let mut symbols: Vec<_> =
+        spread(&files, FILES_TRIED).filter_map(|file| largest_symbol(&file.path)).collect();
+    if symbols.iter().any(|symbol| symbol.kind != SymbolKind::Heading) {
+        symbols.retain(|symbol| symbol.kind != SymbolKind::Heading);
+    }
+    let names = spread(&symbols, count).map(|symbol| symbol.name.replace(char::is_control, " "));
+    Ok(names.map(|name| format!("how does {name} work?")).collect())
+}
+
+/// At most `count` of `items`, evenly spaced.
+fn spread<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> {
+    let count = count.min(items.len());
+    (0..count).map(move |n| &items[(2 * n + 1) * items.len() / (2 * count)])
+}

@@ -1,0 +1,234 @@
+"""The installed Hermes plugin and the real binary, on calls that Hermes made."""
+
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+import threading
+from types import SimpleNamespace
+
+import pytest
+
+from harness import FIXTURES
+
+RECALL = "## NeuralMind associative recall"
+RECAP = "NeuralMind session recap"
+PROMPT = "add retry logic to the uploader"
+HERMES_INTERNALS = ("tools.terminal_tool", "tools.skill_provenance", "agent.runtime_cwd")
+
+
+class Plugin:
+    """Stands where Hermes would: loads the plugin from a home, and calls its hooks."""
+
+    def __init__(self, project):
+        self.project = project
+        self.folder = project.home / ".hermes/plugins/neuralmind"
+        self.hooks = {}
+        spec = importlib.util.spec_from_file_location("installed", self.folder / "__init__.py")
+        sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        module.register(SimpleNamespace(register_hook=self.hooks.__setitem__))
+
+    def replay(self, name, **changes):
+        """Makes a recorded call, waits for what it started, and gives its context."""
+        text = (FIXTURES / f"payloads/hermes/{name}.json").read_text()
+        call = json.loads(text.replace("/project", str(self.project.root))) | changes
+        before = set(threading.enumerate())
+        reply = self.hooks["_".join(name.split("_")[:3])](**call)
+        for thread in set(threading.enumerate()) - before:
+            thread.join(60)
+        return reply["context"] if reply else ""
+
+    def run_instead(self, script):
+        """Puts a shell script in the binary's place."""
+        fake = self.project.home / "fake"
+        fake.write_text(f"#!/bin/sh\n{script}\n")
+        fake.chmod(0o755)
+        (self.folder / "config.json").write_text(json.dumps({"binary": str(fake)}))
+
+
+@pytest.fixture
+def plugin(shop, monkeypatch):
+    (shop.home / ".hermes").mkdir()
+    shop.run("install-hermes-plugin")
+    environment = shop.environment()
+    for name in list(os.environ):
+        monkeypatch.delenv(name)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    for name in HERMES_INTERNALS:
+        monkeypatch.setitem(sys.modules, name, None)
+    monkeypatch.chdir(shop.root)
+    yield Plugin(shop)
+    for name in [name for name in sys.modules if name.split(".")[0] == "installed"]:
+        del sys.modules[name]
+
+
+@pytest.fixture
+def other(shop, tmp_path):
+    """A second built project."""
+    other = shop.at(tmp_path / "other")
+    other.write("notes.py", "def jot(): ...\n")
+    other.run("build")
+    yield other
+    other.settle()
+
+
+def recap(project):
+    return project.start(session="later")
+
+
+def test_a_first_turn_gets_the_recap_and_every_turn_recall(shop, plugin):
+    shop.prompt("rename the invoice total", session="earlier")
+    first = plugin.replay("pre_llm_call")
+    assert first.startswith(RECAP) and "rename the invoice total" in first and RECALL in first
+    later = plugin.replay("pre_llm_call_later_turn", user_message=PROMPT)
+    assert later.startswith(RECALL)
+
+
+def test_only_edits_that_landed_are_recorded(shop, plugin):
+    plugin.replay("pre_llm_call")
+    for name in ("write_file", "patch_v4a", "patch_v4a_failed", "read_file", "read_file_failed"):
+        plugin.replay(f"post_tool_call_{name}")
+    for status in ("blocked", "cancelled", "timeout"):
+        plugin.replay("post_tool_call_write_file", status=status, result="", args={"path": "no.py"})
+    assert recap(shop).endswith(": src/moved.py, src/app.py, src/added.py, src/new.py")
+
+
+@pytest.mark.parametrize("kind", ["subagent", "cron"])
+def test_unattended_work_gets_nothing_and_records_nothing(shop, plugin, kind):
+    assert plugin.replay(f"pre_llm_call_{kind}", user_message=PROMPT) == ""
+    plugin.replay(f"post_tool_call_write_file_{kind}")
+    assert not (shop.state / "recaps").exists()
+
+
+def test_the_background_review_is_not_the_users_session(shop, plugin):
+    user, review = {"session_id": "s", "task_id": "t"}, {"session_id": "s", "task_id": "review"}
+    plugin.replay("pre_llm_call", **user)
+    assert plugin.replay("pre_llm_call_background_review", **review) == ""
+    plugin.replay("post_tool_call_write_file", **review)
+    plugin.replay("post_tool_call_patch_replace", **user)
+    shown = recap(shop)
+    assert shown.endswith(": src/app.py") and "Review" not in shown
+
+
+def test_the_newer_contracts_child_session_is_skipped(shop, plugin):
+    assert plugin.replay("pre_llm_call", parent_session_id="parent") == ""
+    plugin.replay("post_tool_call_write_file")
+    assert not (shop.state / "recaps").exists()
+
+
+def test_a_message_with_an_image_is_recorded_by_its_text(shop, plugin):
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+    plugin.replay("pre_llm_call", user_message=[{"type": "text", "text": PROMPT}, image])
+    assert f'"{PROMPT}"' in recap(shop)
+
+
+def test_senders_do_not_see_each_other(plugin):
+    plugin.replay("pre_llm_call", platform="telegram", sender_id="1")
+    plugin.replay("post_tool_call_write_file")
+    hello = {"platform": "telegram", "user_message": "hi"}
+    assert plugin.replay("pre_llm_call", **hello, session_id="b", sender_id="2") == ""
+    own = plugin.replay("pre_llm_call", **hello, session_id="c", sender_id="1")
+    assert PROMPT in own and "src/new.py" in own
+
+
+def test_the_first_built_of_variable_pin_and_directory_is_served(shop, other, plugin, monkeypatch):
+    def served():
+        plugin.replay("pre_llm_call")
+        found = [it for it in (shop, other) if PROMPT in recap(it)]
+        for project in found:
+            project.run("recap", "--clear")
+        return found
+
+    assert served() == [shop]
+    shop.run("install-hermes-plugin", other.root)
+    assert served() == [other]
+    monkeypatch.setenv("NEURALMIND_PROJECT", str(shop.root))
+    assert served() == [shop]
+    monkeypatch.setenv("NEURALMIND_PROJECT", str(shop.home))
+    assert served() == [other]
+    shop.run("install-hermes-plugin", shop.home)
+    assert served() == [shop]
+
+
+@pytest.mark.parametrize("folder", [".", "gone"])
+def test_an_unbuilt_working_directory_is_not_passed_over(shop, plugin, monkeypatch, folder):
+    monkeypatch.setenv("TERMINAL_CWD", str(shop.home / folder))
+    assert plugin.replay("pre_llm_call") == ""
+    assert recap(shop) == ""
+
+
+def test_a_sessions_own_directory_comes_first(shop, other, plugin, monkeypatch):
+    terminal = SimpleNamespace(get_session_cwd=lambda task: str(other.root))
+    monkeypatch.setitem(sys.modules, "tools.terminal_tool", terminal)
+    monkeypatch.setenv("TERMINAL_CWD", str(shop.root))
+    plugin.replay("pre_llm_call")
+    assert PROMPT in recap(other) and recap(shop) == ""
+
+
+def test_the_terminals_output_is_kept_for_last(shop, plugin):
+    result = json.dumps({"output": "x" * 100_000 + "\n2 failed", "exit_code": 1, "error": None})
+    plugin.replay("post_tool_call_terminal_cd", result=result, status="error")
+    last = shop.json("last")
+    assert (last["command"], last["exit_code"]) == ("cd src && pwd", 1)
+    assert last["stdout"].endswith("2 failed")
+
+
+def test_answers_are_forwarded_only_for_capture(shop, plugin, monkeypatch):
+    sent = shop.home / "sent"
+    plugin.run_instead(f'echo "$2" >"{sent}"; cat >>"{sent}"')
+    plugin.replay("post_llm_call")
+    assert not sent.exists()
+    monkeypatch.setenv("NEURALMIND_CAPTURE", "1")
+    plugin.replay("post_llm_call")
+    action, payload = sent.read_text().split("\n", 1)
+    messages = [json.loads(payload)[f"last_{role}_message"] for role in ("user", "assistant")]
+    assert (action, messages) == ("stop", ["second", "two"])
+
+
+@pytest.mark.parametrize(
+    ("script", "fix"),
+    [
+        ("exit 3", "install-hermes-plugin"),
+        ("echo nonsense", "install-hermes-plugin"),
+        ("echo the disk is full >&2", "neuralmind doctor"),
+        ("exec sleep 60", "NEURALMIND_HERMES_TIMEOUT"),
+    ],
+)
+def test_a_failure_costs_the_block_and_one_warning(plugin, caplog, monkeypatch, script, fix):
+    if "sleep" in script:
+        monkeypatch.setenv("NEURALMIND_HERMES_TIMEOUT", "0.1")
+    plugin.run_instead(script)
+    assert [plugin.replay("pre_llm_call") for _ in range(2)] == ["", ""]
+    [warning] = caplog.messages
+    assert fix in warning
+
+
+def test_a_moved_binary_is_looked_for_on_path(plugin, caplog, monkeypatch):
+    (plugin.folder / "config.json").write_text('{"binary": "/gone/neuralmind"}')
+    assert RECALL in plugin.replay("pre_llm_call")
+    monkeypatch.setenv("PATH", "/gone")
+    assert plugin.replay("pre_llm_call") == ""
+    [warning] = caplog.messages
+    assert "not found" in warning and "install-hermes-plugin" in warning
+
+
+def test_an_edit_just_before_hermes_exits_is_kept(shop, plugin):
+    done = shop.home / "done"
+    os.mkfifo(done)
+    # The hook starts only once Hermes is gone.
+    plugin.run_instead(f'cat "{done}"; "{shop.binary}" "$@"; echo >"{done}"')
+    hermes = (
+        "import os, types, neuralmind\n"
+        "hooks = {}\n"
+        "neuralmind.register(types.SimpleNamespace(register_hook=hooks.__setitem__))\n"
+        "hooks['post_tool_call'](tool_name='write_file', args={'path': 'a.py'}, session_id='s')\n"
+        "os._exit(0)\n"
+    )
+    env = shop.environment(PYTHONPATH=plugin.folder.parent)
+    subprocess.run([sys.executable, "-S", "-c", hermes], env=env, check=True, timeout=60)
+    done.write_text("")
+    done.read_text()
+    assert "a.py" in recap(shop)
