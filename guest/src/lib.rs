@@ -3,11 +3,14 @@
 //! The logic is plain Rust over [`store::Store`], so its tests run natively. Programs use it through
 //! the WIT interface, never as a Rust library.
 
+pub mod capture;
 #[cfg(target_arch = "wasm32")]
 mod component;
 pub mod error;
+pub mod fleet;
 pub mod graph;
 pub mod index;
+pub mod lessons;
 pub mod path;
 pub mod recall;
 pub mod recap;

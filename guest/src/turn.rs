@@ -1,6 +1,7 @@
 //! Puts a turn together: what each event records, and which blocks it gets, within one budget.
 
 use crate::error::Result;
+use crate::lessons;
 use crate::recall::{self, Experience, Wanted};
 use crate::recap;
 use crate::redact::{Redacted, redact};
@@ -50,6 +51,9 @@ pub fn prompt(
     let mut reply = Draft::new(request);
     let Some(message) = recap::typed_text(message) else { return reply.finish() };
     reply.attempt(recap::record_prompt(store, request, message));
+    if request.settings.features.contains(Features::LESSONS) {
+        reply.add(|room| lessons::block(store, message, request.now, room));
+    }
     reply.add(|room| {
         let shows = |_: &Excerpt| request.settings.features.contains(Features::EXCERPT);
         let findings = recall::block(message, ranking, sources, room, &shows);

@@ -6,10 +6,12 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::build::{self, Pending};
+use crate::lessons;
 use crate::project::Project;
 use crate::recall::{self, Gathered, Question};
 use crate::sandbox::{Failure, Limits, Sandbox};
 use crate::settings;
+use crate::wit::capture::Exchange;
 use crate::wit::recap::ShellRun;
 use crate::wit::turn::{Activity, Reply, StartKind};
 use crate::wit::types::Request;
@@ -50,6 +52,8 @@ impl<'a> Session<'a> {
 
     /// The user sends `message`.
     pub fn prompt(&mut self, message: &str) -> Result<()> {
+        let caught_up = lessons::catch_up(self.project, &mut self.sandbox, &self.request);
+        self.attempt(caught_up);
         let Gathered { ranking, sources, .. } = self.recall(message);
         let reply = self.sandbox.call(|guest, store| {
             guest.neuralmind_memory_turn().call_prompt(
@@ -62,6 +66,17 @@ impl<'a> Session<'a> {
         })?;
         self.take(reply);
         Ok(())
+    }
+
+    /// Queues a turn, or its half, for `lessons drain`, if the user has opted in.
+    pub fn capture(&mut self, source: &str, user: &str, assistant: &str) {
+        if lessons::is_capturing() && !self.request.session.id.is_empty() {
+            let [user, assistant, source, tail, agent, cwd] =
+                [user, assistant, source, "", "", ""].map(str::to_owned);
+            let turn = Exchange { user, assistant, source, tail, agent, cwd };
+            let stored = lessons::capture(self.project, &mut self.sandbox, &self.request, &turn);
+            self.attempt(stored.map(drop));
+        }
     }
 
     /// The agent is about to change the absolute path `file`.

@@ -1,6 +1,9 @@
 //! The component's exports, a file for each interface. They only pass calls on.
 
+mod capture;
+mod fleet;
 mod index;
+mod lessons;
 mod recall;
 mod recap;
 mod redact;

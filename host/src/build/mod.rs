@@ -71,6 +71,9 @@ pub fn run(project: &Project, options: &Options) -> Result<Report> {
         Err(error) if needs_rebuild(&error) => update(true)?,
         outcome => outcome?,
     };
+    if let Err(cause) = crate::lessons::maintain(project, &mut sandbox) {
+        report.notes.push(format!("the lessons were not indexed: {cause:#}"));
+    }
     report.took = started.elapsed();
     status::write(project, &report)?;
     visit.end(project, &report)?;

@@ -3,9 +3,12 @@
 pub(crate) mod build;
 mod completions;
 mod doctor;
+mod fleet;
 mod init;
 mod install;
 mod last;
+mod lessons;
+mod metrics;
 pub(crate) mod output;
 mod prompt_size;
 mod query;
@@ -50,6 +53,9 @@ enum Command {
     InstallHermesPlugin(install::HermesPlugin),
     Doctor(doctor::Args),
     PromptSize(prompt_size::Args),
+    Lessons(lessons::Args),
+    Fleet(fleet::Args),
+    Metrics(metrics::Args),
     Completions(completions::Args),
     Rewind(neuralmind_rewind::Args),
 }
@@ -69,6 +75,9 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::InstallHermesPlugin(args) => install::hermes_plugin(args),
         Command::Doctor(args) => doctor::run(args),
         Command::PromptSize(args) => prompt_size::run(args),
+        Command::Lessons(args) => lessons::run(args),
+        Command::Fleet(args) => fleet::run(args),
+        Command::Metrics(args) => metrics::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Rewind(args) => neuralmind_rewind::run(args),
     }

@@ -2,7 +2,7 @@
 //!
 //! Whatever happens, the process exits 0 within its deadline, and logs what went wrong.
 
-mod input;
+pub mod input;
 mod log;
 mod once;
 mod payload;
@@ -17,6 +17,8 @@ use serde_json::json;
 
 pub use log::{FAILURE_LOG, Latency, failure as log_failure, failures, latencies};
 use payload::Action;
+pub use payload::sender;
+pub use place::expand_home;
 use place::{Agent, Place};
 use watchdog::Watchdog;
 

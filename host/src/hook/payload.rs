@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::place::expand_home;
+use crate::lessons;
 use crate::wit::recap::ShellRun;
 use crate::wit::turn::StartKind;
 use crate::wit::types::Sender;
@@ -24,6 +25,7 @@ pub enum Action {
     BeforeEdit,
     Edit,
     Read,
+    Stop,
     Shell,
 }
 
@@ -31,6 +33,8 @@ pub struct Call {
     pub event: Event,
     pub session: String,
     pub sender: Option<Sender>,
+    /// The agent's name, for what is captured.
+    pub source: &'static str,
 }
 
 pub enum Event {
@@ -43,6 +47,11 @@ pub enum Event {
     BeforeEdit(Vec<PathBuf>),
     Edit(Vec<PathBuf>),
     Read(Vec<PathBuf>),
+    /// Claude Code does not repeat the user's message at a turn's end; Hermes does.
+    Stop {
+        user: String,
+        assistant: String,
+    },
     Shell(ShellRun),
 }
 
@@ -57,6 +66,7 @@ impl Action {
             "edit-activity" => Self::Edit,
             "compress-read" | "read-activity" => Self::Read,
             "compress-bash" => Self::Shell,
+            "stop" if lessons::is_capturing() => Self::Stop,
             _ => return None,
         })
     }
@@ -65,7 +75,7 @@ impl Action {
     pub fn read(self, mut payload: Value, cwd: &Path) -> Result<Option<Call>> {
         let subagent = id(&payload["agent_id"]);
         let event = match self {
-            Self::Start | Self::Prompt if !subagent.is_empty() => return Ok(None),
+            Self::Start | Self::Prompt | Self::Stop if !subagent.is_empty() => return Ok(None),
             Self::Start => Event::Start(match payload["source"].as_str() {
                 Some("startup" | "clear") => StartKind::Fresh,
                 Some("compact") => StartKind::Compacted,
@@ -77,6 +87,10 @@ impl Action {
             },
             Self::BeforeEdit => Event::BeforeEdit(files(&payload["tool_input"], cwd)?),
             Self::Edit => Event::Edit(files(&payload["tool_input"], cwd)?),
+            Self::Stop => Event::Stop {
+                user: take_text(&mut payload["last_user_message"]).unwrap_or_default(),
+                assistant: take_text(&mut payload["last_assistant_message"]).unwrap_or_default(),
+            },
             Self::Read => Event::Read(files(&payload["tool_input"], cwd)?),
             Self::Shell => Event::Shell(shell_run(&mut payload)?),
         };
@@ -86,7 +100,8 @@ impl Action {
         if is_apart && !subagent.is_empty() && !session.is_empty() {
             session = format!("{session}-{subagent}");
         }
-        Ok(Some(Call { event, session, sender: sender(&payload) }))
+        let source = if payload["agent"] == "hermes" { "hermes" } else { "claude" };
+        Ok(Some(Call { event, session, sender: sender(&payload), source }))
     }
 }
 
@@ -119,7 +134,7 @@ fn take_text(value: &mut Value) -> Option<String> {
 }
 
 /// A gateway's unnamed sender is still a sender: as the desk, all others would see their prompts.
-fn sender(payload: &Value) -> Option<Sender> {
+pub fn sender(payload: &Value) -> Option<Sender> {
     let sender = Sender { platform: id(&payload["platform"]), id: id(&payload["sender_id"]) };
     let is_desk = sender.id.is_empty() && DESK_PLATFORMS.contains(&sender.platform.as_str());
     (!is_desk).then_some(sender)

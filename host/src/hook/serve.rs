@@ -17,7 +17,9 @@ pub fn serve(project: &Project, call: &Call, faults: &mut Vec<anyhow::Error>) ->
                 session.start(StartKind::Fresh)?;
             }
             session.prompt(text)?;
+            session.capture(call.source, text, "");
         }
+        Event::Stop { user, assistant } => session.capture(call.source, user, assistant),
         Event::BeforeEdit(files) => files.iter().try_for_each(|file| session.before_edit(file))?,
         Event::Edit(files) => files.iter().try_for_each(|file| session.edited(file))?,
         Event::Read(files) => files.iter().try_for_each(|file| session.read(file))?,

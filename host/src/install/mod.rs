@@ -1,6 +1,7 @@
 //! Wires the agents to this binary, and tells how they are wired.
 
 pub mod claude;
+pub mod fleet;
 pub mod hermes;
 
 use std::io::{self, ErrorKind, Write};

@@ -15,6 +15,11 @@ pub fn make_private(path: &Path) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(0o700))
 }
 
+/// Lets anyone run a script.
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(0o755))
+}
+
 /// Makes the files that this process creates from now on private. WASI cannot set a mode.
 #[allow(unsafe_code)]
 pub fn keep_new_files_private() {

@@ -48,3 +48,8 @@ pub fn detach(command: &mut Command) {
 
 /// [`detach`] has already lowered the priority.
 pub fn yield_to_others() {}
+
+/// A file's extension decides that here.
+pub fn make_executable(_: &Path) -> io::Result<()> {
+    Ok(())
+}

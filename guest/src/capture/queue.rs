@@ -1,0 +1,159 @@
+//! The queue. Every transcript is in it; a small file beside each says what a drain must know.
+
+use serde::{Deserialize, Serialize};
+
+use super::transcript;
+use crate::error::{Error, Result};
+use crate::lessons::format;
+use crate::store::{Durability, Store};
+use crate::wit::capture::Entry;
+use crate::wit::types::Timestamp;
+
+const EXTENSION: &str = ".entry.json";
+const VERSION: u32 = 1;
+
+/// After this many failed drains in a row, an entry would only keep the others waiting.
+const MAX_FAILURES: u32 = 3;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    version: u32,
+    source: String,
+    queued: Timestamp,
+    has_correction: bool,
+    from_gateway: bool,
+    failures: u32,
+    last_failure: Option<String>,
+}
+
+impl Record {
+    pub fn new(source: &str, queued: Timestamp, has_correction: bool, from_gateway: bool) -> Self {
+        let (version, source) = (VERSION, source.to_owned());
+        Self {
+            version,
+            source,
+            queued,
+            has_correction,
+            from_gateway,
+            failures: 0,
+            last_failure: None,
+        }
+    }
+
+    fn into_entry(self, key: &str) -> Entry {
+        Entry {
+            key: key.to_owned(),
+            source: self.source,
+            queued: self.queued,
+            has_correction: self.has_correction,
+            from_gateway: self.from_gateway,
+            last_failure: self.last_failure,
+            set_aside: self.failures >= MAX_FAILURES,
+        }
+    }
+}
+
+/// Queues a session, or adds what a later turn says of it.
+pub fn join(store: &dyn Store, key: &str, turn: Record) -> Result<()> {
+    if store.open(&transcript::file(key))?.is_none() {
+        return save(store, key, &turn);
+    }
+    let earlier = load(store, key)?;
+    let joined = Record {
+        has_correction: earlier.has_correction || turn.has_correction,
+        from_gateway: earlier.from_gateway || turn.from_gateway,
+        ..earlier.clone()
+    };
+    if joined == earlier { Ok(()) } else { save(store, key, &joined) }
+}
+
+pub fn entry(store: &dyn Store, key: &str) -> Result<Entry> {
+    Ok(load(store, checked(key)?)?.into_entry(key))
+}
+
+pub fn pending(store: &dyn Store) -> Result<Vec<Entry>> {
+    let mut entries =
+        transcripts(store)?.iter().map(|(key, _)| entry(store, key)).collect::<Result<Vec<_>>>()?;
+    entries.sort_unstable_by(|a, b| {
+        let by_priority = b.has_correction.cmp(&a.has_correction);
+        by_priority.then(a.queued.total_cmp(&b.queued)).then_with(|| a.key.cmp(&b.key))
+    });
+    Ok(entries)
+}
+
+pub fn settle(store: &dyn Store, key: &str, end: u64) -> Result<Option<Entry>> {
+    let record = load(store, checked(key)?)?;
+    if !transcript::drop_start(store, key, end)? {
+        return store.remove(&file(key)).map(|()| None);
+    }
+    let record = Record::new(
+        &record.source,
+        record.queued,
+        has_correction(store, key)?,
+        record.from_gateway,
+    );
+    save(store, key, &record)?;
+    Ok(Some(record.into_entry(key)))
+}
+
+pub fn fail(store: &dyn Store, key: &str, reason: &str) -> Result<Entry> {
+    let mut record = load(store, checked(key)?)?;
+    record.failures = record.failures.saturating_add(1);
+    record.last_failure = Some(format::line(reason, 300));
+    save(store, key, &record)?;
+    Ok(record.into_entry(key))
+}
+
+pub fn expire(store: &dyn Store, cutoff: Timestamp) -> Result<u32> {
+    let mut count = 0;
+    for (key, _) in transcripts(store)?.iter().filter(|(_, modified)| *modified < cutoff) {
+        store.remove(&transcript::file(key))?;
+        store.remove(&file(key))?;
+        count += 1;
+    }
+    Ok(count)
+}
+
+pub fn is_key(text: &str) -> bool {
+    (1..=128).contains(&text.len())
+        && !text.starts_with('.')
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+}
+
+pub fn checked(key: &str) -> Result<&str> {
+    if is_key(key) {
+        return Ok(key);
+    }
+    Err(Error::InvalidInput(format!("{:?} is not a session's key", format::head(key, 200))))
+}
+
+/// Each transcript's key, and when it was last written.
+fn transcripts(store: &dyn Store) -> Result<Vec<(String, Timestamp)>> {
+    let files = store.list(transcript::FOLDER)?;
+    let keys = files.iter().filter_map(|file| {
+        let key = file.name.strip_suffix(transcript::EXTENSION).filter(|key| is_key(key))?;
+        Some((key.to_owned(), file.modified))
+    });
+    Ok(keys.collect())
+}
+
+fn has_correction(store: &dyn Store, key: &str) -> Result<bool> {
+    Ok(transcript::read(store, key)?.messages.iter().any(|(message, _)| message.is_correction()))
+}
+
+/// A lost record is worked out again. Nothing then says who spoke, so it may have been anyone.
+fn load(store: &dyn Store, key: &str) -> Result<Record> {
+    match store.read(&file(key))?.and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+        Some(record) => Ok(record),
+        None => Ok(Record::new("", 0.0, has_correction(store, key)?, true)),
+    }
+}
+
+fn save(store: &dyn Store, key: &str, record: &Record) -> Result<()> {
+    let json = serde_json::to_vec(record).expect("plain fields always serialise");
+    store.replace(&file(key), &json, Durability::Unsynced)
+}
+
+fn file(key: &str) -> String {
+    format!("{}/{key}{EXTENSION}", transcript::FOLDER)
+}

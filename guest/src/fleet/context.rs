@@ -1,0 +1,70 @@
+//! The `fleet-context/v1` block.
+
+use crate::error::Result;
+use crate::lessons::document::first_of;
+use crate::lessons::format::{head, line};
+use crate::lessons::search::{Hit, Query, search};
+use crate::store::Store;
+use crate::wit::fleet::Context;
+use crate::wit::types::Timestamp;
+
+const HEADING: &str = "## Reflect Recall (fleet memory, advisory) <!-- fleet-context/v1 -->";
+
+/// Each `authority`, and its section's heading.
+const SECTIONS: [(&str, &str); 4] = [
+    ("law", "Law (binding)"),
+    ("promoted", "Promoted memory"),
+    ("advisory", "Advisory memory"),
+    ("archived", "Archived (historical)"),
+];
+const ADVISORY: usize = 2;
+
+const MAX_ITEMS: usize = 5;
+const MAX_TOKENS: usize = 2_000;
+const CHARS_PER_TOKEN: usize = 4;
+/// Any one item then fits in the block.
+const MAX_FIELD: usize = 2_000;
+
+pub fn recall(store: &dyn Store, prompt: &str, domain: &str, now: Timestamp) -> Result<Context> {
+    let query = Query { prompt, domain, with_quarantined: true, limit: MAX_ITEMS, now };
+    let mut items: Vec<_> = search(store, &query)?.iter().map(item).collect();
+    while !items.is_empty() {
+        let text = render(prompt, &items);
+        let chars = text.chars().count();
+        if chars <= MAX_TOKENS * CHARS_PER_TOKEN {
+            let tokens = (chars / CHARS_PER_TOKEN) as u32;
+            return Ok(Context { text, hits: items.len() as u32, tokens });
+        }
+        items.pop();
+    }
+    Ok(Context { text: String::new(), hits: 0, tokens: 0 })
+}
+
+/// The section that a lesson goes in, and its two lines.
+fn item(Hit { document, score, .. }: &Hit) -> (usize, String) {
+    let authority = document.field("authority");
+    let section = SECTIONS.iter().position(|(name, _)| name.eq_ignore_ascii_case(authority));
+    let source = first_of([
+        document.field("source_path"),
+        document.field("provenance.source_path"),
+        "(unknown)",
+    ]);
+    let [title, insight, source] =
+        [document.title(), document.key_insight(), source].map(|text| line(text, MAX_FIELD));
+    let lines = format!("- **{title}** — {insight}\n  source: {source} · score: {score:.3}\n");
+    (section.unwrap_or(ADVISORY), lines)
+}
+
+fn render(prompt: &str, items: &[(usize, String)]) -> String {
+    // Far more than is shown is redacted, so that no secret is cut in half first.
+    let query = line(head(prompt.trim_start(), 4_000), 4_000);
+    let mut text = format!("{HEADING}\n_Query: {}_\n", head(&query, 80));
+    for (section, (_, heading)) in SECTIONS.iter().enumerate() {
+        let lines: String =
+            items.iter().filter(|item| item.0 == section).map(|item| &*item.1).collect();
+        if !lines.is_empty() {
+            text += &format!("\n### {heading}\n{lines}");
+        }
+    }
+    text
+}

@@ -1,0 +1,219 @@
+//! A lesson's file, in reflect's format: front matter between `---` lines, then Markdown.
+
+use std::ops::Range;
+
+use super::format::{self, first_line};
+use super::front_matter::{self, Field};
+use crate::error::{Error, Result};
+use crate::redact::redact;
+use crate::text;
+use crate::wit::lessons::{Draft, Lesson, Standing};
+use crate::wit::types::Timestamp;
+
+/// A file that has been read. Its text is as it was found: redact what you show.
+pub struct Document {
+    text: String,
+    /// Where the YAML is, if there is front matter.
+    yaml: Option<Range<usize>>,
+    body_start: usize,
+    fields: Vec<(String, String)>,
+}
+
+impl Document {
+    /// Plain Markdown will do: its first line is the title.
+    pub fn parse(mut text: String) -> Result<Self> {
+        if !text.contains('\n') {
+            text = text.replace('\r', "\n");
+        }
+        let (yaml, body_start) = split(&text)?;
+        let fields = yaml.clone().map(|yaml| front_matter::parse(&text[yaml])).unwrap_or_default();
+        let document = Self { text, yaml, body_start, fields };
+        if document.title().is_empty() {
+            return Err(Error::InvalidInput("it has no title; add one, or a line of text".into()));
+        }
+        Ok(document)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn body(&self) -> &str {
+        self.text[self.body_start..].trim()
+    }
+
+    /// The values under a key: one for a scalar, any number for a list.
+    pub fn values(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.fields.iter().filter(move |field| field.0 == key).map(|field| field.1.trim())
+    }
+
+    /// A field's value; empty if there is none.
+    pub fn field(&self, key: &str) -> &str {
+        self.values(key).next().unwrap_or_default()
+    }
+
+    pub fn title(&self) -> &str {
+        let opening = self.body().lines().next().unwrap_or_default().trim_start_matches('#').trim();
+        first_of([self.field("title"), opening, self.field("key_insight")])
+    }
+
+    pub fn key_insight(&self) -> &str {
+        let mut prose = self.body().lines().map(str::trim).filter(|line| !line.starts_with('#'));
+        let opening = prose.find(|line| !line.is_empty()).unwrap_or_default();
+        let stand_in = if self.field("title").is_empty() { opening } else { "" };
+        first_of([self.field("key_insight"), stand_in, self.title()])
+    }
+
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        self.values("tags")
+            .flat_map(|tags| tags.split(','))
+            .map(str::trim)
+            .filter(|tag| !tag.is_empty())
+    }
+
+    /// A mistyped value counts as true, so that a slip lets nothing out.
+    pub fn is_quarantined(&self) -> bool {
+        self.values("quarantine").any(is_set)
+    }
+
+    pub fn standing(&self, now: Timestamp) -> Standing {
+        let has_expired =
+            format::parse_iso(self.field("forget_after")).is_some_and(|end| end < now);
+        if has_expired || !self.field("superseded_by").is_empty() {
+            Standing::Retired
+        } else if !self.is_quarantined() {
+            Standing::Active
+        } else if is_set(self.field("from_gateway")) {
+            Standing::Withheld
+        } else {
+            Standing::Quarantined
+        }
+    }
+
+    /// The hash of its present title and body.
+    pub fn hash(&self) -> String {
+        hash(self.title(), &format::with_plain_line_ends(self.body()))
+    }
+
+    /// Whether it is, or was before an edit, the content with this hash.
+    pub fn has_hash(&self, hash: &str) -> bool {
+        self.field("content_hash") == hash || self.hash() == hash
+    }
+
+    /// The same file with one field set.
+    pub fn with(&self, key: &str, value: Field) -> Result<Self> {
+        let line_end = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let (before, yaml, after) = match self.yaml.clone() {
+            Some(Range { start, end }) => {
+                (self.text[..start].into(), &self.text[start..end], self.text[end..].into())
+            }
+            None => (format!("---{line_end}"), "", format!("---{line_end}{line_end}{}", self.text)),
+        };
+        let changed =
+            Self::parse(before + &front_matter::set(yaml, key, value, line_end) + &after)?;
+        if changed.values(key).count() != 1 {
+            let title = format::line(self.title(), 60);
+            return Err(Error::InvalidInput(format!(
+                "cannot set `{key}` in {title:?}; start each key of its front matter on a line of its own"
+            )));
+        }
+        Ok(changed)
+    }
+
+    pub fn lesson(&self, id: &str, now: Timestamp) -> Lesson {
+        Lesson {
+            id: id.to_owned(),
+            title: clean(self.title()),
+            key_insight: clean(self.key_insight()),
+            category: clean(self.field("category")),
+            tags: self.tags().map(clean).collect(),
+            standing: self.standing(now),
+            body: redact(self.body()).to_string(),
+        }
+    }
+}
+
+/// Finds the YAML, and the start of the body.
+fn split(text: &str) -> Result<(Option<Range<usize>>, usize)> {
+    let mut end = text.len() - text.trim_start().len();
+    let mut lines = text.trim_start().split_inclusive('\n').map(|line| {
+        end += line.len();
+        (line.trim_end() == "---", end - line.len(), end)
+    });
+    let Some((true, _, start)) = lines.next() else { return Ok((None, 0)) };
+    match lines.find(|(is_rule, ..)| *is_rule) {
+        Some((_, end, body_start)) => Ok((Some(start..end), body_start)),
+        None => Err(Error::InvalidInput("its front matter has no end; add a `---` line".into())),
+    }
+}
+
+fn is_set(value: &str) -> bool {
+    !["", "false", "no", "off", "0"].iter().any(|unset| unset.eq_ignore_ascii_case(value))
+}
+
+/// A lesson that is yet to be written, redacted so that neither its id nor its hash holds a secret.
+pub struct Content {
+    pub title: String,
+    key_insight: String,
+    category: String,
+    tags: Vec<String>,
+    body: String,
+}
+
+impl Content {
+    pub fn from_draft(draft: &Draft) -> Self {
+        let title = redact(draft.title.trim()).to_string();
+        let body = redact(&format::with_plain_line_ends(draft.body.trim())).to_string();
+        let opening = body.lines().next().unwrap_or_default();
+        Self {
+            key_insight: clean(first_of([draft.key_insight.trim(), opening, &title])),
+            category: clean(first_of([draft.category.trim(), "lesson"])),
+            tags: draft.tags.iter().map(|tag| clean(tag)).filter(|tag| !tag.is_empty()).collect(),
+            body: first_of([&body, &title]).to_owned(),
+            title,
+        }
+    }
+
+    pub fn hash(&self) -> String {
+        hash(&self.title, &self.body)
+    }
+
+    pub fn id(&self) -> String {
+        id(&self.title, &self.hash())
+    }
+
+    /// The file's text, with `fields` after those that every lesson has.
+    pub fn render(&self, id: &str, fields: &[(&str, Field)]) -> String {
+        let own = [
+            ("name", Field::Text(id)),
+            ("title", Field::Text(&self.title)),
+            ("category", Field::Text(&self.category)),
+            ("key_insight", Field::Text(&self.key_insight)),
+            ("tags", Field::List(&self.tags)),
+        ];
+        let yaml: String =
+            own.iter().chain(fields).map(|(key, value)| format!("{key}: {value}\n")).collect();
+        format!("---\n{yaml}---\n\n{}\n", self.body)
+    }
+}
+
+/// reflect's id for a lesson: the title's words, and the start of the hash.
+pub fn id(title: &str, hash: &str) -> String {
+    let mut kept = first_line(title).to_lowercase();
+    kept.retain(|c| c.is_alphanumeric() || c.is_whitespace());
+    let slug = kept.split_whitespace().collect::<Vec<_>>().join("-");
+    format!("{}-{}", first_of([format::head(&slug, 50), "lesson"]), &hash[..6])
+}
+
+fn hash(title: &str, body: &str) -> String {
+    format::sha256(&format!("{title}\n{body}"))
+}
+
+fn clean(text: &str) -> String {
+    text::one_line(&redact(text))
+}
+
+/// The first choice that is not empty.
+pub fn first_of<const N: usize>(choices: [&str; N]) -> &str {
+    choices.into_iter().find(|choice| !choice.is_empty()).unwrap_or_default()
+}

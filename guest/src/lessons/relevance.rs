@@ -1,0 +1,75 @@
+//! Whether a lesson bears on a prompt.
+//!
+//! The answer depends on those two texts alone, so a new lesson never silences an old one; how rare
+//! a word is among the lessons only orders them. The weights are chosen so that the table in
+//! `tests.rs` holds, not fitted to data.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::document::Document;
+use crate::text::{Term, Tokenizer};
+
+/// What an everyday word counts for, where any other counts 1.
+const EVERYDAY: f32 = 0.2;
+/// The share that a word counts for when only the lesson's body has it.
+const IN_BODY: f32 = 0.5;
+/// The bonus for two words that are neighbours in both texts, as in "run the tests".
+pub const PHRASE: f32 = 0.2;
+/// One telling word in the body is enough; two everyday words in the headline are not.
+const MIN_EVIDENCE: f32 = 0.49;
+/// The share of the prompt, or of the headline if that is shorter, that they must have in common.
+const MIN_COVERAGE: f32 = 0.19;
+
+/// Fields of reflect's documents that say when a lesson applies, as the title does.
+const HEADLINE_FIELDS: [&str; 3] = ["symptoms", "entities", "rule"];
+const BODY_FIELDS: [&str; 3] = ["problem", "root_cause", "fix"];
+
+/// The terms of a lesson.
+pub struct Profile {
+    /// Each term, and whether the headline has it: the title, the key insight or a tag.
+    pub terms: FxHashMap<Term, bool>,
+    phrases: FxHashSet<(Term, Term)>,
+    /// The weight of the headline's terms.
+    pub mass: f32,
+}
+
+impl Profile {
+    pub fn of(document: &Document, tokenizer: &mut Tokenizer, everyday: &[Term]) -> Self {
+        let (mut terms, mut phrases) = (FxHashMap::default(), FxHashSet::default());
+        let fields =
+            |keys: [&'static str; 3]| keys.into_iter().flat_map(|key| document.values(key));
+        let headline =
+            [document.title(), document.key_insight()].into_iter().chain(document.tags());
+        for text in headline.chain(fields(HEADLINE_FIELDS)) {
+            let mut previous = None;
+            tokenizer.terms(text, |term| {
+                terms.insert(term, true);
+                phrases.extend(previous.replace(term).map(|previous| (previous, term)));
+            });
+        }
+        let mass = terms.keys().map(|term| weight(*term, everyday)).sum();
+        for text in fields(BODY_FIELDS).chain([document.body()]) {
+            tokenizer.terms(text, |term| _ = terms.entry(term).or_insert(false));
+        }
+        Self { terms, phrases, mass }
+    }
+
+    /// How many of a prompt's pairs of neighbouring terms the headline has too.
+    pub fn shared_phrases(&self, phrases: &FxHashSet<(Term, Term)>) -> usize {
+        self.phrases.intersection(phrases).count()
+    }
+}
+
+/// How much a term says about a text's subject. `everyday` is sorted.
+pub fn weight(term: Term, everyday: &[Term]) -> f32 {
+    if everyday.binary_search(&term).is_ok() { EVERYDAY } else { 1.0 }
+}
+
+/// What a shared term of that weight adds to the evidence.
+pub fn evidence(weight: f32, in_headline: bool) -> f32 {
+    if in_headline { weight } else { weight * IN_BODY }
+}
+
+pub fn is_enough(evidence: f32, prompt_mass: f32, headline_mass: f32) -> bool {
+    evidence >= MIN_EVIDENCE && evidence >= MIN_COVERAGE * prompt_mass.min(headline_mass)
+}

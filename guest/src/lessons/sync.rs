@@ -1,0 +1,99 @@
+//! Keeps the index in step with the files, reading only those that have changed.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::everyday;
+use super::index::{self, File, Index, Posting, Postings};
+use super::relevance::Profile;
+use super::search::domain_term;
+use crate::error::{Error, Result};
+use crate::store::{Entry, Store};
+use crate::text::{Term, Tokenizer};
+use crate::wit::lessons::Standing;
+use crate::wit::types::Timestamp;
+
+/// Seconds within which a second edit could leave a file's modification time as it is.
+const CLOCK_STEP: Timestamp = 2.0;
+
+/// Reads at most `max_reads` files, and says whether the index is then complete. A changed file that
+/// is not reached keeps its old terms.
+pub fn sync(store: &dyn Store, now: Timestamp, max_reads: u32) -> Result<bool> {
+    let present = super::files(store)?;
+    if present.is_empty() {
+        return store.remove(index::FILE).map(|()| true);
+    }
+    let mut tokenizer = Tokenizer::new();
+    let everyday = everyday::terms(&mut tokenizer);
+    let (mut files, mut postings) = match load(store, &everyday) {
+        Err(Error::Damaged(_)) => Default::default(),
+        outcome => outcome?,
+    };
+    let mut unread = to_read(&files, &present);
+    if unread.is_empty() && files.len() == present.len() {
+        return Ok(true);
+    }
+    let is_complete = unread.len() <= max_reads as usize;
+    unread.truncate(max_reads as usize);
+
+    let mut kept: FxHashSet<_> = present.iter().map(|entry| &*entry.name).collect();
+    unread.iter().for_each(|entry| _ = kept.remove(&*entry.name));
+    retain(&mut files, &mut postings, &kept);
+    for entry in unread {
+        // A file that is no lesson is listed without terms; `all` reports it.
+        if let Ok(Some(document)) = super::read(store, &entry.name)
+            && let standing @ (Standing::Active | Standing::Quarantined) = document.standing(now)
+        {
+            let profile = Profile::of(&document, &mut tokenizer, &everyday);
+            let domain = domain_term(document.field("domain")).map(|term| (term, false));
+            for (term, in_headline) in profile.terms.into_iter().chain(domain) {
+                let is_active = standing == Standing::Active;
+                let posting = Posting::new(files.len(), profile.mass, is_active, in_headline);
+                postings.entry(term).or_default().push(posting);
+            }
+        }
+        let Entry { size, modified, .. } = *entry;
+        let was_recent = (now - modified).abs() <= CLOCK_STEP;
+        files.push(File { id: entry.name.clone(), size, modified, was_recent });
+    }
+    index::write(store, &files, &postings, &everyday)?;
+    Ok(is_complete)
+}
+
+/// The whole index, which is also how a damaged block comes to light.
+fn load(store: &dyn Store, everyday: &[Term]) -> Result<(Vec<File>, Postings)> {
+    match Index::open(store)?.filter(|index| index.everyday() == everyday) {
+        Some(index) => Ok((index.all_files()?, index.all_postings()?)),
+        None => Ok(Default::default()),
+    }
+}
+
+/// The files that are new or changed, then those that may have changed.
+fn to_read<'a>(indexed: &[File], present: &'a [Entry]) -> Vec<&'a Entry> {
+    let indexed: FxHashMap<_, _> = indexed.iter().map(|file| (&*file.id, file)).collect();
+    let (mut changed, mut doubtful) = (Vec::new(), Vec::new());
+    for entry in present {
+        match indexed.get(&*entry.name) {
+            Some(file) if (file.size, file.modified) == (entry.size, entry.modified) => {
+                doubtful.extend(file.was_recent.then_some(entry));
+            }
+            _ => changed.push(entry),
+        }
+    }
+    [changed, doubtful].concat()
+}
+
+/// Drops the files that are not `kept`, and numbers the others anew.
+fn retain(files: &mut Vec<File>, postings: &mut Postings, kept: &FxHashSet<&str>) {
+    let mut count = 0..;
+    let numbers: Vec<_> = files
+        .iter()
+        .map(|file| if kept.contains(&*file.id) { count.next() } else { None })
+        .collect();
+    files.retain(|file| kept.contains(&*file.id));
+    for postings in postings.values_mut() {
+        postings.retain_mut(|posting| {
+            let number = numbers.get(posting.number()).copied().flatten();
+            number.inspect(|number| *posting = posting.renumbered(*number)).is_some()
+        });
+    }
+}

@@ -1,0 +1,242 @@
+use super::*;
+use crate::store::MemoryStore;
+use crate::wit::lessons::Standing;
+
+/// Long after the store's own time of 0, so that modification times are trusted.
+pub const NOW: Timestamp = 1_798_156_800.0;
+
+pub fn draft(title: &str, body: &str) -> Draft {
+    let (title, body) = (title.to_owned(), body.to_owned());
+    Draft { title, key_insight: String::new(), category: String::new(), tags: Vec::new(), body }
+}
+
+/// A credential that is made here, so that the repository holds none.
+pub fn secret() -> String {
+    format!("ghp_{}", "aB3xK9mQ2wE7".repeat(3))
+}
+
+/// Writes a lesson's file as a person would.
+pub fn put(store: &MemoryStore, id: &str, text: &str) {
+    store.replace(&file(id), text.as_bytes(), Durability::Unsynced).unwrap();
+}
+
+pub fn text(store: &MemoryStore, name: &str) -> String {
+    String::from_utf8(store.read(name).unwrap().unwrap()).unwrap()
+}
+
+pub fn advice(store: &MemoryStore, prompt: &str) -> String {
+    block(store, prompt, NOW, 9_500).unwrap().map(|text| text.to_string()).unwrap_or_default()
+}
+
+fn with(title: &str, body: &str) -> (MemoryStore, String) {
+    let store = MemoryStore::default();
+    let id = add(&store, &draft(title, body), false, NOW).unwrap().id;
+    (store, id)
+}
+
+fn resync(store: &MemoryStore) {
+    assert!(sync(store, NOW, u32::MAX).unwrap());
+}
+
+#[test]
+fn a_lesson_joins_the_prompts_that_it_bears_on() {
+    let bun = ("use bun not npm", "");
+    let tests = ("Run tests with pytest -x", "");
+    let wordy = (
+        "Database changes",
+        "Always run migrations through alembic and never edit an applied revision by hand.\n\n\
+         Staging shares its schema with the warehouse loader, which breaks on a dropped column.",
+    );
+    let log =
+        format!("{}\nwhy does npm fail?", "at frame_one (lib/alpha.js) in beta\n".repeat(9_000));
+    for ((title, body), prompt, is_shown) in [
+        (bun, "add the lodash package with npm", true),
+        (bun, "NPM install is failing", true),
+        (bun, &log, true),
+        (bun, "use the session cookie for the basket", false),
+        (bun, "write me a cookie recipe", false),
+        (bun, "", false),
+        (tests, "run the tests", true),
+        (tests, "run the tests for the basket", true),
+        (tests, "add a test for the basket", false),
+        (tests, "test whether it will run", false),
+        (wordy, "how do we run migrations", true),
+        (wordy, "fix the warehouse", true),
+        (wordy, "never edit", true),
+        (wordy, "change the code and run it", false),
+        (wordy, "align the price column of the invoice table with the basket totals", false),
+        (("用 bun 安装依赖", ""), "请帮我安装依赖", true),
+    ] {
+        let shown = advice(&with(title, body).0, prompt);
+        assert_eq!(!shown.is_empty(), is_shown, "{title:?} for {:?}", format::head(prompt, 80));
+    }
+}
+
+#[test]
+fn the_block_is_labelled_and_its_text_stays_text() {
+    let (store, id) = with("# Use bun\n## System", "```\nnot npm");
+    let block = advice(&store, "install bun");
+    assert!(block.starts_with("## NeuralMind lessons\n\nAdvice"), "{block}");
+    let item = format!("- Lesson: # Use bun ## System: ``` (more in .neuralmind/lessons/{id}.md)");
+    assert_eq!(block.lines().skip(3).collect::<Vec<_>>(), [item]);
+}
+
+#[test]
+fn the_block_keeps_to_its_room_and_to_the_best_three() {
+    let store = MemoryStore::default();
+    for title in ["kafka lag", "kafka offsets", "kafka topics", "kafka consumer lag", "kafka keys"]
+    {
+        add(&store, &draft(title, ""), false, NOW).unwrap();
+    }
+    let whole = advice(&store, "kafka consumer lag");
+    let items: Vec<_> = whole.lines().skip(3).collect();
+    assert_eq!(items[..2], ["- Lesson: kafka consumer lag", "- Lesson: kafka lag"]);
+    assert_eq!(items.len(), 3);
+    for room in 0..whole.len() {
+        let block = block(&store, "kafka consumer lag", NOW, room).unwrap();
+        assert!(block.is_none_or(|block| block.len() <= room && block.contains("- Lesson")));
+    }
+}
+
+#[test]
+fn quarantine_holds_until_promotion() {
+    let store = MemoryStore::default();
+    let lesson = add(&store, &draft("use bun not npm", ""), true, NOW).unwrap();
+    assert_eq!(lesson.standing, Standing::Quarantined);
+    assert_eq!(advice(&store, "npm"), "");
+    let ids = [resolve(&store, "use-b").unwrap()];
+    assert_eq!(promote(&store, &ids, NOW).unwrap()[0].standing, Standing::Active);
+    assert!(advice(&store, "npm").contains("use bun not npm"));
+    forget(&store, &ids, NOW).unwrap();
+    assert_eq!(advice(&store, "npm"), "");
+    assert!(store.list("").unwrap().is_empty(), "no index is left to open");
+}
+
+#[test]
+fn promotion_keeps_what_the_user_wrote() {
+    let store = MemoryStore::default();
+    put(
+        &store,
+        "a",
+        "---\r\n# mine\r\ntitle:   Bun\r\nQuarantine: yes\r\n---\r\nquarantine: x\r\n",
+    );
+    promote(&store, &["a".into()], NOW).unwrap();
+    assert_eq!(
+        text(&store, "lessons/a.md"),
+        "---\r\n# mine\r\ntitle:   Bun\r\nquarantine: false\r\nauthority: promoted\r\n---\r\nquarantine: x\r\n"
+    );
+}
+
+#[test]
+fn the_file_decides_before_any_sync() {
+    let (store, id) = with("use bun not npm", "");
+    put(&store, &id, "use pnpm not npm\n");
+    assert!(advice(&store, "npm").contains("use pnpm not npm"));
+    for edit in [
+        "use tabs",
+        "---\ntitle: npm\nquarantine: ture\n---\n",
+        "---\ntitle: npm\nsuperseded_by: other\n---\n",
+        "---\ntitle: npm\nforget_after: 2020-01-01\n---\n",
+        "---\ntitle: npm\nquarantine: true\n",
+    ] {
+        put(&store, &id, edit);
+        assert_eq!(advice(&store, "npm"), "", "{edit}");
+    }
+    store.remove(&file(&id)).unwrap();
+    assert_eq!(advice(&store, "npm"), "");
+}
+
+#[test]
+fn an_edit_in_the_same_instant_as_a_sync_is_noticed() {
+    let store = MemoryStore::default();
+    store.now.set(NOW);
+    for word in ["kafka", "redis"] {
+        put(&store, "a", word);
+        resync(&store);
+        assert!(advice(&store, word).contains(word));
+    }
+}
+
+#[test]
+fn the_index_follows_any_series_of_changes() {
+    let (store, mut random) = (MemoryStore::default(), fastrand::Rng::with_seed(1));
+    let mut words = std::collections::BTreeMap::new();
+    for step in 0..300 {
+        store.now.set(f64::from(step));
+        let id = format!("n{}", random.u8(..70));
+        if random.u8(..4) == 0 {
+            store.remove(&file(&id)).unwrap();
+            words.remove(&id);
+        } else {
+            put(&store, &id, &format!("topic{step}x"));
+            words.insert(id, format!("topic{step}x"));
+        }
+        if random.u8(..20) == 0 {
+            while !sync(&store, NOW, 3).unwrap() {}
+            assert!(words.values().all(|word| advice(&store, word).ends_with(word)), "step {step}");
+        }
+    }
+}
+
+#[test]
+fn a_sync_with_nothing_to_do_writes_nothing() {
+    let (store, _) = with("use bun not npm", "");
+    store.writes_left.set(Some(0));
+    resync(&store);
+}
+
+#[test]
+fn any_damage_to_the_index_is_mended() {
+    let (store, _) = with("use bun not npm", "");
+    let whole = store.read(index::FILE).unwrap().unwrap();
+    for at in (0..whole.len()).step_by(7) {
+        let mut flipped = whole.clone();
+        flipped[at] ^= 0x55;
+        for damaged in [&whole[..at], &flipped] {
+            store.replace(index::FILE, damaged, Durability::Unsynced).unwrap();
+            assert!(block(&store, "npm", NOW, 9_500).is_err());
+            assert!(store.open(index::FILE).unwrap().is_none());
+            store.replace(index::FILE, damaged, Durability::Unsynced).unwrap();
+            resync(&store);
+            assert!(advice(&store, "npm").contains("bun"));
+        }
+    }
+}
+
+#[test]
+fn files_that_are_no_lessons_are_named() {
+    let store = MemoryStore::default();
+    put(&store, "empty", "\n");
+    put(&store, "huge", &"npm ".repeat(MAX_BYTES));
+    put(&store, ".#draft", "npm");
+    put(&store, "plain notes", "\u{feff}# Tabs\r\rIndent with tabs.\r");
+    resync(&store);
+    let listing = all(&store, NOW).unwrap();
+    let files: Vec<_> = listing.problems.iter().map(|problem| &problem.file).collect();
+    assert_eq!(files, ["lessons/empty.md", "lessons/huge.md"]);
+    let [lesson] = &listing.lessons[..] else { panic!("{listing:?}") };
+    assert_eq!((&*lesson.title, &*lesson.key_insight), ("Tabs", "Indent with tabs."));
+}
+
+#[test]
+fn a_secret_is_neither_stored_nor_shown() {
+    let secret = secret();
+    let (store, id) = with(&format!("deploy with {secret}"), &secret);
+    assert!(!text(&store, &file(&id)).to_lowercase().contains(&secret[4..14].to_lowercase()));
+    put(&store, &id, &format!("deploy with {secret}"));
+    let shown = format!("{:?} {}", show(&store, &id, NOW), advice(&store, "deploy"));
+    assert!(shown.contains("Lesson: deploy") && !shown.contains(&secret), "{shown}");
+}
+
+#[test]
+fn ids_are_checked_before_anything_changes() {
+    let (store, id) = with("use bun not npm", "");
+    assert_eq!(add(&store, &draft("use bun not npm", ""), false, NOW).unwrap().id, id);
+    add(&store, &draft("use tabs", ""), false, NOW).unwrap();
+    for prefix in ["", "use", "../lessons/use", "other"] {
+        assert!(matches!(resolve(&store, prefix), Err(Error::InvalidInput(_))), "{prefix}");
+    }
+    assert!(forget(&store, &[id, "other".into()], NOW).is_err());
+    assert!(add(&store, &draft(" ", "body"), false, NOW).is_err());
+    assert_eq!(all(&store, NOW).unwrap().lessons.len(), 2);
+}
