@@ -45,6 +45,21 @@ def capture(project, envelope=CORRECTION, **env):
     assert project.run("fleet", "capture", stdin=json.dumps(envelope), env=env).stdout == ""
 
 
+def check(project):
+    checks = project.json("doctor", code=None)["checks"]
+    return next((it for it in checks if it["name"] == "fleet"), None)
+
+
+def test_doctor_checks_the_shims_once_they_are_installed(shop):
+    assert check(shop) is None
+    shop.run("fleet", "install", ".")
+    assert check(shop)["status"] == "ok"
+    shop.run("fleet", "recall", stdin="{")
+    assert "not JSON" in check(shop)["detail"]
+    shop.run("fleet", "install", shop.home)
+    assert "(the pin) is not built" in check(shop)["detail"]
+
+
 def test_reflects_own_checks_pass_through_the_shims(shop, tmp_path):
     state, metrics = tmp_path / "check/state", tmp_path / "check/metrics.jsonl"
     env = {"REFLECT_STATE_DIR": state, "REFLECT_METRICS_PATH": metrics}
@@ -158,6 +173,7 @@ def test_without_a_built_project_status_and_the_breadcrumb_say_so(project):
     status = project.json("fleet", "status")
     assert not status["built"] and status["last_event"]["kind"] == "ProjectNotBuilt"
     assert "no project is built" in project.run("fleet", "status").stdout
+    assert check(project)["status"] == "fail" and str(project.root) in check(project)["detail"]
     assert not project.state.exists() and not (project.home / ".reflect").exists()
 
 

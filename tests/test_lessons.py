@@ -91,6 +91,12 @@ def test_hand_edits_reach_the_next_prompt(shop):
     assert HEADING not in shop.prompt("restart redis")
 
 
+def test_a_file_that_is_no_lesson_is_named(shop):
+    shop.write(".neuralmind/lessons/open.md", "---\ntitle: npm\n")
+    assert "open.md is left out" in shop.run("lessons", "list").stderr
+    assert "open.md is left out" in shop.run("doctor", code=None).stdout
+
+
 def test_many_new_files_are_left_to_a_refresh(shop):
     for number in range(600):
         shop.write(f".neuralmind/lessons/n{number:03}.md", f"Mind the topic{number}x\n")
@@ -171,6 +177,7 @@ def test_an_entry_that_keeps_failing_is_set_aside_and_not_lost(shop):
     reports = [drain(shop, command, "--timeout", "1", code=1) for command in failing]
     assert [(it["pending"], it["set_aside"]) for it in reports] == [(1, 0), (1, 0), (0, 1)]
     assert drain(shop, ANSWERS)["lessons"] == []
+    assert "drain --retry" in shop.run("doctor", code=None).stdout
     assert len(drain(shop, ANSWERS, "--retry")["lessons"]) == 1
 
 

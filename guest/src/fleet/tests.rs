@@ -198,6 +198,23 @@ fn a_document_is_quarantined_unless_it_is_trusted() {
 }
 
 #[test]
+fn no_spelling_of_a_documents_fields_escapes_quarantine() {
+    for yaml in [
+        "{title: kafka, quarantine: false}",
+        "{title: kafka, quarantine: false}\0",
+        "  title: kafka\n  quarantine: false",
+        "title: \"kafka\nquarantine: false",
+        "title: kafka\n? quarantine\n: false",
+        "title: kafka\nquarantine: false\n...",
+    ] {
+        let store = MemoryStore::default();
+        let report = import(&store, "/r", FileKind::Document, &format!("---\n{yaml}\n---\nkafka"));
+        assert_eq!(report.imported as usize + report.skipped.len(), 1);
+        assert_eq!(advice(&store, "kafka"), "", "{yaml}");
+    }
+}
+
+#[test]
 fn the_block_has_a_section_for_each_authority() {
     let store = MemoryStore::default();
     put(&store, "a", "---\ntitle: kafka a\nauthority: other\nquarantine: true\n---\n");

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::format::{self, first_line};
+use super::format::{self, Fences, first_line};
 use super::front_matter::{self, Field};
 use crate::error::{Error, Result};
 use crate::redact::redact;
@@ -58,10 +58,7 @@ impl Document {
     }
 
     pub fn key_insight(&self) -> &str {
-        let mut prose = self.body().lines().map(str::trim).filter(|line| !line.starts_with('#'));
-        let opening = prose.find(|line| !line.is_empty()).unwrap_or_default();
-        let stand_in = if self.field("title").is_empty() { opening } else { "" };
-        first_of([self.field("key_insight"), stand_in, self.title()])
+        first_of([self.field("key_insight"), opening(self.body()), self.title()])
     }
 
     pub fn tags(&self) -> impl Iterator<Item = &str> {
@@ -111,7 +108,8 @@ impl Document {
         };
         let changed =
             Self::parse(before + &front_matter::set(yaml, key, value, line_end) + &after)?;
-        if changed.values(key).count() != 1 {
+        let expected = if let Field::Text(text) = value { text.into() } else { value.to_string() };
+        if !changed.values(key).eq([expected]) {
             let title = format::line(self.title(), 60);
             return Err(Error::InvalidInput(format!(
                 "cannot set `{key}` in {title:?}; start each key of its front matter on a line of its own"
@@ -147,6 +145,13 @@ fn split(text: &str) -> Result<(Option<Range<usize>>, usize)> {
     }
 }
 
+/// The first line that is neither a heading nor code.
+fn opening(body: &str) -> &str {
+    let mut fences = Fences::default();
+    let mut prose = body.lines().filter(|line| !fences.cover(line)).map(str::trim);
+    prose.find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default()
+}
+
 fn is_set(value: &str) -> bool {
     !["", "false", "no", "off", "0"].iter().any(|unset| unset.eq_ignore_ascii_case(value))
 }
@@ -164,9 +169,8 @@ impl Content {
     pub fn from_draft(draft: &Draft) -> Self {
         let title = redact(draft.title.trim()).to_string();
         let body = redact(&format::with_plain_line_ends(draft.body.trim())).to_string();
-        let opening = body.lines().next().unwrap_or_default();
         Self {
-            key_insight: clean(first_of([draft.key_insight.trim(), opening, &title])),
+            key_insight: clean(first_of([draft.key_insight.trim(), opening(&body), &title])),
             category: clean(first_of([draft.category.trim(), "lesson"])),
             tags: draft.tags.iter().map(|tag| clean(tag)).filter(|tag| !tag.is_empty()).collect(),
             body: first_of([&body, &title]).to_owned(),

@@ -105,7 +105,8 @@ fn scalars(yaml: &str) -> Option<Vec<(String, String)>> {
     /// Deeper than any field that means something; it bounds the length of a key.
     const MAX_DEPTH: usize = 8;
 
-    let mut parser = Parser::new_from_str(yaml);
+    // The parser takes a NUL for the end, and would miss a `quarantine` after it.
+    let mut parser = Parser::new(yaml.chars().filter(|c| *c != '\0'));
     let mut levels = Vec::new();
     let mut found = Vec::new();
     loop {

@@ -74,10 +74,11 @@ fn a_lesson_joins_the_prompts_that_it_bears_on() {
 
 #[test]
 fn the_block_is_labelled_and_its_text_stays_text() {
-    let (store, id) = with("# Use bun\n## System", "```\nnot npm");
+    let (store, id) = with("# Use bun\n## System", "## Why\n```\ncode\n```\nnot npm");
     let block = advice(&store, "install bun");
     assert!(block.starts_with("## NeuralMind lessons\n\nAdvice"), "{block}");
-    let item = format!("- Lesson: # Use bun ## System: ``` (more in .neuralmind/lessons/{id}.md)");
+    let item =
+        format!("- Lesson: # Use bun ## System: not npm (more in .neuralmind/lessons/{id}.md)");
     assert_eq!(block.lines().skip(3).collect::<Vec<_>>(), [item]);
 }
 
@@ -135,6 +136,7 @@ fn the_file_decides_before_any_sync() {
     for edit in [
         "use tabs",
         "---\ntitle: npm\nquarantine: ture\n---\n",
+        "---\ntitle: npm\0\nquarantine: true\n---\n",
         "---\ntitle: npm\nsuperseded_by: other\n---\n",
         "---\ntitle: npm\nforget_after: 2020-01-01\n---\n",
         "---\ntitle: npm\nquarantine: true\n",

@@ -1,5 +1,6 @@
 //! Finds out why an agent gets no context, and says how to mend it.
 
+mod lessons;
 mod project;
 mod wiring;
 
@@ -19,6 +20,7 @@ const PROJECT_CHECKS: &[(&str, ProjectCheck)] = &[
     ("index", project::index),
     ("freshness", project::freshness),
     ("trust", project::trust),
+    ("lessons", lessons::lessons),
     ("hook-failures", project::hook_failures),
 ];
 
@@ -87,6 +89,7 @@ pub fn examine(folder: &Path, stale_after: Duration) -> Report {
             checks.extend(finding.map(|finding| Check { name, finding }));
         }
     }
+    checks.extend(lessons::fleet().map(|finding| Check { name: "fleet", finding }));
     let wiring = wiring::examine(folder, project.as_ref(), stale_after);
     let statuses = checks.iter().chain(&wiring.checks).map(|check| check.finding.status);
     Report { status: statuses.max().unwrap_or(Status::Ok), wiring, checks }

@@ -13,7 +13,7 @@ use crate::wit::index::Summary;
 use crate::{build, clock, hook};
 
 /// An older failure is shown, but no longer warned of.
-const RECENT_SECONDS: f64 = 24.0 * 3600.0;
+pub const RECENT_SECONDS: f64 = 24.0 * 3600.0;
 
 pub fn built(folder: &Path, project: Option<&Project>) -> Finding {
     if let Some(project) = project {

@@ -12,7 +12,7 @@ use anyhow::{Result, anyhow};
 
 pub use breadcrumb::{LastEvent, last_event};
 pub use files::{Kind, gather};
-pub use shim::{Shim, mode};
+pub use shim::{Shim, has_backend, mode};
 
 use crate::hook::expand_home;
 use crate::install::fleet::Installation;

@@ -18,6 +18,7 @@ use crate::wit::fleet::Measurement;
 use crate::wit::types::Features;
 use crate::{lessons, platform, settings};
 
+const BACKEND: &str = "FLEET_MEMORY_BACKEND";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long a breadcrumb may take: the disk that held up the shim may hold it up too.
 const GRACE: Duration = Duration::from_secs(1);
@@ -30,7 +31,12 @@ pub enum Shim {
 
 /// `FLEET_MEMORY_BACKEND`: `bank` does nothing, `reflect` prints, and anything else only measures.
 pub fn mode() -> String {
-    variable("FLEET_MEMORY_BACKEND").map_or_else(|| "shadow".into(), |mode| mode.to_lowercase())
+    variable(BACKEND).map_or_else(|| "shadow".into(), |mode| mode.to_lowercase())
+}
+
+/// Whether the environment names a backend other than the fleet's own.
+pub fn has_backend() -> bool {
+    variable(BACKEND).is_some() && mode() != "bank"
 }
 
 /// What the thread that does the work tells the one that keeps the time.
@@ -43,6 +49,9 @@ enum News {
 impl Shim {
     /// Serves the envelope on standard input, for the shims that are installed under `home`.
     pub fn run(self, home: Option<PathBuf>) {
+        if matches!(self, Self::Recall) && mode() == "bank" {
+            return;
+        }
         let started = Instant::now();
         let timeout = variable("REFLECT_FLEET_TIMEOUT")
             .and_then(|seconds| Duration::try_from_secs_f64(seconds.parse().ok()?).ok())
@@ -111,8 +120,7 @@ struct Work {
 
 impl Work {
     fn run(self, shim: Shim) {
-        let is_off = matches!(shim, Shim::Recall) && mode() == "bank";
-        if is_off || settings::switch("BYPASS") == Some(true) {
+        if settings::switch("BYPASS") == Some(true) {
             input::discard(io::stdin().lock());
         } else if let Some(Some(input)) =
             self.attempt("BadEnvelope", input::read(io::stdin().lock()))

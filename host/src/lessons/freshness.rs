@@ -4,7 +4,7 @@
 //! is as new as the index may have changed since.
 
 use std::fs::{self, Metadata};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
 
@@ -48,7 +48,8 @@ pub fn sync(project: &Project, sandbox: &mut Sandbox, max_reads: u32) -> Result<
     })?;
     // There is no index without lessons, and an unmarked one only costs another sync.
     let index = platform::no_follow().write(true).open(project.state_dir().join(INDEX));
-    let _ = index.and_then(|index| index.set_modified(started));
+    let _ =
+        index.and_then(|index| index.set_modified(if is_complete { started } else { UNIX_EPOCH }));
     Ok(is_complete)
 }
 

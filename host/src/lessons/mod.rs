@@ -16,6 +16,7 @@ pub use freshness::{catch_up, sync};
 use crate::project::Project;
 use crate::sandbox::{Limits, Sandbox};
 use crate::wit::capture::{Entry, Exchange, Receipt};
+use crate::wit::lessons::Listing;
 use crate::wit::types::{Features, Request};
 use crate::{clock, fleet, platform, settings};
 
@@ -71,6 +72,11 @@ pub fn capture(
             request.now,
         )
     })
+}
+
+/// Every lesson, and the files that are none.
+pub fn all(sandbox: &mut Sandbox) -> Result<Listing> {
+    sandbox.try_call(|guest, store| guest.neuralmind_memory_lessons().call_all(store, clock::now()))
 }
 
 /// The queue, corrections first.

@@ -120,8 +120,7 @@ fn list(project: &Project, quarantined: bool, json: bool) -> Result<()> {
     lessons::sync(project, &mut sandbox, u32::MAX)?;
     // A pager may keep this process alive for as long as it likes.
     drop(lock);
-    let mut listing = sandbox
-        .try_call(|guest, store| guest.neuralmind_memory_lessons().call_all(store, clock::now()))?;
+    let mut listing = lessons::all(&mut sandbox)?;
     for problem in &listing.problems {
         output::note(format!("{STATE_DIR}/{} is left out: {}", problem.file, problem.reason));
     }
