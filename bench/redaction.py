@@ -21,7 +21,15 @@ KEYS = "the key for each token is the key of the token "
 PROMPT_BYTES = 10_000
 
 # Texts made to keep the matchers busy without satisfying them.
-HOSTILE = ("key=", "password is ", "sk-word-", "://a:", " -pa", "-----BEGIN PRIVATE KEY----- a b ")
+HOSTILE = (
+    "key=",
+    "password is ",
+    "sk-word-",
+    "x://a:",
+    " -pa",
+    "cookie=a=b;",
+    "-----BEGIN PRIVATE KEY----- a b ",
+)
 
 
 def run(context: Context) -> Report:

@@ -1,8 +1,8 @@
-//! Passwords behind one-letter options, which mean that only to certain programs.
+//! Passwords in commands, behind words that mean a password only to certain programs.
 
 use std::ops::Range;
 
-use super::bytes::{BLANK, Class, DIGITS, last};
+use super::bytes::{BLANK, Class, DIGITS, holds_any, last};
 use super::scan::Cue;
 use super::value::{Value, is_placeholder};
 
@@ -31,6 +31,14 @@ pub fn login(cue: Cue) -> Option<Range<usize>> {
     let colon = memchr::memchr(b':', value.sample)?;
     let span = value.span(cue);
     (!is_placeholder(&value.sample[colon + 1..])).then(|| span.start + colon + 1..span.end)
+}
+
+/// SQL's `CREATE USER bob IDENTIFIED BY 'SECRET'`.
+pub fn sql_password(cue: Cue) -> Option<Range<usize>> {
+    let is_statement = holds_any(last(cue.before(), REACH / 2), &[" user ", "grant "]);
+    let value =
+        Value::read(cue.rest()).filter(|_| is_statement && Class::of("'\"").starts(cue.rest()))?;
+    (!is_placeholder(value.sample)).then(|| value.span(cue))
 }
 
 /// The option's argument, if the option is given to one of `programs`.

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::bytes::{
     ALNUM, BASE64, BASE64_URL, BLANK, Class, DIGITS, LETTERS, QUOTES, SPACE, after, after_any,
-    first, is_any, last,
+    first, holds_any, is_any, last,
 };
 use super::scan::Cue;
-use super::value::{SAMPLE, is_code, is_placeholder, reads_as_words};
+use super::value::{SAMPLE, Value, is_code, is_placeholder, reads_as_words};
 
 /// The longest `user:password@host` that is looked for.
 const MAX_AUTHORITY: usize = 512;
@@ -18,7 +18,7 @@ const CREDENTIAL: Class = BASE64.and("-_.~:%|");
 pub fn url_password(cue: Cue) -> Option<Range<usize>> {
     let rest = first(cue.rest(), MAX_AUTHORITY);
     let length = (0..rest.len())
-        .find(|&at| SPACE.and("\"'`<>").has(rest[at]) || rest[at..].starts_with(b"://"));
+        .find(|&at| SPACE.and("\"'`").has(rest[at]) || rest[at..].starts_with(b"://"));
     let url = &rest[..length.unwrap_or(rest.len())];
     let first_at = memchr::memchr(b'@', url)?;
     let path = url[first_at..].iter().position(|byte| b"/?,".contains(byte));
@@ -29,10 +29,10 @@ pub fn url_password(cue: Cue) -> Option<Range<usize>> {
     };
     let (user, password) = (&login[..colon], &login[colon + 1..]);
     // In `host:8080/@scope`, the `@` belongs to the path.
-    let is_port = password.iter().position(|byte| b"/?".contains(byte)).is_some_and(|end| {
+    let is_port = password.iter().position(|byte| b"/?<>".contains(byte)).is_some_and(|end| {
         end > 0 && DIGITS.all(&password[..end]) || is_any(&password[..end], &["port"])
     });
-    let is_password = !user.contains(&b'/') && !user.contains(&b'[') && !is_port;
+    let is_password = Class::of("/[<>").count(user) == 0 && !is_port;
     (is_password && !is_placeholder(password)).then(|| cue.end + colon + 1..cue.end + login.len())
 }
 
@@ -41,6 +41,13 @@ pub fn dsn_password(cue: Cue) -> Option<Range<usize>> {
     let login = last(cue.before(), SAMPLE).rsplit(|&byte| SPACE.and("\"'`=/").has(byte)).next()?;
     let password = &login[memchr::memchr(b':', login)? + 1..];
     (!is_placeholder(password)).then(|| cue.start - password.len()..cue.start)
+}
+
+/// Python's `auth=("user", "password")`.
+pub fn auth_pair(cue: Cue) -> Option<Range<usize>> {
+    let comma = first(cue.rest(), SAMPLE).iter().position(|byte| b",)\n".contains(byte))?;
+    let value = Value::read(BLANK.skip(cue.rest()[comma..].strip_prefix(b",")?, 4))?;
+    (value.is_quoted() && !is_placeholder(value.sample)).then(|| value.span(cue))
 }
 
 /// `Authorization: Basic …`.
@@ -72,11 +79,14 @@ pub fn cookies(cue: Cue) -> Option<Range<usize>> {
     let mut span: Option<Range<usize>> = None;
     for _ in 0..MAX_PAIRS {
         let (name, tail) = rest.split_at(BASE64_URL.and(".").run(first(rest, SAMPLE)));
-        let Some(tail) = tail.strip_prefix(b"=") else { break };
+        // Another cue reads on from there.
+        let is_cue = is_any(name, &["cookie"]);
+        let Some(tail) = tail.strip_prefix(b"=").filter(|_| !is_cue) else { break };
         let sample = &tail[..CREDENTIAL.run(first(tail, SAMPLE))];
+        let is_session = || holds_any(name, &["sess", "token"]) && !is_code(sample);
         let is_secret = sample.len() >= 6
             && !is_any(name, ATTRIBUTES)
-            && (!reads_as_words(sample) || DIGITS.count(sample) > 1)
+            && (!reads_as_words(sample) || DIGITS.count(sample) > 1 || is_session())
             && !is_placeholder(sample);
         let length = if is_secret { CREDENTIAL.run(tail) } else { sample.len() };
         if is_secret {
@@ -92,7 +102,9 @@ pub fn cookies(cue: Cue) -> Option<Range<usize>> {
 /// What follows a header's name, whether it is written as on the wire, in JSON or in code.
 fn header_value(cue: Cue<'_>) -> Option<&[u8]> {
     let rest = QUOTES.and("\\] ").skip(cue.rest(), 4);
-    Some(QUOTES.and("\\ \t").skip(after_any(rest, &["=>", ":", "=", ","])?, 8))
+    let is_quoted = QUOTES.starts(cue.rest());
+    let value = after_any(rest, &["=>", ":", "="]).or(after(rest, ",").filter(|_| is_quoted))?;
+    Some(QUOTES.and("\\ \t").skip(value, 8))
 }
 
 fn credential(cue: Cue, rest: &[u8], least: usize) -> Option<Range<usize>> {

@@ -41,7 +41,7 @@ const ANY_BASE64: Class = BASE64.and("-_");
 const URL_PATH: Class = BASE64_URL.and("/@");
 const ASSIGNMENT: &str = "generic-secret-assignment";
 
-/// Where one cue starts with another, the longer comes first.
+/// Where one cue starts with another, the longer comes first: a token ends the search there.
 #[rustfmt::skip]
 pub static RULES: &[Rule] = &[
     rule("", &[MARKER_START], Matcher::Marker),
@@ -66,6 +66,7 @@ pub static RULES: &[Rule] = &[
     prefix("xai-api-key", &["xai-"], ALNUM, 40),
 
     // Clouds and hosting.
+    context("aws-secret-access-key", &["AKIA", "ASIA"], token::aws_secret),
     exact("aws-access-key-id", &["AKIA", "ASIA", "ABIA", "ACCA"], UPPER, 16),
     exact("aws-access-key-id", &["A3T"], UPPER, 17),
     prefix("aws-session-token", &["IQoJb3JpZ2lu", "FwoGZXIvYXdz", "FQoGZXIvYXdz"], BASE64, 60),
@@ -179,7 +180,9 @@ pub static RULES: &[Rule] = &[
     context("connection-string-password", &["@tcp("], http::dsn_password),
     any_case(context("basic-auth-header", &["authorization"], http::basic)),
     any_case(context("bearer-token", &["authorization"], http::authorization)),
-    any_case(context("bearer-token", &["bearer "], http::bearer)),
+    any_case(context("bearer-token", &["bearer ", "bearer%20"], http::bearer)),
+    context(ASSIGNMENT, &["auth=(", "BasicAuth("], http::auth_pair),
+    any_case(context(ASSIGNMENT, &["identified by "], command::sql_password)),
     any_case(context("cookie", &["cookie"], http::cookies)),
     context("command-line-password", &[" -p", " -a ", " -P ", " -w "], command::password),
     context("command-line-password", &[" -u", " -U ", "--user", "--proxy-user"], command::login),
@@ -187,9 +190,9 @@ pub static RULES: &[Rule] = &[
     // Values known only by their label.
     label(&[
         "password", "passwd", "passphrase", "passcode", "passwort", "contraseña", "mot de passe",
-        "senha", "пароль", "Пароль", "密码", "密碼", "口令", "パスワード", "비밀번호", "identified by",
+        "senha", "пароль", "Пароль", "密码", "密碼", "口令", "パスワード", "비밀번호", 
     ], Word::Password),
-    label(&["pass", "pwd", "_pw"], Word::ShortPassword),
+    label(&["pass", "pwd", "pw"], Word::ShortPassword),
     label(&["secret"], Word::Secret),
     label(&["token", "credential", "creds", "sessionid", "密钥", "密鑰", "秘钥", "令牌"], Word::Token),
     label(&["key"], Word::Key),

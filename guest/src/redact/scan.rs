@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::bytes::BASE64_URL;
 use super::rules::{Matcher, RULES, Rule};
 use super::{label, marker_end, token};
 
@@ -174,21 +173,17 @@ static TABLES: Tables = {
 };
 
 impl Tables {
-    /// Lets a cue through the filter. One of two bytes must be followed by a token's character.
+    /// Lets a cue through the filter. One of two bytes may be followed by any ASCII character.
     const fn admit(&mut self, cue: &[u8], any_case: bool) {
-        let mut third = 0;
-        while cue.len() == 2 && third < 128 {
-            if BASE64_URL.has(third) {
-                self.set(cue[0], cue[1], third);
-            }
-            third += 1;
-        }
-        if let [a, b, c, ..] = *cue {
+        let (a, b) = (cue[0], cue[1]);
+        let (mut c, last) = if cue.len() == 2 { (0, 127) } else { (cue[2], cue[2]) };
+        while c <= last {
             self.set(a, b, c);
             if any_case {
                 self.set(a.to_ascii_uppercase(), b, c);
                 self.set(a.to_ascii_uppercase(), b.to_ascii_uppercase(), c.to_ascii_uppercase());
             }
+            c += 1;
         }
     }
 

@@ -78,6 +78,10 @@ const PASSWORDS: &[&str] = &[
     "the password for the staging db is §, thanks",
     "**Password:** §",
     "密码：§",
+    "ALTER USER bob WITH PASSWORD '§';",
+    "image: db:${DB_PASSWORD:-§}",
+    "get(url, auth=(\"bob\", \"§\"))",
+    "\x1b[1mpw\x1b[0m: \x1b[32m§\n",
 ];
 
 const KEYS: &[&str] = &[
@@ -88,6 +92,8 @@ const KEYS: &[&str] = &[
     "deploy --token §",
     "here is the api key §",
     "the token is §.",
+    "the token for staging §",
+    "change the api key to §",
     "apiKey: '§',",
     "X-Api-Key: §",
     "https://h/blob?sv=2024&sig=§&se=1",
@@ -104,6 +110,13 @@ const LEFT_ALONE: &[&str] = &[
     "secret_key: Optional[SecretStr]",
     "password = os.environ[\"PW\"]",
     "password: str",
+    "secret = base64.b64decode(secret[6:])",
+    "private_key: PKCS7PrivateKeyTypes,",
+    "the user is identified by `name`",
+    "resolve(SESSION_COOKIE, use_https=use_https)",
+    "META_KEY = \"io.modelcontextprotocol/related-task\"",
+    "usage: deploy --password=PASSWORD",
+    "secret = r'([a-z0-9]{64})'",
     "password: SecretStr",
     "  password: string;",
     "password: Option<String>,",
@@ -188,8 +201,16 @@ fn tokens_without_a_prefix_are_found_against_any_text() {
 #[test]
 fn a_labelled_password_is_found_however_weak() {
     let random = draw(&mut Rng::with_seed(3), ALNUM, 14);
-    for password in ["swordfish", "hunter2", "Tr0ub4dor&3", "p@ss/w0rd!", "mötörhead99", &random]
-    {
+    for password in [
+        "swordfish",
+        "hunter2",
+        "Tr0ub4dor&3",
+        "p@ss/w0rd!",
+        "mötörhead99",
+        "brx[@n%lZ4a(r7>-",
+        "GxePyOKfgsHr",
+        &random,
+    ] {
         let fits = |template: &&str| password.is_ascii() || !template.contains("://");
         let templates: Vec<_> = PASSWORDS.iter().copied().filter(fits).collect();
         assert_replaced(&templates, password, "generic-secret-assignment");
@@ -206,6 +227,11 @@ fn a_labelled_key_is_found_in_any_alphabet() {
     }
     let secret = draw(&mut rng, BASE64, 40);
     assert_replaced(&["aws_secret_access_key = §"], &secret, "aws-secret-access-key");
+    let id = format!("AKIA{}", draw(&mut rng, UPPER, 16));
+    assert_eq!(
+        redact(&format!("{id},{secret}")).kinds(),
+        ["aws-access-key-id", "aws-secret-access-key"]
+    );
     assert_replaced(&["AWS_SESSION_TOKEN=§"], &secret, "aws-session-token");
 }
 

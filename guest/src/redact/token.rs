@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::bytes::{
-    ALNUM, BASE64_URL, Class, DIGITS, HEX, IDENTIFIER, after, first, is_boundary, last,
+    ALNUM, BASE64, BASE64_URL, Class, DIGITS, HEX, IDENTIFIER, after, first, is_boundary, last,
 };
 use super::scan::Cue;
-use super::value::{SAMPLE, reads_as_words};
+use super::value::{SAMPLE, is_scrambled, reads_as_words};
 
 /// What follows a vendor's prefix.
 #[derive(Clone, Copy)]
@@ -21,12 +21,17 @@ pub struct Body {
 const SHORT_PREFIX: usize = 4;
 
 pub fn prefixed(cue: Cue, body: Body, follows_token: bool) -> Option<Range<usize>> {
-    if !follows_token && !is_boundary(cue.before()) {
+    let is_apart = follows_token || is_boundary(cue.before());
+    let is_distinctive = !body.is_exact && cue.word().len() > 3 && !ALNUM.ends(cue.word());
+    if !is_apart && !is_distinctive {
         return None;
     }
     let rest = cue.rest();
     let sample = &rest[..body.class.run(first(rest, SAMPLE.max(body.length + 1)))];
     if sample.len() < body.length || after(sample, "your").is_some() {
+        return None;
+    }
+    if !is_apart && (sample.len() < 32 || !is_scrambled(sample)) {
         return None;
     }
     // Encoded data holds every short prefix sooner or later.
@@ -41,6 +46,15 @@ pub fn prefixed(cue: Cue, body: Body, follows_token: bool) -> Option<Range<usize
         return None;
     }
     Some(cue.start..end_of_run(cue, body.class))
+}
+
+/// The 40 characters beside an AWS key id, as in the file that the console gives.
+pub fn aws_secret(cue: Cue) -> Option<Range<usize>> {
+    let after_id = cue.rest().get(16..)?;
+    let rest = Class::of(",;: \t\"'").skip(after_id, 4);
+    let secret = &rest[..BASE64.run(first(rest, SAMPLE))];
+    (rest.len() < after_id.len() && secret.len() == 40 && !HEX.all(secret))
+        .then(|| cue.span(rest, secret.len()))
 }
 
 /// The unguessable path of a webhook.

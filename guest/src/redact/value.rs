@@ -6,7 +6,7 @@ use super::bytes::{
     ALNUM, BASE64_URL, Class, DIGITS, IDENTIFIER, LETTERS, LOWER, QUOTES, SPACE, UPPER, after_any,
     ends_with_any, first, holds_any, is_any,
 };
-use super::{MARKER_START, scan::Cue};
+use super::scan::Cue;
 
 /// How much of a value is judged. The rest is read only once it is known to be a credential.
 pub const SAMPLE: usize = 64;
@@ -93,7 +93,10 @@ fn bare_length(text: &[u8], limit: usize) -> usize {
         b';' | b'&' | b',' => {
             let next = text[at + 1..].strip_prefix(b"amp;").unwrap_or(&text[at + 1..]);
             let name = BASE64_URL.and(" ").run(first(next, 24));
-            name > 1 && next[name..].starts_with(b"=")
+            let has_symbols = || Class::of("!@#$^*()[]{}").count(first(text, at.min(SAMPLE))) > 0;
+            name > 1
+                && next[name..].starts_with(b"=")
+                && (name > 3 && reads_as_words(&next[..name]) || !has_symbols())
         }
         byte => byte <= b' ' || byte >= FIRST_WIDE_BYTE || QUOTES.has(byte),
     };
@@ -103,9 +106,9 @@ fn bare_length(text: &[u8], limit: usize) -> usize {
     word.len() - Class::of(".,;:)]}\\").run_back(word)
 }
 
-/// Whether `value` only stands for a credential: a variable, a template's slot, a mask or a marker.
+/// Whether `value` only stands for a credential: a variable, a slot, a pattern, a mask or a marker.
 pub fn is_placeholder(value: &[u8]) -> bool {
-    const SLOTS: &[&str] = &["${", "$(", "{{", "#{", "%(", "%{", "<%", "<?", MARKER_START];
+    const SLOTS: &[&str] = &["${", "$(", "{{", "#{", "%(", "%{", "<%", "<?", "([", "(?", "^["];
     const HINTS: &[&str] = &["your", "redacted", "[redacted", "[filtered", "placeholder", "env:"];
     let is_name = |name: &[u8]| {
         let is_one_case = UPPER.and("_").all(name) || LOWER.and("_").all(name);
@@ -121,16 +124,29 @@ pub fn is_placeholder(value: &[u8]) -> bool {
         }
         _ => false,
     };
-    is_slot
+    let is_template = is_slot
+        || after_any(value, SLOTS).is_some()
+        || value.windows(2).any(|pair| pair == b"${" || pair == b"{{");
+    is_template && !is_scrambled(value)
         || Class::of("*xX.#-_?").all(value)
         || ALNUM.count(value) == 0
         || value.ends_with(b"...")
-        || after_any(value, SLOTS).or_else(|| after_any(value, HINTS)).is_some()
-        || value.windows(2).any(|pair| pair == b"${" || pair == b"{{")
+        || after_any(value, HINTS).is_some()
 }
 
 /// Whether a bare `value` is an expression or a type: `a.b`, `f(x)`, `List[str]`, `MAX_AGE`.
 pub fn is_code(value: &[u8]) -> bool {
+    // These are full of digits and capitals, as `PKCS7PrivateKey` and `base64.b64decode` are.
+    let names_key = |part: &[u8]| memchr::memmem::find(value, part).is_some();
+    if names_key(b"PrivateKey")
+        || names_key(b"PublicKey")
+        || after_any(value, &["*const", "base64."]).is_some()
+    {
+        return true;
+    }
+    if is_scrambled(value) {
+        return false;
+    }
     let value = Class::of("&*!@$([{:-").skip(value, 3);
     let (name, rest) = value.split_at(IDENTIFIER.run(value));
     let is_name = !DIGITS.starts(name)
@@ -148,7 +164,8 @@ pub fn is_code(value: &[u8]) -> bool {
 /// Whether `value` is made of pronounceable words, as names and paths are and random text is not.
 pub fn reads_as_words(value: &[u8]) -> bool {
     const VOWELS: Class = Class::of("aeiouyAEIOUY");
-    const LONGEST_WORD: usize = 16;
+    // A host or a path runs words together.
+    let longest_word = if value.contains(&b'.') { 24 } else { 16 };
     let (mut in_words, mut numbers, mut at) = (0, 0, 0);
     while at < value.len() {
         let rest = &value[at..];
@@ -159,7 +176,7 @@ pub fn reads_as_words(value: &[u8]) -> bool {
         } else if LETTERS.starts(part) {
             let can_be_said = VOWELS.count(part) > 0
                 && part.split(|&byte| VOWELS.has(byte)).all(|consonants| consonants.len() < 5);
-            let is_word = can_be_said && (3..=LONGEST_WORD).contains(&part.len());
+            let is_word = can_be_said && (3..=longest_word).contains(&part.len());
             in_words += if is_word || is_apart && part.len() <= 4 { part.len() } else { 0 };
         }
         at += part.len();
@@ -187,6 +204,23 @@ pub fn is_random(value: &[u8]) -> bool {
         && LETTERS.count(value) > 0
         && !reads_as_words(value)
         && !value.split(|&byte| !ALNUM.has(byte)).all(|part| part.len() < 8)
+}
+
+/// Whether `value` changes between cases, digits and symbols as often as generated passwords do.
+/// That outweighs a bracket or a `$` that makes it look like code.
+pub fn is_scrambled(value: &[u8]) -> bool {
+    let (mut parts, mut at) = (0, 0);
+    while at < value.len() {
+        parts += usize::from(ALNUM.has(value[at]));
+        at += part_length(&value[at..]);
+    }
+    let characters = ALNUM.count(value);
+    let is_varied = DIGITS.count(value) > 0 || UPPER.count(value) > 0;
+    characters >= 9
+        && characters * 2 <= parts * 7
+        && is_varied
+        && SPACE.count(value) == 0
+        && !reads_as_words(value)
 }
 
 /// Whether `value` mixes letters with digits or symbols, as chosen passwords do and words do not.
