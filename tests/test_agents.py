@@ -131,7 +131,6 @@ def test_hermes_installs_the_plugin_from_a_repository(shop, hermes, tmp_path):
 
 
 def test_a_pinned_hermes_has_recall_the_skill_and_tools_anywhere(shop, hermes):
-    hermes.neuralmind("install-hermes-plugin", "--mcp")
     hermes.neuralmind("install-hermes-plugin", shop.root, "--mcp")
     calls = [
         call("skill_view", name="neuralmind:neuralmind"),

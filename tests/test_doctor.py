@@ -94,6 +94,14 @@ def test_broken_claude_code_wiring_is_named(shop, change, detail):
     assert finding["status"] == "warn" and detail in finding["detail"]
 
 
+def test_the_fix_for_a_moved_binary_mends_the_file_that_names_it(shop):
+    shop.run("install-hooks", "--local")
+    file = shop.root / ".claude/settings.local.json"
+    file.write_text(file.read_text().replace(str(shop.binary), "/gone/neuralmind"))
+    follow(shop, check(shop, "claude-code"))
+    assert check(shop, "claude-code")["status"] == "ok"
+
+
 def test_each_step_of_hermess_wiring_is_checked(shop, tmp_path):
     home = shop.at(shop.home / ".hermes")
     home.root.mkdir()

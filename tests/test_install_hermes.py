@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+import yaml
 
 from harness import REPOSITORY
 
@@ -56,6 +57,25 @@ def test_the_active_profile_is_used_unless_a_home_is_named(hermes):
     assert "neuralmind" not in (profile / "config.yaml").read_text()
 
 
+def test_the_mcp_server_follows_the_pin_and_keeps_the_users_settings(shop, hermes):
+    def server():
+        return yaml.safe_load((hermes.home / "config.yaml").read_text())["mcp_servers"][
+            "neuralmind"
+        ]
+
+    hermes.run("config", "set", "mcp_servers.neuralmind.command", "neuralmind-mcp")
+    hermes.neuralmind(INSTALL, "--uninstall")
+    assert server() == {"command": "neuralmind-mcp"}
+
+    hermes.neuralmind(INSTALL, "--mcp", "--no-enable")
+    assert (server()["command"], server()["args"]) == (str(shop.binary), ["mcp"])
+    hermes.run("config", "set", "mcp_servers.neuralmind.env.MINE", "kept")
+    hermes.neuralmind(INSTALL, ".", "--no-enable")
+    assert server()["env"] == {"MINE": "kept", "NEURALMIND_PROJECT": str(shop.root)}
+    hermes.neuralmind(INSTALL, "--unpin", "--no-enable")
+    assert server()["env"] == {"MINE": "kept"}
+
+
 def test_a_missing_home_is_an_error(project):
     assert "--hermes-home" in project.run(INSTALL, code=1).stderr
     assert not (project.home / ".hermes").exists()
@@ -71,10 +91,10 @@ def test_a_home_that_is_not_set_up_gets_only_the_plugin(project, home):
 def test_a_pin_and_rewind_stay_until_they_are_undone(project, home):
     assert "not built" in project.run(INSTALL, ".", "--rewind").stderr
     project.run(INSTALL)
-    binary, root = str(project.binary), str(project.root)
-    assert config(home) == {"version": 1, "binary": binary, "project": root, "rewind": True}
+    same = {"version": 1, "binary": str(project.binary), "mcp": False}
+    assert config(home) == same | {"project": str(project.root), "rewind": True}
     project.run(INSTALL, "--unpin", "--no-rewind")
-    assert config(home) == {"version": 1, "binary": binary, "project": None, "rewind": False}
+    assert config(home) == same | {"project": None, "rewind": False}
 
 
 def test_the_python_neuralminds_copy_is_replaced_and_its_pin_kept(project, home):

@@ -38,8 +38,8 @@ pub struct Hooks {
 
 /// Install the plugin in Hermes, and enable it
 ///
-/// Run it again after an upgrade: the plugin is a copy. A pin, --rewind and a plugin that you
-/// disabled stay as they are.
+/// Run it again after an upgrade: the plugin is a copy. A pin, --mcp, --rewind and a plugin that
+/// you disabled stay as they are.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -68,7 +68,7 @@ pub struct HermesPlugin {
     /// Stop adding to that history
     #[arg(long)]
     no_rewind: bool,
-    /// Remove the plugin and the MCP server
+    /// Remove the plugin, and the MCP server if --mcp added it
     #[arg(long)]
     uninstall: bool,
 }

@@ -64,8 +64,6 @@ fn claude_code(root: &Path) -> Result<Option<Finding>> {
         entries.extend(settings.entries);
     }
     let has_plugin = claude::has_plugin(root);
-    let programs = entries.iter().map(|entry| entry.command.program.as_str());
-    let stranger = programs.chain(has_plugin.then_some(NAME)).find(|it| !is_this_binary(it));
     let missing = HOOKS.iter().find(|hook| !entries.iter().any(|entry| entry.serves(hook)));
     let install = format!("run `neuralmind install-hooks {}`", shell_word(root));
     places.extend(has_plugin.then(|| "the plugin".to_owned()));
@@ -77,9 +75,11 @@ fn claude_code(root: &Path) -> Result<Option<Finding>> {
         Finding::warn("the hooks are not installed", install)
     } else if let Some(file) = all_off.flatten() {
         Finding::warn("every hook is turned off", format!("remove `disableAllHooks` from {file}"))
-    } else if let Some(program) = stranger {
-        let detail = format!("the hooks run `{program}`, which is not this binary");
-        Finding::warn(detail, format!("put this binary first on PATH, and {install}"))
+    } else if let Some((problem, fix)) = claude::stranger(root)? {
+        Finding::warn(problem, fix)
+    } else if has_plugin && !is_this_binary(NAME) {
+        let detail = "the plugin runs `neuralmind` from PATH, which is not this binary";
+        Finding::warn(detail, "put this binary first on PATH")
     } else if let Some(hook) = missing.filter(|_| !has_plugin) {
         Finding::warn(format!("the {} hook `{}` is missing", hook.event, hook.action), install)
     } else {

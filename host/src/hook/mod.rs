@@ -15,7 +15,7 @@ use std::time::Instant;
 
 use serde_json::json;
 
-pub use log::{FAILURE_LOG, Latency, failure as log_failure, failures, latencies};
+pub use log::{FAILURE_LOG, failure as log_failure, failures, latencies};
 use payload::Action;
 pub use payload::sender;
 pub use place::expand_home;

@@ -84,6 +84,25 @@ pub fn programs_for(action: &str, project: &Path) -> Vec<String> {
     ours.map(|command| command.program).collect()
 }
 
+/// Hooks that run some other program, such as the Python NeuralMind or a binary that has moved:
+/// what is wrong, and how to mend it.
+pub fn stranger(project: &Path) -> Result<Option<(String, String)>> {
+    for scope in Scope::ALL {
+        let mut programs = scope.entries(project).into_iter().map(|entry| entry.command.program);
+        let Some(program) = programs.find(|program| !is_this_binary(program)) else { continue };
+        let (file, folder) = (scope.file(project)?, shell_word(project));
+        let install = match scope {
+            Scope::Local => format!("run `{NAME} install-hooks {folder} --local`"),
+            Scope::Global => format!("run `{NAME} install-hooks --global`"),
+            Scope::Shared if is_this_binary(NAME) => format!("run `{NAME} install-hooks {folder}`"),
+            Scope::Shared => "put this binary first on PATH, or delete those hooks".into(),
+        };
+        let problem = format!("{} runs `{program}`, which is not this binary", file.display());
+        return Ok(Some((problem, install)));
+    }
+    Ok(None)
+}
+
 pub fn install(project: &Path, scope: Scope, journal: &mut Journal) -> Result<()> {
     let is_bare = scope == Scope::Shared || (scope == Scope::Global && is_this_binary(NAME));
     let program = if is_bare { NAME.to_owned() } else { binary()? };
@@ -100,16 +119,7 @@ pub fn install(project: &Path, scope: Scope, journal: &mut Journal) -> Result<()
     if scope == Scope::Local {
         keep_out_of_git(project, &file, journal);
     }
-    for other in Scope::ALL {
-        let mut programs = other.entries(project).into_iter().map(|entry| entry.command.program);
-        if let Some(stranger) = programs.find(|program| !is_this_binary(program)) {
-            journal.notes.push(format!(
-                "{} also has hooks that run `{stranger}`, which is not this binary; \
-                 put this one first on PATH, or remove them",
-                other.file(project)?.display()
-            ));
-        }
-    }
+    journal.notes.extend(stranger(project)?.map(|(problem, fix)| format!("{problem}; {fix}")));
     Ok(())
 }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::plugin::Plugin;
+use super::server::Server;
 use crate::install::{NAME, read, shell_word};
 
 pub struct Home {
@@ -22,8 +23,7 @@ pub struct Wiring {
     pub disabled: Option<usize>,
     /// Whether `plugins.entries` has settings for us.
     pub has_entry: bool,
-    /// The command of the MCP server that has our name; empty if it has none.
-    pub server: Option<String>,
+    pub server: Option<Server>,
 }
 
 impl Home {
@@ -54,12 +54,11 @@ impl Home {
         let plugins = &config["plugins"];
         let place =
             |list: &str| plugins[list].as_vec()?.iter().position(|it| it.as_str() == Some(NAME));
-        let server = &config["mcp_servers"][NAME];
         Ok(Wiring {
             enabled: place("enabled"),
             disabled: place("disabled"),
             has_entry: !plugins["entries"][NAME].is_badvalue(),
-            server: server.as_hash().map(|_| server["command"].as_str().unwrap_or("").to_owned()),
+            server: Server::read(&config["mcp_servers"][NAME]),
         })
     }
 

@@ -2,6 +2,7 @@
 
 mod home;
 mod plugin;
+mod server;
 
 use std::path::{Path, PathBuf};
 
@@ -40,7 +41,9 @@ pub fn install(home: &Home, options: &Options, journal: &mut Journal) -> Result<
     if let Some(pin) = &options.pin {
         config.project = pin.as_deref().map(utf8).transpose()?.map(str::to_owned);
     }
-    let (pin, rewind) = (config.project.clone(), config.rewind);
+    // A server that the user has removed since stays removed.
+    config.mcp = options.mcp || (config.mcp && wiring.server.is_some());
+    let (pin, rewind, mcp) = (config.project.clone(), config.rewind, config.mcp);
 
     let profile = home.profile().map(|name| format!(" (profile {name})")).unwrap_or_default();
     if plugin.belongs_to_hermes() {
@@ -77,8 +80,8 @@ pub fn install(home: &Home, options: &Options, journal: &mut Journal) -> Result<
         home.run(&ENABLE, "")?;
         journal.steps.push("Enabled it for new sessions; restart a gateway that is running".into());
     }
-    if options.mcp {
-        add_server(home, &binary, pin.as_deref(), wiring.server.is_some(), journal)?;
+    if mcp {
+        server::register(home, &binary, pin.as_deref(), journal)?;
     }
     Ok(())
 }
@@ -87,6 +90,7 @@ pub fn uninstall(home: &Home, journal: &mut Journal) -> Result<()> {
     require(home)?;
     let plugin = home.plugin();
     let folder = plugin.folder.display();
+    let added_server = plugin.config().is_ok_and(|config| config.mcp);
     if plugin.folder.symlink_metadata().is_ok() {
         // Hermes keeps records of what it installed, but would follow a link.
         match plugin.belongs_to_hermes() && !plugin.folder.is_symlink() && home.can_run() {
@@ -103,7 +107,7 @@ pub fn uninstall(home: &Home, journal: &mut Journal) -> Result<()> {
         wiring.enabled.map(|place| format!("plugins.enabled.{place}")),
         wiring.disabled.map(|place| format!("plugins.disabled.{place}")),
         wiring.has_entry.then(|| format!("plugins.entries.{NAME}")),
-        wiring.server.map(|_| format!("mcp_servers.{NAME}")),
+        wiring.server.filter(|_| added_server).map(|_| format!("mcp_servers.{NAME}")),
     ];
     let keys: Vec<_> = keys.into_iter().flatten().collect();
     if keys.is_empty() {
@@ -138,31 +142,4 @@ fn describe_pin(pin: Option<&str>, journal: &mut Journal) {
         let build = format!("neuralmind build {}", shell_word(pin));
         journal.notes.push(format!("that project is not built yet; run `{build}`"));
     }
-}
-
-fn add_server(
-    home: &Home,
-    binary: &str,
-    pin: Option<&str>,
-    replaces: bool,
-    journal: &mut Journal,
-) -> Result<()> {
-    let mut add = vec!["mcp", "add", NAME, "--command", binary];
-    // Hermes gives a server none of its own NEURALMIND_ variables.
-    let project = pin.map(|pin| format!("NEURALMIND_PROJECT={pin}"));
-    add.extend(project.iter().flat_map(|project| ["--env", project]));
-    add.extend(["--args", "mcp"]);
-    if !home.can_run() {
-        journal.notes.push(format!("to add the MCP server, run `{}`", home.command_line(&add)));
-        return Ok(());
-    }
-    // It asks whether to overwrite, and then whether to enable every tool. It always exits 0.
-    home.run(&add, if replaces { "y\n\n" } else { "\n" })?;
-    ensure!(
-        home.wiring()?.server.as_deref() == Some(binary),
-        "Hermes did not add the MCP server; install `hermes-agent[mcp]`, or run `{}` to see why",
-        home.command_line(&add)
-    );
-    journal.steps.push("Added the MCP server".into());
-    Ok(())
 }

@@ -38,6 +38,8 @@ pub struct Config {
     pub binary: Option<String>,
     pub project: Option<String>,
     pub rewind: bool,
+    /// Whether the installer registered the MCP server, and so updates and removes it.
+    pub mcp: bool,
 }
 
 impl Plugin {
