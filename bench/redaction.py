@@ -14,6 +14,7 @@ from bench.harness import Context, Report, hook, timed
 
 ROUNDS = 10
 REPEATS = 41
+STREAM_BYTES = (1_000_000, 4_000_000)
 
 PLAIN = "the net for each lemon is the net of the lemon "
 # As long as PLAIN, so that only the words differ.
@@ -112,5 +113,5 @@ def _throughput(context: Context) -> Report:
     source = "".join(file.read_text(encoding="utf-8", errors="replace") for file in library)
     report: Report = {"python_standard_library": rate(source * 4)}
     for unit in (KEYS, *HOSTILE):
-        report[unit] = {f"{size} MB": rate(unit * (size * 10**6 // len(unit))) for size in (1, 4)}
+        report[unit] = {f"{size} bytes": rate(unit * (size // len(unit))) for size in STREAM_BYTES}
     return report

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from agents import call
 from harness import FIXTURES
 
 DAY = 86_400
@@ -241,6 +242,14 @@ def test_last_takes_both_of_claude_codes_events(shop):
     assert shop.json("last")["command"] == "cd src && pwd"
     shop.hook("compress-bash", tool_input={"command": "make"}, error="Exit code 2\nno rule")
     assert shop.run("last").stdout.endswith("exit=2\n# command: make\n\nno rule\n")
+
+
+def test_last_shows_a_command_that_failed_in_the_real_claude_code(shop, claude):
+    claude.neuralmind("install-hooks")
+    command = call("Bash", command="echo no rule; exit 3")
+    claude.ask("run the build", calls=[command], flags=["--allowedTools", "Bash"])
+    last = shop.json("last")
+    assert (last["exit_code"], last["stdout"].strip()) == (3, "no rule")
 
 
 def test_last_obeys_its_settings(shop):

@@ -51,6 +51,8 @@ fn argument<'a>(cue: Cue<'a>, rest: &'a [u8], programs: &[&str]) -> Option<Value
     let start = (0..before.len()).rev().find(|&at| match before[at] {
         b'\n' => !before[..at].trim_ascii_end().ends_with(b"\\"),
         b'|' | b';' | b'&' => before.get(at + 1) == Some(&b' '),
+        // A program takes the option once, so an earlier one ends the search.
+        b' ' => before[at..].starts_with(cue.word()),
         _ => false,
     });
     let command = &before[start.unwrap_or(0)..];
