@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -11,6 +12,14 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 FIXTURES = REPOSITORY / "tests/fixtures"
+
+
+def named(block):
+    """The files that a recall block lists, in order."""
+    block = re.sub(r"(?ms)^(`{3,})\n.*?^\1$", "", block.partition("associative recall")[2])
+    block = block.partition("\n## ")[0]
+    docs = [doc for line in re.findall(r"(?m)^Docs: (.*)", block) for doc in line.split(", ")]
+    return re.findall(r"(?m)^- (.+?)(?:: |$)", block) + docs
 
 
 @dataclass

@@ -1,0 +1,101 @@
+"""What `build` indexes, and what it says."""
+
+import os
+import pty
+import subprocess
+
+import pytest
+
+from harness import named
+
+
+def test_build_reports_what_it_skipped_and_why(project):
+    project.copy_fixture("shop")
+    project.write("logo.png", b"\x89PNG\0")
+    project.write(".env", "MODE=development\n")
+    project.write("app.min.js", "var a=1;" * 2000)
+    project.write("dump.sql", "select 1;\n" * 300_000)
+    report = project.run("build").stdout
+    for line in ("1 binary: logo.png", "1 holding credentials: .env", "1 minified", "1 oversized"):
+        assert f"Skipped {line}" in report
+    assert "Skipped 1 binary" in project.run("build").stdout
+
+
+def test_only_changes_are_taken_in(shop):
+    assert "nothing changed" in shop.run("build").stdout
+    shop.write("src/shop/basket.py", "class Trolley: ...\n")
+    shop.write("src/shop/coupons.py", "class Coupon: ...\n")
+    (shop.root / "README.md").unlink()
+    report = shop.json("build")
+    assert [report[f"nodes_{kind}"] for kind in ("added", "updated", "removed")] == [1, 1, 1]
+
+
+def test_an_edit_that_keeps_size_and_time_is_still_seen(project):
+    file = project.write("a.py", "def alpha(): ...\n")
+    project.run("build")
+    before = file.stat()
+    file.write_text("def gamma(): ...\n")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert project.json("build")["nodes_updated"] == 1
+
+
+@pytest.mark.parametrize("with_git", [True, False])
+def test_ignore_files_are_honoured(project, with_git):
+    for folder in ("src/build", "out", "private"):
+        project.write(f"{folder}/planner.py", "def plan_route(): ...\n")
+    project.write(".gitignore", "out/\n")
+    project.write(".neuralmindignore", "\ufeffprivate/\r\n")
+    if with_git:
+        project.commit("Start")
+    assert named(project.json("query", "plan_route")["context"]) == ["src/build/planner.py"]
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "place"),
+    [
+        ("latin.py", "# é\n\ndef größe_berechnen(): ...\n".encode("latin-1"), "größe_berechnen() L3"),
+        ("mac.py", "x = 1\r\rdef größe_berechnen():\r    pass\r", "größe_berechnen() L3"),
+        ("Size.kt", "\nfun größe_berechnen() = 1\n", "größe_berechnen at L2"),
+        ("Size.vue", "<script>größe_berechnen()</script>\n", "größe_berechnen at L1"),
+    ],
+)
+def test_any_ordinary_text_gives_the_right_lines(shop, path, content, place):
+    shop.write(path, content)
+    shop.run("build")
+    assert f"- {path}: {place}" in shop.prompt("größe_berechnen")
+
+
+def test_the_state_is_private_and_ignores_itself(shop):
+    assert shop.git("status", "--porcelain") == ""
+    assert shop.state.stat().st_mode & 0o777 == 0o700
+    assert (shop.state / "build_status.json").exists()
+
+
+def test_a_dry_run_writes_nothing_and_strict_says_when_it_is_stale(project):
+    project.copy_fixture("shop")
+    assert project.json("build", "--dry-run")["changed"] > 0
+    assert not project.state.exists()
+    project.run("build", "--strict")
+    project.run("build", "--dry-run", "--strict")
+    project.write("new.py", "x = 1\n")
+    project.run("build", "--dry-run", "--strict", code=3)
+
+
+def test_a_scope_lasts_until_it_is_changed(shop):
+    assert shop.json("build", "--scope", "content")["files"] == 3
+    assert shop.json("build")["files"] == 3
+    assert shop.json("build", "--scope", "all")["files"] > 3
+
+
+def test_an_empty_project_builds_and_answers(project):
+    assert project.json("build")["files"] == 0
+    assert "Nothing" in project.run("query", "anything").stdout
+
+
+def test_progress_shows_only_on_a_terminal(shop):
+    for n in range(60):
+        shop.write(f"notes/{n}.txt", "note\n")
+    screen, terminal = pty.openpty()
+    subprocess.run([shop.binary, "build"], cwd=shop.root, env=shop.environment(), stderr=terminal, check=True)
+    assert b"Indexing: 50 of" in os.read(screen, 4096)
+    assert "Indexing" not in shop.run("build", "--force").stderr

@@ -1,0 +1,174 @@
+"""No block names a deleted file or a wrong line, and nobody runs `build` twice."""
+
+import fcntl
+import random
+import re
+import shutil
+import subprocess
+import time
+
+import pytest
+
+from harness import named
+
+NO_LEARN = {"NEURALMIND_NO_LEARN": 1}
+
+
+def eventually(project, prompt):
+    """The block for `prompt`, once the refreshes that prompts start have found something."""
+    for _ in range(100):
+        if block := project.prompt(prompt, env=NO_LEARN):
+            return block
+        project.settle()
+        time.sleep(0.1)
+    raise AssertionError(f"nothing was ever recalled for {prompt}")
+
+
+def test_lines_added_above_a_function_move_it_at_once(shop):
+    file = shop.root / "src/shop/uploader.py"
+    file.write_text("# padding\n" * 40 + file.read_text().replace("time.sleep", "time.wait"))
+    block = shop.prompt("upload_with_retry")
+    assert "upload_with_retry() L55" in block and "time.wait(delay)" in block
+
+
+def test_a_deleted_file_is_not_named(shop):
+    (shop.root / "src/shop/transport.py").unlink()
+    block = shop.prompt("upload_with_retry and TransportError")
+    assert named(block)[0] == "src/shop/uploader.py" and "transport.py" not in block
+
+
+def test_the_agents_new_file_is_found_before_any_refresh_ends(shop):
+    with (shop.state / "build.lock").open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        shop.write("src/shop/coupons.py", "\ndef redeem_coupon(code):\n    return code\n")
+        shop.edited("src/shop/coupons.py")
+        assert "- src/shop/coupons.py: redeem_coupon() L2" in shop.prompt("redeem_coupon")
+    shop.settle()
+    assert shop.json("build", "--dry-run")["changed"] == 0
+
+
+def test_an_ignored_file_stays_out_even_when_the_agent_writes_it(shop):
+    shop.write(".gitignore", "scratch/\n")
+    shop.write("scratch/coupons.py", "def redeem_coupon(): ...\n")
+    shop.edited("scratch/coupons.py")
+    assert "scratch" not in shop.prompt("redeem_coupon")
+
+
+def test_an_editors_new_file_is_picked_up(shop):
+    shop.write("src/shop/coupons.py", "def redeem_coupon(): ...\n")
+    assert named(eventually(shop, "redeem_coupon")) == ["src/shop/coupons.py"]
+
+
+def test_a_branch_switch_is_picked_up_by_one_refresh(shop):
+    shop.git("switch", "-qc", "coupons")
+    shop.write("src/shop/coupons.py", "def redeem_coupon(): ...\n")
+    shop.commit("Add coupons")
+    shop.git("switch", "-q", "main")
+    shop.run("build")
+    shop.git("switch", "-q", "coupons")
+    shop.prompt("hello")
+    shop.settle()
+    assert named(shop.prompt("redeem_coupon")) == ["src/shop/coupons.py"]
+
+
+@pytest.mark.parametrize("place", ["../tree", ".claude/worktrees/tree"])
+def test_a_linked_worktree_is_served_with_its_own_lines(shop, place):
+    shop.git("worktree", "add", "-q", place)
+    tree = shop.at((shop.root / place).resolve())
+    file = tree.root / "src/shop/uploader.py"
+    file.write_text("\n" * 5 + file.read_text())
+    launched = {"CLAUDE_PROJECT_DIR": shop.root}
+    assert "upload_with_retry() L20" in tree.prompt("upload_with_retry", env=launched)
+    tree.settle()
+    assert "upload_with_retry() L15" in shop.prompt("upload_with_retry")
+
+
+@pytest.mark.parametrize("damage", ["halve", "garble", "remove"])
+@pytest.mark.parametrize("pattern", ["manifest", "*.segment"])
+def test_a_damaged_index_repairs_itself(shop, pattern, damage):
+    shop.prompt("add gift wrapping to the basket", session="earlier")
+    shop.settle()
+    file = next((shop.state / "index").glob(pattern))
+    data = file.read_bytes()
+    file.unlink()
+    if damage != "remove":
+        garbage = random.Random(1).randbytes(len(data) - 80) + data[-80:]
+        file.write_bytes(data[: len(data) // 2] if damage == "halve" else garbage)
+    shop.prompt("RetryPolicy", env=NO_LEARN)
+    shop.settle()
+    assert named(shop.prompt("RetryPolicy", env=NO_LEARN))[0] == "src/shop/uploader.py"
+    assert "gift wrapping" in shop.start(session="next")
+
+
+def test_a_killed_build_leaves_the_previous_index_working(shop):
+    for n in range(200):
+        shop.write(f"src/more/m{n}.py", "".join(f"def f{n}_{k}(): ...\n" for k in range(50)))
+    chance = random.Random(2)
+    for _ in range(8):
+        build = subprocess.Popen([shop.binary, "build", "-f"], cwd=shop.root, env=shop.environment())
+        time.sleep(chance.uniform(0, 0.2))
+        build.kill()
+        build.wait()
+        assert named(shop.prompt("RetryPolicy", env=NO_LEARN))[0] == "src/shop/uploader.py"
+    shop.settle()
+    shop.run("build", "--force")
+    assert len(list((shop.state / "index").iterdir())) == 2
+
+
+WORDS = ["tariff", "parcel", "voucher", "ledger", "courier", "pallet"]
+
+
+def change_at_random(project, chance, commits):
+    files = sorted(str(file.relative_to(project.root)) for file in project.root.glob("src/*.py"))
+    fresh = f"src/{chance.choice(WORDS)}_{chance.randrange(99)}.py"
+    action = chance.choice(["create", "edit", "edit", "rename", "delete", "checkout"])
+    if action == "checkout":
+        commits.append(project.commit("Work"))
+        project.git("checkout", "-q", chance.choice(commits))
+    elif action in ("create", "edit") or not files:
+        path = chance.choice(files) if files and action == "edit" else fresh
+        names = [f"{word}_total" for word in chance.sample(WORDS, 2)]
+        project.write(path, "".join("\n" * chance.randrange(9) + f"def {it}(): ...\n" for it in names))
+        if chance.random() < 0.5:
+            project.edited(path, env=NO_LEARN)
+    elif action == "rename":
+        (project.root / chance.choice(files)).rename(project.root / fresh)
+    else:
+        (project.root / chance.choice(files)).unlink()
+
+
+def assert_lines_are_true(project, block):
+    for path, places in re.findall(r"(?m)^- (\S+?)(?:: (.*))?$", block):
+        lines = (project.root / path).read_text().split("\n")
+        for name, line in re.findall(r"(\w+)\(\) L(\d+)", places):
+            assert lines[int(line) - 1].startswith(f"def {name}("), block
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_refreshed_index_says_what_a_clean_build_says(project, seed):
+    chance = random.Random(seed)
+    project.write("src/keep.py", "def keep(): ...\n")
+    commits = [project.commit("Start")]
+    project.run("build")
+    for _ in range(25):
+        change_at_random(project, chance, commits)
+        assert_lines_are_true(project, project.prompt(f"{chance.choice(WORDS)}_total", env=NO_LEARN))
+    project.commit("Work")
+    project.settle()
+    project.start(env=NO_LEARN)
+    project.settle()
+
+    clean = project.at(project.root.with_name("clean"))
+    shutil.copytree(project.root, clean.root, ignore=shutil.ignore_patterns(".neuralmind", ".git"))
+    clean.run("build")
+    assert project.json("build", "--dry-run")["changed"] == 0
+
+    def places(project, word):
+        trace = project.json("query", f"{word}_total", "--explain", "--candidates", "50")
+        outlines = {file["path"]: file["symbols"] for file in trace["files"]}
+        return {file["path"] for file in trace["trace"]["files"]}, outlines
+
+    for word in WORDS:
+        (files, outlines), (clean_files, clean_outlines) = places(project, word), places(clean, word)
+        assert files == clean_files
+        assert all(clean_outlines.get(path, it) == it for path, it in outlines.items())
