@@ -6,16 +6,22 @@
 pub mod capture;
 #[cfg(target_arch = "wasm32")]
 mod component;
+pub mod decisions;
 pub mod error;
 pub mod fleet;
 pub mod graph;
+pub mod history;
 pub mod index;
+mod journal;
 pub mod lessons;
 pub mod path;
 pub mod recall;
 pub mod recap;
 pub mod redact;
+pub mod session;
 pub mod store;
+pub mod synapses;
+mod table;
 pub mod text;
 pub mod turn;
 pub mod wit;

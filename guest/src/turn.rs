@@ -5,11 +5,14 @@ use crate::lessons;
 use crate::recall::{self, Experience, Wanted};
 use crate::recap;
 use crate::redact::{Redacted, redact};
+use crate::session::{Fact, Marks, Session};
 use crate::store::Store;
+use crate::synapses::{self, Synapses};
 use crate::wit::recall::{Changes, Excerpt, Ranking, Source};
 use crate::wit::recap::ShellRun;
 use crate::wit::turn::{Activity, Reply, StartKind};
 use crate::wit::types::{Features, Request};
+use crate::{decisions, path};
 
 /// Both agents move context of over 10,000 characters to a file.
 const MAX_CHARS: u32 = 9_500;
@@ -20,6 +23,10 @@ pub fn start(store: &dyn Store, request: &Request, kind: StartKind) -> Reply {
     let mut reply = Draft::new(request);
     reply.add(|room| recap::opening(store, request, kind, room));
     reply.attempt(recap::prune(store, request));
+    // A cleared conversation can keep its id.
+    if kind != StartKind::Resumed {
+        reply.attempt(Session::of(store, request).forget_shown());
+    }
     reply.finish()
 }
 
@@ -35,10 +42,21 @@ pub fn rank(
         .filter(|_| request.settings.features.contains(Features::RECALL))
     {
         Some(message) => {
-            recall::rank(store, request, message, changes, wanted, &Experience::default())
+            recall::rank(store, request, message, changes, wanted, &experience(store, request))
         }
         None => Ok(Ranking::empty()),
     }
+}
+
+/// Recall works without any part of this that cannot be read; the next compaction reports the fault.
+fn experience(store: &dyn Store, request: &Request) -> Experience<'static> {
+    let synapses = Synapses::open(store, request.now).ok();
+    let linked = move |path: &str| {
+        let files = synapses.iter().flat_map(|synapses| synapses.linked(path).unwrap_or_default());
+        files.map(|file| (file.path, file.weight as f32)).collect()
+    };
+    let recent = Session::of(store, request).recent_files().unwrap_or_default();
+    Experience { recent, linked: Box::new(linked) }
 }
 
 pub fn prompt(
@@ -54,22 +72,44 @@ pub fn prompt(
     if request.settings.features.contains(Features::LESSONS) {
         reply.add(|room| lessons::block(store, message, request.now, room));
     }
-    reply.add(|room| {
-        let shows = |_: &Excerpt| request.settings.features.contains(Features::EXCERPT);
-        let findings = recall::block(message, ranking, sources, room, &shows);
-        Ok(Some(redact(&findings.text).into_owned()))
-    });
+    let (session, features) = (Session::of(store, request), request.settings.features);
+    let known = reply.attempt(session.marks()).unwrap_or_default();
+
+    let shows = |excerpt: &Excerpt| {
+        features.contains(Features::EXCERPT) && !known.has(Fact::Excerpt(excerpt))
+    };
+    let findings = recall::block(message, ranking, sources, reply.room, &shows);
+    reply.add(|_| Ok(Some(redact(&findings.text))));
+    if features.contains(Features::RECALL) {
+        let named = findings.matches.iter().chain(&findings.connected);
+        let facts = (named.map(|file| Fact::Named(&file.path)))
+            .chain(findings.excerpts.iter().map(Fact::Excerpt));
+        reply.attempt(session.mark(&known, facts.chain([Fact::Prompted])));
+    }
+    if features.contains(Features::DECISIONS) {
+        let leading = findings.matches.first().map(|file| &*file.path);
+        let block = decisions::for_prompt(store, message, leading, &known, reply.room);
+        reply.add_decisions(block, &session, &known);
+    }
     reply.finish()
 }
 
 pub fn before_edit(store: &dyn Store, request: &Request, path: &str) -> Reply {
     let mut reply = Draft::new(request);
+    let session = Session::of(store, request);
+    let known = reply.attempt(session.marks()).unwrap_or_default();
+    if request.settings.features.contains(Features::GUARD) {
+        let block =
+            path::check(path).and_then(|path| decisions::for_file(store, path, &known, reply.room));
+        reply.add_decisions(block, &session, &known);
+    }
     reply.finish()
 }
 
 pub fn observe(store: &dyn Store, request: &Request, activity: &Activity) -> Reply {
     let mut reply = Draft::new(request);
     reply.attempt(recap::record_activity(store, request, activity));
+    reply.attempt(synapses::observe(store, request, activity));
     reply.finish()
 }
 
@@ -113,6 +153,14 @@ impl Draft {
         }
         self.reply.text.push_str(&block);
         self.room = self.room.saturating_sub(length + BETWEEN_BLOCKS.len());
+    }
+
+    /// Adds a block that was made for the room that is left, and notes that it has been shown.
+    fn add_decisions(&mut self, block: Result<decisions::Block>, session: &Session, known: &Marks) {
+        let Some(block) = self.attempt(block) else { return };
+        let text = block.text();
+        self.add(|_| Ok(Some(redact(&text))));
+        self.attempt(session.mark(known, block.facts()));
     }
 
     fn finish(self) -> Reply {

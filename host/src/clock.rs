@@ -11,3 +11,8 @@ pub fn now() -> f64 {
 pub fn nanos(time: SystemTime) -> u64 {
     time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as u64).max(1)
 }
+
+/// Seconds since the Unix epoch as ISO 8601, in UTC.
+pub fn iso(seconds: f64) -> String {
+    jiff::Timestamp::from_second(seconds as i64).unwrap_or_default().to_string()
+}

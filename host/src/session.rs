@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::build::{self, Pending};
+use crate::learning;
 use crate::lessons;
 use crate::project::Project;
 use crate::recall::{self, Gathered, Question};
@@ -46,6 +47,7 @@ impl<'a> Session<'a> {
             guest.neuralmind_memory_turn().call_start(store, &self.request, kind)
         })?;
         self.take(reply);
+        self.outcome.faults.extend(learning::at_session_start(self.project, &mut self.sandbox));
         self.attempt(build::refresh_if_due(self.project));
         Ok(())
     }

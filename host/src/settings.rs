@@ -6,12 +6,14 @@ use std::str::FromStr;
 use crate::wit::types::{Features, Sender, Settings};
 
 /// The variable, without its prefix, that turns each feature off with `0`.
-const SWITCHES: [(&str, Features); 5] = [
+const SWITCHES: [(&str, Features); 7] = [
     ("SESSION_RECAP", Features::RECAP),
     ("SYNAPSE_INJECT", Features::RECALL),
     ("RECALL_EXCERPT", Features::EXCERPT),
     ("PROVENANCE_INJECT", Features::DECISIONS),
     ("LESSONS_INJECT", Features::LESSONS),
+    ("REUSE_FEEDBACK", Features::LINK_EDITS),
+    ("STALE_GUARD", Features::GUARD),
 ];
 
 /// The settings when no variable is set.

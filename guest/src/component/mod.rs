@@ -1,12 +1,15 @@
 //! The component's exports, a file for each interface. They only pass calls on.
 
 mod capture;
+mod decisions;
 mod fleet;
+mod history;
 mod index;
 mod lessons;
 mod recall;
 mod recap;
 mod redact;
+mod synapses;
 mod turn;
 
 use crate::error::Result;

@@ -1,8 +1,10 @@
 //! Text as the index sees it, and as blocks show it.
 
+mod span;
 mod stop_words;
 mod tokenizer;
 
+pub use span::code_span;
 pub use tokenizer::{Term, Tokenizer, is_compound, words};
 
 /// `text` with each run of white space or control characters as one space.

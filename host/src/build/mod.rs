@@ -16,8 +16,10 @@ pub(crate) use refresh::{
     Pending, allow_background_refresh, git_has_moved, refresh, refresh_if_due, start_refresh,
 };
 pub use scope::Scope;
+pub(crate) use status::BACKEND;
 
 use crate::clock;
+use crate::learning::{self, Intake};
 use crate::project::Project;
 use crate::sandbox::{Failure, Limits, Sandbox};
 use crate::scan::SkipReason;
@@ -52,6 +54,8 @@ pub struct Report {
     pub skipped: Vec<(SkipReason, Vec<String>)>,
     /// Which files are indexed.
     pub scope: Scope,
+    /// What it took in besides the code.
+    pub intake: Intake,
     /// What else the user should know.
     pub notes: Vec<String>,
     /// How long it took.
@@ -74,6 +78,7 @@ pub fn run(project: &Project, options: &Options) -> Result<Report> {
     if let Err(cause) = crate::lessons::maintain(project, &mut sandbox) {
         report.notes.push(format!("the lessons were not indexed: {cause:#}"));
     }
+    learning::after_build(project, &mut sandbox, &mut report, options.force)?;
     report.took = started.elapsed();
     status::write(project, &report)?;
     visit.end(project, &report)?;
@@ -145,6 +150,7 @@ fn compare(plan: &Plan, read: &[File], scope: Scope) -> Report {
         renamed: Vec::new(),
         skipped: Vec::new(),
         scope,
+        intake: Intake::default(),
         notes: Vec::new(),
         took: Duration::ZERO,
     };

@@ -9,7 +9,7 @@ use crate::{clock, git};
 
 /// Scripts take this file's existence to mean "built".
 const FILE: &str = "build_status.json";
-const BACKEND: &str = "neuralmind-wasi";
+pub const BACKEND: &str = "neuralmind-wasi";
 
 impl Report {
     /// A node is a file or a symbol in the total, and a file in the counts of changes.
@@ -36,6 +36,8 @@ impl Report {
             "nodes_updated": self.updated,
             "nodes_removed": self.removed,
             "nodes_skipped": (summary.files as usize).saturating_sub(self.added + self.updated),
+            "migrated": self.intake.migrated,
+            "team_memory": self.intake.team,
             "notes": self.notes,
         })
     }

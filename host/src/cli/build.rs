@@ -9,9 +9,11 @@ use serde_json::json;
 
 use super::output;
 use crate::build::{self, Options, Plan, Report, Scope};
+use crate::learning::Namespace;
 use crate::project::Project;
 use crate::sandbox::Limits;
 use crate::scan::SkipReason;
+use crate::team;
 
 const STALE: u8 = 3;
 
@@ -38,6 +40,9 @@ pub struct Args {
     /// Trust the records in .neuralmind/ that were set aside, or that git tracks
     #[arg(long)]
     adopt: bool,
+    /// Then import this bundle into the team's memory
+    #[arg(long, value_name = "BUNDLE")]
+    bootstrap: Option<PathBuf>,
     /// Print JSON
     #[arg(short, long)]
     json: bool,
@@ -107,7 +112,10 @@ pub fn claim_and_build(root: &Path, adopt: bool, options: Options) -> Result<(Pr
 
 fn build(root: &Path, args: &Args) -> Result<bool> {
     let options = Options { force: args.force, scope: args.scope, progress: None };
-    let (project, report) = claim_and_build(root, args.adopt, options)?;
+    let (project, mut report) = claim_and_build(root, args.adopt, options)?;
+    if let Some(bundle) = &args.bootstrap {
+        report.intake.team = Some(team::import(&project, bundle, Some(Namespace::Shared))?);
+    }
     match args.json {
         true => output::json(&report.to_json(&project))?,
         false => output::line(describe(&report))?,
@@ -136,6 +144,7 @@ pub fn describe(report: &Report) -> String {
         let first = files.first().map_or("", String::as_str);
         text += &format!("\nSkipped {} {reason}: {first}{more}", files.len());
     }
+    report.intake.lines().for_each(|line| text += &format!("\n{line}"));
     if report.scope != Scope::All {
         text +=
             &format!("\nThe scope is `{}`; `--scope all` indexes everything.", report.scope.name());

@@ -7,7 +7,9 @@ mod fleet;
 mod init;
 mod install;
 mod last;
+mod learned;
 mod lessons;
+mod memory;
 mod metrics;
 pub(crate) mod output;
 mod prompt_size;
@@ -42,6 +44,10 @@ enum Command {
     Last(last::Args),
     Redact(redact::Args),
     Query(query::Args),
+    Next(learned::Next),
+    Why(learned::Why),
+    Stats(learned::Stats),
+    Memory(memory::Args),
     /// The background build that a hook starts
     #[command(name = "_refresh", hide = true)]
     Refresh {
@@ -68,6 +74,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Last(args) => last::run(args),
         Command::Redact(args) => redact::run(args),
         Command::Query(args) => query::run(args),
+        Command::Next(args) => learned::next(args),
+        Command::Why(args) => learned::why(args),
+        Command::Stats(args) => learned::stats(args),
+        Command::Memory(args) => memory::run(args),
         Command::Refresh { root, force } => {
             crate::build::refresh(&root, force).map(|()| ExitCode::SUCCESS)
         }

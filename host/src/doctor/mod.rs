@@ -21,6 +21,7 @@ const PROJECT_CHECKS: &[(&str, ProjectCheck)] = &[
     ("freshness", project::freshness),
     ("trust", project::trust),
     ("lessons", lessons::lessons),
+    ("team-memory", project::team_memory),
     ("hook-failures", project::hook_failures),
 ];
 

@@ -9,6 +9,7 @@ use crate::cli::output::count;
 use crate::install::shell_word;
 use crate::project::{Project, STATE_DIR};
 use crate::sandbox::Limits;
+use crate::team::{self, BUNDLE};
 use crate::wit::index::Summary;
 use crate::{build, clock, hook};
 
@@ -76,6 +77,15 @@ pub fn trust(project: &Project) -> Result<Option<Finding>> {
                 run_build(project.root(), "")
             ),
         )),
+    })
+}
+
+pub fn team_memory(project: &Project) -> Result<Option<Finding>> {
+    Ok(match team::check(project) {
+        Ok(links) => {
+            links.map(|links| Finding::ok(format!("{BUNDLE} has {}", count(links, "link"))))
+        }
+        Err(cause) => Some(Finding::warn(format!("{cause:#}"), team::MEND)),
     })
 }
 

@@ -154,7 +154,7 @@ fn mend(file: &Path) -> String {
     format!("mend {} first", file.display())
 }
 
-fn config_dir() -> Result<PathBuf> {
+pub fn config_dir() -> Result<PathBuf> {
     let configured = env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
     configured
         .map(PathBuf::from)

@@ -1,0 +1,149 @@
+//! Why the code is as it is: decisions from commit messages, shown when they bear on the work.
+
+mod catalogue;
+mod keys;
+mod notes;
+mod query;
+mod subject;
+#[cfg(test)]
+mod tests;
+mod trailers;
+
+pub use catalogue::{FORMAT, catalogue};
+pub use notes::keep;
+pub use trailers::{Trailer, trailers};
+
+use crate::error::Result;
+use crate::index::Index;
+use crate::redact::redact;
+use crate::session::{Fact, Marks};
+use crate::store::Store;
+use crate::text::code_span;
+use crate::turn::chars;
+use crate::wit::decisions::{Decision, Provenance, Status};
+use catalogue::{Catalogue, Entry};
+use query::{Asker, Query};
+
+const HEADING: &str = "## NeuralMind decision provenance\n";
+const PER_TURN: usize = 5;
+/// How many of its files stand in for the subjects of a decision that names none.
+const FILES_SHOWN: usize = 3;
+/// Bounds the guard's reads for a file with very many decisions.
+const MAX_GUARDED: usize = 20;
+
+/// Decisions as a turn shows them.
+#[derive(Default)]
+pub struct Block {
+    lines: Vec<String>,
+}
+
+impl Block {
+    /// Empty when there is no decision.
+    pub fn text(&self) -> String {
+        let lines = self.lines.join("\n");
+        if lines.is_empty() { lines } else { format!("{HEADING}\n{lines}") }
+    }
+
+    /// What a session knows once it has been shown the block.
+    pub fn facts(&self) -> impl Iterator<Item = Fact<'_>> {
+        self.lines.iter().map(|line| Fact::Decision(line))
+    }
+
+    /// The first few `entries`, less those that the session was shown or that do not fit `room`.
+    fn of(store: &dyn Store, entries: Vec<Entry>, known: &Marks, room: usize) -> Result<Self> {
+        let mut block = Self::default();
+        let mut room = room.saturating_sub(chars(HEADING));
+        for line in present(store, entries, PER_TURN)?.iter().map(line) {
+            if !known.has(Fact::Decision(&line)) && chars(&line) < room {
+                room -= chars(&line) + 1;
+                block.lines.push(line);
+            }
+        }
+        Ok(block)
+    }
+}
+
+/// The decisions that a prompt is about. `leading` is the file that recall put first.
+pub fn for_prompt(
+    store: &dyn Store,
+    message: &str,
+    leading: Option<&str>,
+    known: &Marks,
+    room: usize,
+) -> Result<Block> {
+    let Some(catalogue) = Catalogue::open(store)? else { return Ok(Block::default()) };
+    Block::of(store, Query::new(message, Asker::Prompt(leading)).matches(&catalogue)?, known, room)
+}
+
+/// The decisions about a file, then those about the folders that it is in.
+pub fn for_file(store: &dyn Store, path: &str, known: &Marks, room: usize) -> Result<Block> {
+    let Some(catalogue) = Catalogue::open(store)? else { return Ok(Block::default()) };
+    let places = [path].into_iter().chain(path.rmatch_indices('/').map(|(end, _)| &path[..end]));
+    let mut numbers = Vec::new();
+    for key in places.map(keys::path).filter(|key| catalogue.may_have(*key)) {
+        for number in catalogue.numbers(key)?.into_iter().take(MAX_GUARDED) {
+            if !numbers.contains(&number) {
+                numbers.push(number);
+            }
+        }
+    }
+    let entries = numbers.into_iter().filter_map(|number| catalogue.entry(number).transpose());
+    Block::of(store, entries.take(PER_TURN).collect::<Result<_>>()?, known, room)
+}
+
+/// Searches the decisions.
+pub fn find(store: &dyn Store, query: &str, limit: usize) -> Result<Provenance> {
+    let entries = Catalogue::open(store)?.map(|all| Query::new(query, Asker::Search).matches(&all));
+    let decisions = present(store, entries.transpose()?.unwrap_or_default(), limit)?;
+    Ok(Provenance { text: Block { lines: decisions.iter().map(line).collect() }.text(), decisions })
+}
+
+pub fn count(store: &dyn Store) -> Result<u32> {
+    Ok(Catalogue::open(store)?.map_or(0, |catalogue| catalogue.count()))
+}
+
+/// The first `limit` entries, checked against the index and redacted by today's patterns.
+fn present(store: &dyn Store, entries: Vec<Entry>, limit: usize) -> Result<Vec<Decision>> {
+    if entries.is_empty() {
+        return Ok(Vec::new());
+    }
+    let index = Index::open(store)?;
+    let decision = |entry: Entry| {
+        let (mut subjects, mut gone) = (Vec::new(), Vec::new());
+        for subject in &entry.subjects {
+            let text = redact(&subject.text).to_string();
+            gone.extend(subject.is_gone(&index)?.then(|| text.clone()));
+            subjects.push(text);
+        }
+        let is_stale = entry.is_doubted || entry.is_orphaned || !gone.is_empty();
+        Ok(Decision {
+            rationale: redact(&entry.rationale).to_string(),
+            subjects,
+            gone,
+            files: entry.files,
+            commit: entry.commit,
+            time: entry.time,
+            status: if is_stale { Status::Stale } else { Status::Active },
+        })
+    };
+    entries.into_iter().take(limit).map(decision).collect()
+}
+
+fn line(decision: &Decision) -> String {
+    let spans =
+        |texts: &[String]| texts.iter().map(|it| code_span(it)).collect::<Vec<_>>().join(", ");
+    let about = match (&decision.subjects[..], &decision.files[..]) {
+        ([], []) => "General".to_owned(),
+        ([], files) => spans(&files[..files.len().min(FILES_SHOWN)]),
+        (subjects, _) => spans(subjects),
+    };
+    let mut line = format!("- {about}: {}", decision.rationale);
+    if !decision.commit.is_empty() {
+        line += &format!(" (see commit {:.7})", decision.commit);
+    }
+    match (decision.status, &decision.gone[..]) {
+        (Status::Active, _) => line,
+        (_, []) => line + " [STALE: check that it still holds]",
+        (_, gone) => format!("{line} [STALE: the code no longer has {}]", spans(gone)),
+    }
+}

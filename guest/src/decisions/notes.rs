@@ -1,0 +1,72 @@
+//! Decisions that no commit holds. Unlike the rest, they cannot be made again: they are the user's data.
+
+use serde::{Deserialize, Serialize};
+
+use super::Trailer;
+use crate::error::{Error, Result};
+use crate::path;
+use crate::store::{Durability, Store};
+use crate::wit::decisions::{self as wit, Status};
+use crate::wit::types::Timestamp;
+
+const FILE: &str = "decisions.json";
+const VERSION: u32 = 1;
+
+#[derive(Deserialize, Serialize)]
+struct Notes {
+    version: u32,
+    decisions: Vec<Note>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Note {
+    pub title: String,
+    pub rationale: String,
+    pub files: Vec<String>,
+    pub commit: String,
+    pub time: Timestamp,
+    #[serde(with = "StatusName")]
+    pub status: Status,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(remote = "Status", rename_all = "lowercase")]
+enum StatusName {
+    Active,
+    Stale,
+    Invalidated,
+}
+
+/// Adds `new` notes. One with the same words as a stored one leaves that as it is.
+pub fn keep(store: &dyn Store, new: &[wit::Note]) -> Result<()> {
+    let mut decisions = load(store)?;
+    let clean = |text: &str| Trailer::new(text, []).rationale;
+    for note in new {
+        let (title, rationale) = (clean(&note.title), clean(&note.rationale));
+        if !decisions.iter().any(|kept| kept.title == title && kept.rationale == rationale) {
+            decisions.push(Note {
+                title,
+                rationale,
+                files: note.files.iter().filter(|file| path::is_valid(file)).cloned().collect(),
+                commit: note.commit.clone(),
+                time: if note.time.is_finite() { note.time } else { 0.0 },
+                status: note.status,
+            });
+        }
+    }
+    let text = serde_json::to_vec_pretty(&Notes { version: VERSION, decisions });
+    store.replace(FILE, &text.map_err(unusable)?, Durability::Synced)
+}
+
+pub fn load(store: &dyn Store) -> Result<Vec<Note>> {
+    let Some(bytes) = store.read(FILE)? else { return Ok(Vec::new()) };
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    match serde_json::from_slice(text).map_err(unusable)? {
+        Notes { version: VERSION, decisions } => Ok(decisions),
+        Notes { version, .. } => Err(unusable(format!("its version is {version}, not {VERSION}"))),
+    }
+}
+
+fn unusable(cause: impl std::fmt::Display) -> Error {
+    Error::Storage(format!("{FILE}: {cause}"))
+}

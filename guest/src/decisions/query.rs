@@ -1,0 +1,186 @@
+//! Which decisions a message is about.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::catalogue::{Catalogue, Entry};
+use super::keys;
+use super::subject::{Kind, Subject, ends_in};
+use crate::error::Result;
+use crate::text::{Term, Tokenizer};
+
+/// Of a pasted log, only this much of each end is read.
+const END_BYTES: usize = 1500;
+/// How many decisions may come only from the file that recall put first.
+const MAX_BY_RECALL: usize = 2;
+
+/// Words so common in talk about any program that, as a subject, they need more than a mention.
+const EVERYDAY: &str = "add api app application base bug build call change check class cli client code \
+    command common config context core create data db default delete doc error event file fix function \
+    get handler helper id index init input item job key lib line list load log main make manager message \
+    method mode model module name new object option output page path process project read request \
+    response result run save send server service set setting setup src start state status string system \
+    task test text time tool type ui update use user util value version view work write";
+
+/// Who is asking, which sets how much evidence a decision needs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Asker<'a> {
+    /// A prompt, which did not ask for decisions, with the file that recall put first.
+    Prompt(Option<&'a str>),
+    /// A search for decisions.
+    Search,
+}
+
+/// Why a decision is shown. More of an earlier field outranks any of a later one.
+#[derive(Eq, Ord, PartialEq, PartialOrd)]
+struct Evidence {
+    subjects: usize,
+    names_its_file: bool,
+    words: usize,
+}
+
+pub struct Query<'a> {
+    asker: Asker<'a>,
+    text: String,
+    lower: String,
+    terms: BTreeSet<Term>,
+    everyday: BTreeSet<Term>,
+    tokenizer: Tokenizer,
+}
+
+impl<'a> Query<'a> {
+    pub fn new(message: &str, asker: Asker<'a>) -> Self {
+        let head = message.floor_char_boundary(END_BYTES);
+        let tail = message.ceil_char_boundary(message.len().saturating_sub(END_BYTES)).max(head);
+        let gap = if tail > head { "\n" } else { "" };
+        let text = [&message[..head], gap, &message[tail..]].concat().replace('\\', "/");
+        let (mut tokenizer, mut terms) = (Tokenizer::new(), BTreeSet::new());
+        tokenizer.terms(&text, |term| _ = terms.insert(term));
+        Self {
+            asker,
+            lower: text.to_lowercase(),
+            text,
+            terms,
+            everyday: BTreeSet::new(),
+            tokenizer,
+        }
+    }
+
+    /// The decisions that it is about, best first, then newest first.
+    pub fn matches(mut self, catalogue: &Catalogue) -> Result<Vec<Entry>> {
+        let candidates = self.candidates(catalogue)?;
+        if !candidates.is_empty() && self.asker != Asker::Search {
+            self.tokenizer.terms(EVERYDAY, |term| _ = self.everyday.insert(term));
+        }
+        let (mut found, mut by_recall) = (Vec::new(), Vec::new());
+        for number in candidates {
+            let Some(entry) = catalogue.entry(number)? else { continue };
+            match self.evidence(&entry) {
+                Some(evidence) => found.push((Reverse(evidence), number, entry)),
+                None if self.is_recalled(&entry) => by_recall.push(entry),
+                None => {}
+            }
+        }
+        found.sort_by(|a, b| (&a.0, a.1).cmp(&(&b.0, b.1)));
+        by_recall.truncate(MAX_BY_RECALL);
+        Ok(found.into_iter().map(|(_, _, entry)| entry).chain(by_recall).collect())
+    }
+
+    /// The numbers of the decisions that share most keys with it. The limits bound a prompt's reads.
+    fn candidates(&self, catalogue: &Catalogue) -> Result<Vec<u32>> {
+        let (leading, max_keys, max_candidates, min_votes) = match self.asker {
+            Asker::Prompt(leading) => (leading, 48, 16, 2),
+            Asker::Search => (None, 1000, 1000, 1),
+        };
+        let names = (self.paths().map(keys::file_name))
+            .chain(self.terms.iter().copied().map(keys::subject))
+            .chain(keys::fragments(&self.lower).flatten());
+        let mut seen = BTreeSet::new();
+        let keys = (names.map(|key| (key, 4)))
+            .chain(leading.map(|file| (keys::path(file), 2)))
+            .chain(self.terms.iter().map(|term| (*term, 1)))
+            .filter(|(key, _)| catalogue.may_have(*key) && seen.insert(*key));
+        let mut votes: BTreeMap<u32, u32> = BTreeMap::new();
+        for (key, weight) in keys.take(max_keys) {
+            for number in catalogue.numbers(key)? {
+                *votes.entry(number).or_default() += weight;
+            }
+        }
+        let mut votes: Vec<_> =
+            votes.into_iter().filter(|(_, votes)| *votes >= min_votes).collect();
+        votes.sort_by_key(|(_, votes)| Reverse(*votes));
+        Ok(votes.into_iter().take(max_candidates).map(|(number, _)| number).collect())
+    }
+
+    fn evidence(&mut self, entry: &Entry) -> Option<Evidence> {
+        let mut own = keys::words(entry, &mut self.tokenizer);
+        if self.asker == Asker::Search {
+            own.extend(keys::file_words(entry, &mut self.tokenizer));
+        }
+        let words = own.intersection(&self.terms).filter(|it| !self.everyday.contains(it)).count();
+        let has_its_words = match self.asker {
+            Asker::Prompt(_) => words >= 2 && 3 * words >= own.len().min(self.terms.len()),
+            Asker::Search => words > 0 && 3 * words >= self.terms.len(),
+        };
+        let subjects = entry.subjects.iter().filter(|it| self.mentions(it, words > 0)).count();
+        let names_its_file = entry.files.iter().any(|file| self.names(file));
+        (subjects > 0 || names_its_file || has_its_words).then_some(Evidence {
+            subjects,
+            names_its_file,
+            words,
+        })
+    }
+
+    /// A decision about a symbol or a topic does not bear on all of that symbol's file.
+    fn is_recalled(&self, entry: &Entry) -> bool {
+        let Asker::Prompt(Some(leading)) = self.asker else { return false };
+        entry.files.iter().any(|file| file == leading)
+            && entry.subjects.iter().all(|subject| subject.kind != Kind::Name)
+    }
+
+    fn mentions(&mut self, subject: &Subject, shares_a_word: bool) -> bool {
+        if subject.kind != Kind::Name {
+            return self.names(subject.text.trim_end_matches('/'));
+        }
+        if !subject.text.is_ascii() && self.lower.contains(&subject.text.to_lowercase()) {
+            return true;
+        }
+        let mut terms = Vec::new();
+        self.tokenizer.terms(&subject.text, |term| terms.push(term));
+        let Some(last) = terms.last().filter(|last| self.terms.contains(last)) else {
+            return false;
+        };
+        let is_whole = terms.iter().all(|term| self.terms.contains(term));
+        match subject.identifier().filter(|name| name.is_ascii()) {
+            Some(_) if !self.everyday.contains(last) => true,
+            Some(name) => is_whole && (shares_a_word || self.writes_as_code(name)),
+            None => is_whole,
+        }
+    }
+
+    /// Whether `name` is in backticks, called, or joined to another by a dot.
+    fn writes_as_code(&self, name: &str) -> bool {
+        self.text.match_indices(name).any(|(at, _)| {
+            let (before, after) = (&self.text[..at], &self.text[at + name.len()..]);
+            let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+            let is_code = before.ends_with(['`', '.'])
+                || after.starts_with('(')
+                || after.strip_prefix('.').is_some_and(|member| member.starts_with(is_word));
+            is_code && !before.ends_with(is_word) && !after.starts_with(is_word)
+        })
+    }
+
+    fn names(&self, file: &str) -> bool {
+        self.paths().any(|path| ends_in(file, path) || ends_in(path, file))
+    }
+
+    /// What may be paths, also where text in another script touches them.
+    fn paths(&self) -> impl Iterator<Item = &str> {
+        let runs = self.text.split(|c: char| !c.is_alphanumeric() && !"_-./@+".contains(c));
+        (runs.filter(|run| run.contains(['.', '/']) || run.starts_with(char::is_uppercase)))
+            .flat_map(|run| run.split(|c: char| !c.is_ascii()).chain([run]))
+            .map(|path| path.trim_start_matches("./").trim_start_matches('@'))
+            .map(|path| path.trim_end_matches(['.', '/']))
+            .filter(|path| !path.is_empty())
+    }
+}

@@ -1,0 +1,139 @@
+//! What a decision's subjects stand for in the project as it is now.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::history::{Record, Tree};
+use crate::index::Index;
+use crate::index::role::{self, Role};
+use crate::{path, text};
+
+/// A name that more files have, or define, does not say which is meant.
+const MAX_NAMESAKES: usize = 3;
+
+#[derive(Deserialize, Serialize)]
+pub struct Subject {
+    pub text: String,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
+pub enum Kind {
+    /// A file or a folder of the project.
+    Path,
+    /// A file that the project no longer has.
+    LostPath,
+    /// A symbol or a topic.
+    Name,
+}
+
+impl Subject {
+    /// `from_file` for `Config.from_file`; none for a path, or a phrase such as `rate limits`.
+    pub fn identifier(&self) -> Option<&str> {
+        let is_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | ':' | '#');
+        let is_name = self.kind == Kind::Name && self.text.chars().all(is_part);
+        text::words(&self.text).last().filter(|_| is_name)
+    }
+
+    /// Whether it names code that is no longer there. A plain word may be a topic, and never is.
+    pub fn is_gone(&self, index: &Index) -> Result<bool> {
+        let Some(name) = self.identifier().filter(|name| name.is_ascii()) else {
+            return Ok(self.kind == Kind::LostPath);
+        };
+        let is_code = name != self.text || name.contains(|c: char| c == '_' || c.is_uppercase());
+        if !is_code || !index.definers(name)?.is_empty() {
+            return Ok(false);
+        }
+        // A changelog goes on mentioning what was removed.
+        Ok(index.mentioning(name)?.iter().all(|file| role::of(file) == Role::Doc))
+    }
+}
+
+/// Finds the files that subjects stand for.
+pub struct Resolver<'a> {
+    tree: &'a Tree,
+    index: Index,
+    prefix: &'a str,
+    by_name: FxHashMap<&'a str, Vec<&'a str>>,
+    folders: FxHashSet<&'a str>,
+    former_names: FxHashSet<&'a str>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(tree: &'a Tree, index: Index, commits: &'a [Record], prefix: &'a str) -> Self {
+        let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut folders = FxHashSet::default();
+        for file in tree.files() {
+            by_name.entry(path::file_name(file)).or_default().push(file);
+            folders.extend(file.match_indices('/').map(|(end, _)| &file[..end]));
+        }
+        by_name.values_mut().for_each(|files| files.sort_unstable());
+        let changed = commits.iter().flat_map(|commit| &commit.files);
+        let former_names = changed.map(|file| path::file_name(file)).collect();
+        Self { tree, index, prefix, by_name, folders, former_names }
+    }
+
+    /// The present name of a file, even if it moved in a commit that is too old to be cached.
+    pub fn file(&self, path: &str) -> Option<String> {
+        let followed = self.tree.follow(path);
+        match self.by_name.get(path::file_name(path)).map(Vec::as_slice) {
+            _ if self.tree.has(followed) => Some(followed.to_owned()),
+            Some([moved]) if path::folder(path).ends_with(path::file_name(path::folder(moved))) => {
+                Some((*moved).to_owned()).filter(|moved| moved.contains('/'))
+            }
+            _ => None,
+        }
+    }
+
+    /// What `text` is, and its files or folder. `changed` are the files of the decision's commit.
+    pub fn subject(&self, text: &str, changed: &[String]) -> Result<(Subject, Vec<String>)> {
+        let named = |kind| Subject { text: text.to_owned(), kind };
+        let path = text.strip_prefix(self.prefix).unwrap_or(text);
+        let path = path.trim_start_matches("./").trim_end_matches('/');
+        if text.contains('/') && self.folders.contains(path) {
+            return Ok((named(Kind::Path), vec![path.to_owned()]));
+        }
+        if path.contains(['/', '.']) || self.tree.has(path) {
+            let files = self.files_at(path, changed);
+            if !files.is_empty() {
+                return Ok((named(Kind::Path), files));
+            }
+            let is_file_path = path::is_valid(path)
+                && path.contains('/')
+                && !path.contains(['*', ':', ' '])
+                && path::split_extension(path).1.starts_with(char::is_alphabetic);
+            if is_file_path || self.former_names.contains(path::file_name(path)) {
+                return Ok((named(Kind::LostPath), Vec::new()));
+            }
+        }
+        let subject = named(Kind::Name);
+        let definers = subject.identifier().map(|name| self.index.definers(name)).transpose()?;
+        let definers = definers.into_iter().flatten().map(|file| file.path).collect();
+        Ok((subject, self.likeliest(definers, changed)))
+    }
+
+    /// The files whose paths are, were or end in `path`.
+    fn files_at(&self, path: &str, changed: &[String]) -> Vec<String> {
+        if self.tree.has(self.tree.follow(path)) {
+            return vec![self.tree.follow(path).to_owned()];
+        }
+        let own = changed.iter().filter(|file| ends_in(file, path));
+        let own: Vec<_> = own.filter_map(|file| self.file(file)).collect();
+        let namesakes = self.by_name.get(path::file_name(path)).into_iter().flatten();
+        let others = namesakes.filter(|file| ends_in(file, path)).map(|file| (*file).to_owned());
+        let files: Vec<_> = if own.is_empty() { others.take(MAX_NAMESAKES).collect() } else { own };
+        if files.is_empty() { self.file(path).into_iter().collect() } else { files }
+    }
+
+    fn likeliest(&self, files: Vec<String>, changed: &[String]) -> Vec<String> {
+        let (own, others): (Vec<_>, Vec<_>) = (files.into_iter())
+            .partition(|file| changed.iter().any(|other| self.tree.follow(other) == file));
+        if own.is_empty() && others.len() <= MAX_NAMESAKES { others } else { own }
+    }
+}
+
+/// Whether the last parts of `path` are `tail`.
+pub fn ends_in(path: &str, tail: &str) -> bool {
+    path.strip_suffix(tail).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+}

@@ -1,0 +1,86 @@
+//! `neuralmind memory`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::output;
+use crate::learning::Namespace;
+use crate::project::Project;
+use crate::team::{self, BUNDLE, Counts};
+
+/// Share learned links with a team
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  neuralmind memory publish\n  neuralmind memory export -o links.json\n  \
+    neuralmind memory import links.json"
+)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Add your links to .neuralmind-team-memory.json, for you to commit
+    Publish {
+        /// The project's folder
+        #[arg(default_value = ".")]
+        path: PathBuf,
+        /// Print JSON
+        #[arg(short, long)]
+        json: bool,
+    },
+    /// Merge a bundle into the project's memory
+    Import {
+        /// The bundle
+        file: PathBuf,
+        /// The project's folder
+        #[arg(long, default_value = ".")]
+        project_path: PathBuf,
+        /// Where to put it, personal or shared [default: the bundle's own]
+        #[arg(long)]
+        namespace: Option<Namespace>,
+        /// Print JSON
+        #[arg(short, long)]
+        json: bool,
+    },
+    /// Print one source of links as a bundle
+    Export {
+        /// The project's folder
+        #[arg(default_value = ".")]
+        path: PathBuf,
+        /// Which: personal, shared or history
+        #[arg(long, default_value = "personal")]
+        namespace: Namespace,
+        /// Write it to this file
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    match args.action {
+        Action::Publish { path, json } => {
+            let published = team::publish(&Project::open(&path)?)?;
+            let Counts { synapses, transitions } = published.counts;
+            match (json, published.changed) {
+                (true, _) => output::json(&published),
+                (_, true) => output::line(format!(
+                    "Wrote {BUNDLE}: links {synapses}, transitions {transitions}. Commit it to share them."
+                )),
+                (_, false) => output::line(format!("{BUNDLE} is up to date.")),
+            }
+        }
+        Action::Import { file, project_path, namespace, json } => {
+            let imported = team::import(&Project::open(&project_path)?, &file, namespace)?;
+            if json { output::json(&imported) } else { output::line(imported) }
+        }
+        Action::Export { path, namespace, output: file } => {
+            let bundle = team::export(&Project::open(&path)?, namespace)?;
+            file.map_or_else(|| output::line(&bundle), |file| team::replace(&file, &bundle))
+        }
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
