@@ -14,6 +14,7 @@ pub mod history;
 pub mod index;
 mod journal;
 pub mod lessons;
+pub mod navigate;
 pub mod path;
 pub mod recall;
 pub mod recap;

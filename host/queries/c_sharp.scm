@@ -11,7 +11,7 @@
 (variable_declarator name: (_) @name) @variable
 (namespace_declaration name: (_) @name) @scope
 (block) @local
-(comment) @lead
+[(comment) (documentation_comment)] @lead
 
 (invocation_expression function: (_) @call)
 (object_creation_expression type: (_) @call)

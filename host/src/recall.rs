@@ -12,6 +12,8 @@ use crate::wit::types::{Request, Settings, Symbol};
 
 /// How many files a turn looks into.
 pub const CANDIDATES: u32 = 8;
+/// How tokens are estimated.
+pub(crate) const CHARS_PER_TOKEN: usize = 4;
 /// A change can bring other files into the ranking, which may have changed too.
 const MAX_ROUNDS: usize = 3;
 /// Parsing is the one slow thing that a prompt may do, so it is bounded. The refresh does the rest.
@@ -92,7 +94,6 @@ pub fn ask(project: &Project, question: &Question) -> Result<(Ranking, Findings)
 
 /// An answer under the Python NeuralMind's keys and our own. `text_bytes` is the project's size.
 pub fn to_json(question: &str, findings: &Findings, text_bytes: u64) -> Value {
-    const CHARS_PER_TOKEN: usize = 4;
     let symbol = |it: &Symbol| json!({"name": it.name, "line": it.line, "last_line": it.last_line});
     let files = |files: &[Candidate]| -> Value {
         let file = |it: &Candidate| json!({"path": it.path, "score": it.score, "symbols": it.symbols.iter().map(symbol).collect::<Value>()});

@@ -6,6 +6,7 @@ mod fleet;
 mod history;
 mod index;
 mod lessons;
+mod navigate;
 mod recall;
 mod recap;
 mod redact;

@@ -98,6 +98,13 @@ pub fn find(store: &dyn Store, query: &str, limit: usize) -> Result<Provenance> 
     Ok(Provenance { text: Block { lines: decisions.iter().map(line).collect() }.text(), decisions })
 }
 
+/// The newest decisions, as a block; empty if there are none.
+pub fn recent(store: &dyn Store, limit: u32) -> Result<String> {
+    let Some(catalogue) = Catalogue::open(store)? else { return Ok(String::new()) };
+    let entries = (0..limit).filter_map(|number| catalogue.entry(number).transpose());
+    Ok(Block::of(store, entries.collect::<Result<_>>()?, &Marks::default(), usize::MAX)?.text())
+}
+
 pub fn count(store: &dyn Store) -> Result<u32> {
     Ok(Catalogue::open(store)?.map_or(0, |catalogue| catalogue.count()))
 }

@@ -3,7 +3,7 @@
 //! A name alone links two files only when nothing else could be meant, so a call to `.get()` never
 //! leads to some class that happens to define `get`.
 
-mod imports;
+pub(crate) mod imports;
 #[cfg(test)]
 mod tests;
 

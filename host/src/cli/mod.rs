@@ -2,6 +2,7 @@
 
 pub(crate) mod build;
 mod completions;
+mod component;
 mod doctor;
 mod fleet;
 mod init;
@@ -9,8 +10,10 @@ mod install;
 mod last;
 mod learned;
 mod lessons;
+mod mcp;
 mod memory;
 mod metrics;
+mod navigate;
 pub(crate) mod output;
 mod prompt_size;
 mod query;
@@ -44,6 +47,10 @@ enum Command {
     Last(last::Args),
     Redact(redact::Args),
     Query(query::Args),
+    Search(navigate::Search),
+    Skeleton(navigate::Skeleton),
+    Impact(navigate::Impact),
+    Wakeup(navigate::Wakeup),
     Next(learned::Next),
     Why(learned::Why),
     Stats(learned::Stats),
@@ -57,11 +64,13 @@ enum Command {
     },
     InstallHooks(install::Hooks),
     InstallHermesPlugin(install::HermesPlugin),
+    Mcp(mcp::Args),
     Doctor(doctor::Args),
     PromptSize(prompt_size::Args),
     Lessons(lessons::Args),
     Fleet(fleet::Args),
     Metrics(metrics::Args),
+    Component(component::Args),
     Completions(completions::Args),
     Rewind(neuralmind_rewind::Args),
 }
@@ -74,6 +83,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Last(args) => last::run(args),
         Command::Redact(args) => redact::run(args),
         Command::Query(args) => query::run(args),
+        Command::Search(args) => navigate::search(args),
+        Command::Skeleton(args) => navigate::skeleton(args),
+        Command::Impact(args) => navigate::impact(args),
+        Command::Wakeup(args) => navigate::wakeup(args),
         Command::Next(args) => learned::next(args),
         Command::Why(args) => learned::why(args),
         Command::Stats(args) => learned::stats(args),
@@ -83,11 +96,13 @@ fn run(command: Command) -> Result<ExitCode> {
         }
         Command::InstallHooks(args) => install::hooks(args),
         Command::InstallHermesPlugin(args) => install::hermes_plugin(args),
+        Command::Mcp(args) => mcp::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::PromptSize(args) => prompt_size::run(args),
         Command::Lessons(args) => lessons::run(args),
         Command::Fleet(args) => fleet::run(args),
         Command::Metrics(args) => metrics::run(args),
+        Command::Component(args) => component::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Rewind(args) => neuralmind_rewind::run(args),
     }

@@ -1,0 +1,118 @@
+//! A file's redacted lines, and its symbols as definitions.
+
+use crate::redact::redact;
+use crate::text::one_line;
+use crate::wit::navigate::Definition;
+use crate::wit::types::{Symbol, SymbolKind};
+
+/// A line that is shown is cut here, which leaves room for about ten parameters.
+const MAX_SHOWN_CHARS: usize = 200;
+/// A declaration that is still open after this many lines is cut short.
+const MAX_SIGNATURE_LINES: u32 = 16;
+/// Generated code can put thousands of symbols on one line, each seemingly inside the last.
+const MAX_NESTING: usize = 16;
+
+pub struct Listing<'a> {
+    path: &'a str,
+    lines: Vec<String>,
+    symbols: &'a [Symbol],
+    parents: Vec<Option<usize>>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(path: &'a str, text: &str, symbols: &'a [Symbol]) -> Self {
+        let lines = redact(text).lines().map(str::to_owned).collect();
+        Self { path, lines, symbols, parents: parents(symbols) }
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Empty if there is no such line.
+    pub fn line(&self, number: u32) -> &str {
+        self.lines.get((number as usize).wrapping_sub(1)).map_or("", String::as_str)
+    }
+
+    /// Every symbol that passes `filter`.
+    pub fn definitions(&self, filter: impl Fn(&Symbol) -> bool) -> Vec<Definition> {
+        let chosen = (0..self.symbols.len()).filter(|&at| filter(&self.symbols[at]));
+        chosen.map(|at| self.definition(at)).collect()
+    }
+
+    /// The innermost symbol that `line` belongs to.
+    pub fn around(&self, line: u32) -> Option<Definition> {
+        let holds = |symbol: &Symbol| (symbol.first_line..=symbol.last_line).contains(&line);
+        self.symbols.iter().rposition(holds).map(|at| self.definition(at))
+    }
+
+    fn definition(&self, at: usize) -> Definition {
+        let name = |at: usize| shorten(&redact(&self.symbols[at].name));
+        let outer = std::iter::successors(self.parents[at], |&outer| self.parents[outer]);
+        let mut parents: Vec<_> = outer.map(name).collect();
+        parents.reverse();
+        let symbol = Symbol { name: name(at), ..self.symbols[at].clone() };
+        Definition { path: self.path.into(), signature: self.signature(&symbol), symbol, parents }
+    }
+
+    fn signature(&self, symbol: &Symbol) -> String {
+        if matches!(symbol.kind, SymbolKind::Heading | SymbolKind::Variable) {
+            return shorten(self.line(symbol.line));
+        }
+        let last = symbol.last_line.min(symbol.line.saturating_add(MAX_SIGNATURE_LINES));
+        let lines: Vec<_> = (symbol.line..=last).map(|number| self.line(number)).collect();
+        let text = lines.join("\n");
+        let name = text.find(&symbol.name).unwrap_or(0);
+        let declaration = one_line(&text[..name + declaration_len(&text[name..])]);
+        let declaration = declaration.replace("( ", "(").replace(", )", ")").replace(" )", ")");
+        shorten(declaration.trim_end_matches([':', ';', '\\', ' ']))
+    }
+}
+
+/// `Class.method`.
+pub fn qualified(definition: &Definition) -> String {
+    let names = definition.parents.iter().chain([&definition.symbol.name]);
+    names.map(String::as_str).collect::<Vec<_>>().join(".")
+}
+
+/// `text` on one line of bounded length.
+pub fn shorten(text: &str) -> String {
+    let line = one_line(text);
+    match line.char_indices().nth(MAX_SHOWN_CHARS) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}
+
+/// A declaration ends at the first brace or line end that is outside its brackets.
+fn declaration_len(text: &str) -> usize {
+    let mut depth = 0usize;
+    let is_end = |c: char| {
+        match c {
+            '(' | '[' => depth += 1,
+            ')' | ']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth == 0 && matches!(c, '{' | '\n')
+    };
+    text.find(is_end).unwrap_or(text.len())
+}
+
+/// The position of the symbol directly around each one.
+fn parents(symbols: &[Symbol]) -> Vec<Option<usize>> {
+    let mut open: Vec<usize> = Vec::new();
+    let parent = |(at, symbol): (usize, &Symbol)| {
+        let holds = |outer: &Symbol| {
+            // Two functions on one line are side by side.
+            let is_beside = outer.kind == symbol.kind && outer.line == outer.last_line;
+            symbol.last_line <= outer.last_line && outer.kind != SymbolKind::Variable && !is_beside
+        };
+        while open.pop_if(|outer| !holds(&symbols[*outer])).is_some() {}
+        let parent = open.last().copied();
+        if open.len() < MAX_NESTING {
+            open.push(at);
+        }
+        parent
+    };
+    symbols.iter().enumerate().map(parent).collect()
+}

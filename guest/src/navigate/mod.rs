@@ -1,0 +1,15 @@
+//! Questions about a project's structure: a file's outline, a search, a symbol's users, an overview.
+
+mod impact;
+mod listing;
+mod search;
+mod skeleton;
+mod target;
+#[cfg(test)]
+mod tests;
+mod wakeup;
+
+pub use impact::{impact, leads};
+pub use search::search;
+pub use skeleton::skeleton;
+pub use wakeup::wakeup;

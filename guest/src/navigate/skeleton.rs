@@ -1,0 +1,25 @@
+//! A file's outline as text.
+
+use super::listing::Listing;
+use crate::error::Result;
+use crate::path;
+use crate::wit::navigate::FileSkeleton;
+use crate::wit::types::Document;
+
+pub fn skeleton(document: &Document) -> Result<FileSkeleton> {
+    let path = path::check(&document.path)?;
+    let symbols = document.outline.as_ref().map_or(&[][..], |outline| &outline.symbols);
+    let listing = Listing::new(path, &document.text, symbols);
+    let definitions = listing.definitions(|_| true);
+
+    let length = listing.line_count();
+    let remark = if definitions.is_empty() { ", no definitions found" } else { "" };
+    let mut text = format!("{path} ({length} line{}{remark})", if length == 1 { "" } else { "s" });
+    for definition in &definitions {
+        let indent = "  ".repeat(definition.parents.len());
+        let (line, last) = (definition.symbol.line, definition.symbol.last_line);
+        let end = if last > line { format!("-{last}") } else { String::new() };
+        text += &format!("\n{indent}L{line}{end} {}", definition.signature);
+    }
+    Ok(FileSkeleton { definitions, text })
+}

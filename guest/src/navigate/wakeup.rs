@@ -1,0 +1,148 @@
+//! A short orientation in a project.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::listing::shorten;
+use crate::error::Result;
+use crate::index::role::{self, Role};
+use crate::index::{self, FileRecord, Index};
+use crate::redact::redact;
+use crate::store::Store;
+use crate::text::{code_span, one_line};
+use crate::wit::recall::Source;
+use crate::wit::types::{Features, Request, SymbolKind};
+use crate::{decisions, path, recap};
+
+const FOLDERS: usize = 10;
+const FILES: usize = 8;
+const SYMBOLS_PER_FILE: usize = 3;
+const DECISIONS: u32 = 3;
+const FILE_TYPES: usize = 3;
+/// A README says what its project is within this many lines, if at all.
+const README_LINES: usize = 80;
+
+pub fn wakeup(
+    store: &dyn Store,
+    request: &Request,
+    name: &str,
+    readme: Option<&Source>,
+) -> Result<String> {
+    let index = Index::open(store)?;
+    let files = index::files(store)?;
+    let paths: Vec<_> =
+        files.iter().filter(|it| it.skipped.is_none()).map(|it| &*it.path).collect();
+
+    let mut parts = vec![format!("## NeuralMind wake-up: {}", code_span(&shorten(name)))];
+    parts.extend(readme.and_then(|readme| introduction(&readme.text)).map(|it| format!("> {it}")));
+    parts.push(figures(&paths, index.summary().symbols));
+    let folders = main_folders(&paths).into_iter().map(|(folder, count)| {
+        format!("- {} ({})", code_span(&format!("{folder}/")), counted(count, "file"))
+    });
+    parts.extend(list("Main folders:", folders.collect()));
+    let most_used = index.most_used(FILES)?.into_iter();
+    let most_used = most_used.filter_map(|(path, _)| index.file(&path).transpose());
+    let most_used = most_used.map(|file| file.map(|file| describe(&file)));
+    parts.extend(list("Most used by other files:", most_used.collect::<Result<_>>()?));
+    if request.settings.features.contains(Features::DECISIONS) {
+        parts.push(decisions::recent(store, DECISIONS)?);
+    }
+    parts.extend(recap::preview(store, request)?.map(|summary| summary.text));
+    parts.retain(|part| !part.is_empty());
+    Ok(redact(&parts.join("\n\n")).to_string())
+}
+
+/// The first paragraph that is prose, rather than a title, badges, markup or code.
+pub(super) fn introduction(readme: &str) -> Option<String> {
+    let readme = redact(readme);
+    let mut is_fenced = false;
+    let lines = readme.lines().take(README_LINES).map(|line| {
+        let is_fence = line.starts_with("```") || line.starts_with("~~~");
+        is_fenced ^= is_fence;
+        let is_markup = is_fenced
+            || is_fence
+            || line.starts_with("    ")
+            || ["#", "<", "[!", "![", "|", ".. ", ":", "- ", "* "]
+                .iter()
+                .any(|it| line.trim_start().starts_with(it))
+            || !line.contains(char::is_alphabetic);
+        if is_markup { "" } else { line.trim_start_matches(['>', ' ']) }
+    });
+    let lines: Vec<_> = lines.collect();
+    let mut paragraphs =
+        lines.split(|line| line.is_empty()).map(|lines| one_line(&lines.join(" ")));
+    // A title has no full stop, and is shorter than this.
+    paragraphs
+        .find(|text| text.len() > 40 || text.ends_with(['.', '。']))
+        .map(|text| shorten(&text))
+}
+
+fn figures(paths: &[&str], symbols: u32) -> String {
+    let sources = paths.iter().filter(|file| role::of(file) == Role::Source);
+    let types = commonest(sources.map(|file| path::split_extension(file).1));
+    let types: Vec<_> = types
+        .iter()
+        .take(FILE_TYPES)
+        .map(|(extension, count)| format!("{count} .{extension}"))
+        .collect();
+    let total =
+        format!("{}, {}.", counted(paths.len(), "file"), counted(symbols as usize, "symbol"));
+    if types.is_empty() { total } else { format!("{total} Source: {}.", types.join(", ")) }
+}
+
+/// The top folders, largest first. One that holds most of the source gives way to its subfolders.
+pub(super) fn main_folders<'a>(paths: &[&'a str]) -> Vec<(&'a str, usize)> {
+    let next_folder = |file: &'a str, base: &str| {
+        let start = if base.is_empty() { 0 } else { base.len() + 1 };
+        let is_inside =
+            file.starts_with(base) && (start == 0 || file[base.len()..].starts_with('/'));
+        Some(&file[..start + file.get(start..).filter(|_| is_inside)?.find('/')?])
+    };
+    let sources: Vec<_> = paths.iter().filter(|file| role::of(file) == Role::Source).collect();
+    let mut opened = vec![""];
+    while let Some(&base) = opened.last()
+        && let Some(&(largest, count)) =
+            commonest(sources.iter().filter_map(|file| next_folder(file, base))).first()
+        && count * 2 > sources.len()
+    {
+        opened.push(largest);
+    }
+    let folder_of = |file: &&'a str| opened.iter().rev().find_map(|base| next_folder(file, base));
+    let mut folders = commonest(paths.iter().filter_map(folder_of));
+    folders.truncate(FOLDERS);
+    folders.sort_unstable();
+    folders
+}
+
+/// A file with its largest top-level definitions.
+fn describe(file: &FileRecord) -> String {
+    let mut end = 0;
+    let mut symbols: Vec<_> = file.symbols.iter().collect();
+    symbols.sort_by_key(|symbol| (symbol.first_line, Reverse(symbol.last_line)));
+    symbols.retain(|symbol| {
+        let is_definition = matches!(symbol.kind, SymbolKind::Function | SymbolKind::Class);
+        let is_outer = symbol.last_line > end;
+        end = end.max(symbol.last_line);
+        is_definition && is_outer && !symbol.name.starts_with('_')
+    });
+    symbols.sort_by_key(|symbol| Reverse(symbol.last_line.saturating_sub(symbol.first_line)));
+    let names: Vec<_> = symbols.iter().take(SYMBOLS_PER_FILE).map(|it| shorten(&it.name)).collect();
+    let colon = if names.is_empty() { "" } else { ": " };
+    format!("- {}{colon}{}", code_span(&file.path), names.join(", "))
+}
+
+fn commonest<'a>(items: impl Iterator<Item = &'a str>) -> Vec<(&'a str, usize)> {
+    let mut counts = BTreeMap::new();
+    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_key(|&(_, count)| Reverse(count));
+    counts
+}
+
+fn list(title: &str, items: Vec<String>) -> Option<String> {
+    (!items.is_empty()).then(|| format!("{title}\n{}", items.join("\n")))
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,25 @@
+//! `neuralmind mcp`.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::{mcp, settings};
+
+/// Serve the tools over the Model Context Protocol, on standard input and output
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  claude mcp add neuralmind -- neuralmind mcp")]
+pub struct Args {
+    /// The project that tools default to, and the only one that they may build
+    /// [default: $NEURALMIND_PROJECT, $CLAUDE_PROJECT_DIR, or the current folder]
+    path: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let from_agent = || env::var_os("CLAUDE_PROJECT_DIR").filter(|dir| !dir.is_empty());
+    let named = args.path.or_else(|| settings::text("PROJECT").map(PathBuf::from));
+    mcp::serve(&named.or_else(|| from_agent().map(PathBuf::from)).unwrap_or_else(|| ".".into()))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,155 @@
+//! `neuralmind skeleton`, `search`, `impact` and `wakeup`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::value_parser;
+
+use super::output::{self, STRONG};
+use crate::navigate::{self, json};
+use crate::project::Project;
+use crate::wit::navigate::Definition;
+
+/// Show a file's definitions, with signatures, nesting and lines
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  neuralmind skeleton src/shop/basket.py")]
+pub struct Skeleton {
+    /// The file, from the current folder or from the project's root
+    file: PathBuf,
+    /// A folder of the project [default: the current folder, or else the file's]
+    #[arg(long, value_name = "PATH")]
+    project_path: Option<PathBuf>,
+    /// Print JSON
+    #[arg(short, long)]
+    json: bool,
+}
+
+/// List the definitions that best match some words or a name
+#[derive(clap::Args)]
+#[command(allow_missing_positional = true)]
+#[command(after_help = "Examples:\n  neuralmind search 'retry a failed upload'\n  \
+                        neuralmind search ../shop Basket --n 3")]
+pub struct Search {
+    /// A folder of the project
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Words, or a symbol's name
+    query: String,
+    /// The most results to list
+    #[arg(short, long, default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
+    n: u32,
+    /// Print JSON
+    #[arg(short, long)]
+    json: bool,
+}
+
+/// List what calls, imports or inherits from a symbol, or imports a file
+#[derive(clap::Args)]
+#[command(allow_missing_positional = true)]
+#[command(after_help = "Examples:\n  neuralmind impact Basket.total --depth 2\n  \
+                        neuralmind impact src/shop/config.py")]
+pub struct Impact {
+    /// A folder of the project
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// NAME, CLASS.NAME or FILE:NAME, or a file's path from the project's root
+    symbol: String,
+    /// How many steps of dependents to follow
+    #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
+    depth: u32,
+    /// Print JSON
+    #[arg(short, long)]
+    json: bool,
+}
+
+/// Print a short orientation: main folders, most-used files, recent decisions, the last session
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  neuralmind wakeup")]
+pub struct Wakeup {
+    /// A folder of the project
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Print JSON
+    #[arg(short, long)]
+    json: bool,
+}
+
+pub fn skeleton(args: Skeleton) -> Result<ExitCode> {
+    let folder = args.project_path.as_deref().unwrap_or(Path::new("."));
+    let around_file =
+        || Project::find(args.file.parent()?, None).filter(|_| args.project_path.is_none());
+    let project = around_file().map_or_else(|| Project::open(folder), Ok)?;
+    let (path, skeleton) = navigate::skeleton(&project, folder, &args.file)?;
+    match args.json {
+        true => output::json(&json::skeleton(&path, &skeleton))?,
+        false => output::line(&skeleton.text)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn search(args: Search) -> Result<ExitCode> {
+    let hits = navigate::search(&navigate::open_fresh(&args.path)?, &args.query, args.n)?;
+    if args.json {
+        output::json(&json::hits(&hits))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    for hit in &hits {
+        output::line(hit.definition.as_ref().map_or_else(|| hit.path.clone(), located))?;
+    }
+    if hits.is_empty() {
+        output::note("nothing matches; try other words, or part of a name");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn impact(args: Impact) -> Result<ExitCode> {
+    let impact = navigate::impact(&navigate::open_fresh(&args.path)?, &args.symbol, args.depth)?;
+    if args.json {
+        output::json(&json::impact(&impact, usize::MAX))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    for definition in &impact.definitions {
+        output::line(located(definition))?;
+    }
+    for (distance, place) in &impact.dependents {
+        let indent = "  ".repeat(*distance as usize);
+        let line = place.line.map_or(String::new(), |line| format!(":{line}"));
+        let inside = place.inside.as_ref().map_or(String::new(), |name| format!(" {name}"));
+        let doubt = if place.certain { "" } else { " (possibly)" };
+        let colon = if place.text.is_empty() { "" } else { ": " };
+        output::line(format_args!(
+            "{indent}{STRONG}{}{line}{STRONG:#}{inside} {}{doubt}{colon}{}",
+            place.path,
+            json::relation(place.relation),
+            place.text
+        ))?;
+    }
+    if impact.dependents.is_empty() {
+        output::line("No dependents found.")?;
+    }
+    if impact.unattributed > 0 {
+        let count = impact.unattributed;
+        output::note(format_args!("left out {count} more of the same name with no tie to it"));
+    }
+    if impact.truncated {
+        output::note("there were too many dependents to follow them all; ask about one of them");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn wakeup(args: Wakeup) -> Result<ExitCode> {
+    let context = navigate::wakeup(&navigate::open_fresh(&args.path)?)?;
+    match args.json {
+        true => output::json(&json::wakeup(&context))?,
+        false => output::line(context)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn located(definition: &Definition) -> String {
+    let Definition { path, symbol, parents, signature } = definition;
+    let inside =
+        if parents.is_empty() { String::new() } else { format!(" (in {})", parents.join(".")) };
+    format!("{STRONG}{path}:{}{STRONG:#} {signature}{inside}", symbol.line)
+}

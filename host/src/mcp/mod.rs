@@ -1,0 +1,98 @@
+//! The MCP server: the protocol here, the tools in `tools.rs`.
+
+mod tools;
+mod workspace;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::{Value, json};
+
+use self::workspace::{Refusal, Workspace};
+use crate::settings;
+
+const INSTRUCTIONS: &str = "A local index of this project's code and history. Use neuralmind_query \
+    to find code by what it does, neuralmind_skeleton before reading a long file, and \
+    neuralmind_impact before changing a symbol.";
+
+/// Serves on standard input and output until the client leaves.
+pub fn serve(folder: &Path) -> Result<()> {
+    let server = Server { workspace: Arc::new(Workspace::around(folder)?), tools: tools::all() };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(async {
+        match server.serve(rmcp::transport::stdio()).await {
+            Ok(service) => service.waiting().await.map(drop).context("the server failed"),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(cause) => Err(cause).context("this command is for an MCP client to start"),
+        }
+    });
+    // Dropping the runtime would wait for its read of standard input.
+    runtime.shutdown_background();
+    outcome
+}
+
+struct Server {
+    workspace: Arc<Workspace>,
+    tools: Vec<tools::Tool>,
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("neuralmind", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        // Every listed tool costs the model context on every turn.
+        let lists_all =
+            settings::text("MCP_TOOLS").is_some_and(|it| it.eq_ignore_ascii_case("all"));
+        let listed = self.tools.iter().filter(|tool| lists_all || tool.is_listed);
+        Ok(ListToolsResult::with_all_items(listed.map(|tool| tool.definition.clone()).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let outcome = match self.tools.iter().find(|tool| tool.definition.name == request.name) {
+            Some(tool) => {
+                let (call, workspace) = (tool.call, Arc::clone(&self.workspace));
+                let arguments = Value::Object(request.arguments.unwrap_or_default());
+                off_runtime(move || call(&workspace, arguments)).await
+            }
+            None => {
+                let names: Vec<_> = self.tools.iter().map(|tool| &*tool.definition.name).collect();
+                let advice = format!("there is no such tool; use one of {}", names.join(", "));
+                Err(Refusal::InvalidRequest(advice).into())
+            }
+        };
+        let text = |value: Value| vec![ContentBlock::text(value.to_string())];
+        Ok(CallToolResponse::from(match outcome {
+            Ok(answer) => CallToolResult::success(text(answer)),
+            Err(error) => {
+                let code = error.downcast_ref().map_or("failed", Refusal::code);
+                CallToolResult::error(text(json!({ "error": format!("{error:#}"), "code": code })))
+            }
+        }))
+    }
+}
+
+/// A sandbox blocks on a runtime of its own, which a thread of this one may not do.
+async fn off_runtime(work: impl FnOnce() -> Result<Value> + Send + 'static) -> Result<Value> {
+    let (sender, receiver) = tokio::sync::oneshot::channel();
+    std::thread::Builder::new().spawn(move || sender.send(work()))?;
+    receiver.await.context("the tool crashed; please report this")?
+}

@@ -1,0 +1,83 @@
+//! Which projects the server may read, and which it may build.
+
+use std::path::{Path, PathBuf};
+use std::{env, fmt};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::project::Project;
+
+/// The folder that the server was started for.
+pub struct Workspace {
+    folder: PathBuf,
+}
+
+impl Workspace {
+    pub fn around(folder: &Path) -> Result<Self> {
+        let found = dunce::canonicalize(folder).ok().filter(|folder| folder.is_dir());
+        let folder = found.with_context(|| {
+            format!("{} is not a folder; give the path of a project's folder", folder.display())
+        })?;
+        Ok(Self { folder })
+    }
+
+    /// Where a tool's `project_path` points. An empty one is the server's own folder.
+    pub fn locate(&self, project_path: &str) -> PathBuf {
+        let in_home = project_path.strip_prefix("~/").zip(env::home_dir());
+        in_home.map_or_else(|| self.folder.join(project_path), |(rest, home)| home.join(rest))
+    }
+
+    /// The built project at `project_path`.
+    pub fn project(&self, project_path: &str) -> Result<Project> {
+        let project = Project::open(&self.locate(project_path));
+        Ok(project.map_err(|cause| Refusal::ProjectNotFound(format!("{cause:#}")))?)
+    }
+
+    /// The root of the project to build for `project_path`. A model chooses that argument, so it
+    /// must not be able to index, and then read, whatever the user can.
+    pub fn buildable(&self, project_path: &str) -> Result<PathBuf> {
+        let root_of = |folder: &Path| {
+            Project::find(folder, None).map_or_else(|| folder.to_owned(), |it| it.root().to_owned())
+        };
+        let asked = Self::around(&self.locate(project_path))
+            .map_err(|cause| Refusal::ProjectNotFound(format!("{cause:#}")))?;
+        let (root, own) = (root_of(&asked.folder), root_of(&self.folder));
+        // Desktop clients start their servers in `/` or the home folder, which are no project.
+        let home = env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
+        let is_project = own.parent().is_some() && !home.is_some_and(|home| home.starts_with(&own));
+        ensure!(
+            is_project && root.starts_with(&own),
+            Refusal::InvalidRequest(format!(
+                "this server only builds the project that it was started for; ask the user to run \
+                 `neuralmind build` in {}",
+                root.display()
+            ))
+        );
+        Ok(root)
+    }
+}
+
+/// A failure that has a code of its own.
+#[derive(Debug)]
+pub enum Refusal {
+    InvalidRequest(String),
+    ProjectNotFound(String),
+}
+
+impl Refusal {
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::InvalidRequest(_) => "invalid_request",
+            Self::ProjectNotFound(_) => "project_not_found",
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (Self::InvalidRequest(message) | Self::ProjectNotFound(message)) = self;
+        out.write_str(message)
+    }
+}
+
+impl std::error::Error for Refusal {}

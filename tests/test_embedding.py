@@ -1,0 +1,81 @@
+"""The component in other runtimes, through the examples."""
+
+import secrets
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from agents import TOOLS
+from harness import REPOSITORY
+
+QUESTION = "where does the uploader retry a failed upload"
+
+
+@pytest.fixture(scope="module")
+def exported(binary, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("component")
+    subprocess.run([binary, "component", "export", folder], check=True)
+    return folder
+
+
+@pytest.fixture(scope="module", params=["python", "node"])
+def example(request, exported, tmp_path_factory):
+    """The start of the example's command line."""
+    component = exported / "neuralmind.wasm"
+    if request.param == "python":
+        return [sys.executable, REPOSITORY / "examples/python/embed.py", component]
+    folder = tmp_path_factory.mktemp("node")
+    for name in ["embed.js", "package.json"]:
+        shutil.copy(REPOSITORY / "examples/node" / name, folder)
+    (folder / "node_modules").symlink_to(TOOLS / "node/node_modules")
+    jco(folder, "transpile", component, "--instantiation", "async", "-o", "transpiled")
+    return ["node", folder / "embed.js", folder / "transpiled"]
+
+
+def jco(folder, *args):
+    program = TOOLS / "node/node_modules/.bin/jco"
+    return subprocess.check_output([program, *args], cwd=folder, text=True)
+
+
+def embed(example, project, *args):
+    done = subprocess.run([*example, project.root, *args], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.strip()
+
+
+def test_the_export_holds_the_whole_interface(exported):
+    def texts(folder):
+        return {file.name: file.read_text() for file in folder.glob("*.wit")}
+
+    assert texts(exported / "wit") == texts(REPOSITORY / "wit")
+    assert "export neuralmind:memory/recall@" in jco(exported, "wit", "neuralmind.wasm")
+
+
+def test_export_names_a_folder_that_it_cannot_write(project):
+    project.write("taken", "")
+    assert "cannot write taken" in project.run("component", "export", "taken", code=1).stderr
+
+
+def test_recall_is_the_same_as_our_hosts(example, shop):
+    theirs = embed(example, shop, "recall", QUESTION)
+    assert "src/shop/uploader.py" in theirs
+    assert theirs == shop.prompt(QUESTION)
+
+
+def test_our_host_shows_a_recap_that_they_recorded(example, shop):
+    embed(example, shop, "record", "theirs", "make the uploader back off", "src/shop/uploader.py")
+    recap = shop.start()
+    assert "make the uploader back off" in recap
+    assert "src/shop/uploader.py" in recap
+
+
+def test_they_need_no_help_from_our_binary(example, project):
+    project.copy_fixture("shop")
+    files = [file.relative_to(project.root) for file in project.root.glob("src/shop/*.py")]
+    assert embed(example, project, "index", *files) == f"Indexed {len(files)} files."
+    assert "src/shop/uploader.py" in embed(example, project, "record", "one", QUESTION)
+    assert QUESTION in embed(example, project, "recap")
+    token = "ghp_" + secrets.token_hex(18)
+    assert embed(example, project, "redact", f"use {token}") == "use [REDACTED:github-token]"
