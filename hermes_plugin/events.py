@@ -16,7 +16,7 @@ from typing import Any
 from .host import REINSTALL, Host, Json
 
 UNATTENDED_PLATFORMS = ("subagent", "cron", "curator")
-REVIEW_OPENING = "Review the conversation above and "
+REVIEW_OPENING = re.compile(r"Review the conversation above and (consider saving|update t)")
 # A gateway runs for months: remember only its latest turns.
 MAX_REMEMBERED = 1024
 # The files that a V4A patch deletes or moves away.
@@ -69,7 +69,7 @@ class Events:
 
     def _begin(self, call: Json, message: str) -> Turn:
         session, task = _ids(call)
-        is_review = _is_review() or message.startswith(REVIEW_OPENING)
+        is_review = _is_review() or bool(REVIEW_OPENING.match(message))
         turn = Turn(
             is_users=not is_review and _is_attended(call),
             cwd=_working_directory(task),

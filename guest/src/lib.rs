@@ -10,6 +10,7 @@ pub mod decisions;
 pub mod error;
 pub mod fleet;
 pub mod graph;
+mod hash;
 pub mod history;
 pub mod index;
 mod journal;

@@ -1,6 +1,7 @@
 //! Tells a correction from other uses of its words, such as "no problem" or "stop the server".
 
-use crate::lessons::format::{self, Fences};
+use crate::lessons::format::Fences;
+use crate::redact::line;
 use crate::wit::lessons::Draft;
 
 /// Words that may come before the one that opens a clause.
@@ -13,38 +14,34 @@ const QUESTIONS: &[&str] = &[
     "where", "which", "who", "why",
 ];
 /// After "no", these make a courtesy or a report.
+#[rustfmt::skip]
 const HARMLESS_AFTER_NO: &[&str] = &[
-    "big",
-    "biggie",
-    "changes",
-    "clue",
-    "doubt",
-    "error",
-    "errors",
-    "further",
-    "hurry",
-    "idea",
-    "issue",
-    "issues",
-    "matter",
-    "module",
-    "objection",
-    "objections",
-    "one",
-    "preference",
-    "pressure",
-    "prob",
-    "problem",
-    "problems",
-    "probs",
-    "questions",
-    "rush",
-    "such",
-    "sweat",
-    "thank",
-    "thanks",
-    "wonder",
-    "worries",
+    "big", "biggie", "changes", "clue", "complaints", "concerns", "doubt", "error",
+    "errors", "failures", "further", "hard", "hurry", "idea", "issue", "issues", "luck", "matter",
+    "module", "objection", "objections", "offence", "offense", "one", "output", "preference",
+    "pressure", "prob", "problem", "problemo", "problems", "probs", "questions", "rush", "stress",
+    "such", "sweat", "thank", "thanks", "trouble", "warnings", "wonder", "worries", "worry",
+];
+/// Later in a clause that opens with "no", these make it a report: "no tests were found".
+const REPORTING: &[&str] = &["are", "found", "has", "have", "is", "was", "were"];
+/// A message of these words alone turns down an offer, or approves: "no, that's all, thanks".
+#[rustfmt::skip]
+const CONTENTED: &[&str] = &[
+    "actually", "all", "fine", "for", "good", "great", "i'm", "is", "it", "it's", "looks", "mind",
+    "never", "no", "nope", "now", "ok", "okay", "perfect", "thank", "thanks", "that", "that's",
+    "thats", "this", "we're", "worked", "works", "you",
+];
+const HARMLESS_AFTER_NOT: &[&str] = &[
+    "bad",
+    "important",
+    "necessarily",
+    "now",
+    "really",
+    "sure",
+    "today",
+    "urgent",
+    "working",
+    "yet",
 ];
 const HARMLESS_AFTER_DONT: &[&str] =
     &["care", "get", "have", "know", "mind", "recall", "remember", "see", "understand", "worry"];
@@ -57,15 +54,22 @@ const HARMLESS_AFTER_SHOULD_BE: &[&str] = &[
 
 /// Whether the user's message corrects the agent. Code that it quotes says nothing about that.
 pub fn is_correction(message: &str) -> bool {
+    let message = message.to_lowercase().replace('’', "'");
     let mut fences = Fences::default();
     let prose = message.lines().filter(|line| !fences.cover(line));
-    prose.flat_map(|line| line.split('`').step_by(2)).any(|prose| {
-        let prose = prose.to_lowercase().replace('’', "'").replace(" - ", ",");
-        // The one courtesy that a comma splits.
-        let prose = prose.replace("no, thank", "no thank");
-        let spaced = prose.replace(". ", ",");
-        spaced.split([',', ';', ':', '!', '?', '(', ')', '—', '–', '…']).any(corrects)
-    })
+    !is_contented(&message)
+        && prose.flat_map(|line| line.split('`').step_by(2)).any(|prose| {
+            let prose =
+                prose.replace("no, thank", "no thank").replace(" - ", ",").replace(". ", ",");
+            prose.split([',', ';', ':', '!', '?', '(', ')', '—', '–', '…']).any(corrects)
+        })
+}
+
+fn is_contented(message: &str) -> bool {
+    let words = message.split(|c: char| !c.is_alphanumeric() && c != '\'');
+    let mut words = words.filter(|word| !word.is_empty());
+    words.clone().all(|word| CONTENTED.contains(&word))
+        && words.any(|word| !["no", "nope", "never"].contains(&word))
 }
 
 fn corrects(clause: &str) -> bool {
@@ -78,8 +82,28 @@ fn corrects(clause: &str) -> bool {
         let opens = at == 0 || OPENERS.contains(&before);
         match &words[at..] {
             ["no" | "nope"] => before != "or",
-            ["no" | "nope", next, ..] => at == 0 && !HARMLESS_AFTER_NO.contains(next),
-            ["wrong", ..] => !is_question && !["nothing", "something", "went"].contains(&before),
+            ["no" | "nope", "that" | "this" | "it" | "we" | "you", ..] => at == 0,
+            ["no" | "nope", "need", "to", "apologise" | "apologize" | "hurry" | "worry", ..] => {
+                false
+            }
+            ["no" | "nope", next, rest @ ..] => {
+                at == 0
+                    && !HARMLESS_AFTER_NO.contains(next)
+                    && !rest.iter().take(2).any(|word| REPORTING.contains(word))
+            }
+            ["wrong" | "incorrect", ..] => {
+                !is_question && !["not", "nothing", "something", "went"].contains(&before)
+            }
+            ["not", "what", "i" | "we", ..]
+            | ["not", "like", "that" | "this", ..]
+            | ["not", "how", "we", ..]
+            | ["i", "told", "you", ..]
+            | ["from", "now", "on", ..]
+            | ["you", "forgot" | "shouldn't", ..] => true,
+            ["not", "right" | "correct"] => true,
+            // "use bun not npm", and "bun, not npm".
+            ["use", _, "not", _, ..] => opens,
+            ["not", next] => at == 0 && !HARMLESS_AFTER_NOT.contains(next),
             ["actually" | "instead", ..] => !is_question,
             ["stop"] => opens,
             ["stop", next, ..] => {
@@ -111,8 +135,8 @@ pub fn draft(message: &str) -> Draft {
         rest = later.trim_start();
     }
     Draft {
-        title: format::line(rest, 80),
-        key_insight: format::line(rest, 400),
+        title: line(rest, 80).into(),
+        key_insight: line(rest, 400).into(),
         category: "correction".into(),
         tags: Vec::new(),
         body: rest.to_owned(),
@@ -145,6 +169,14 @@ mod tests {
             "the port should be 8080",
             "never commit to main",
             "use pnpm instead",
+            "use bun, not npm",
+            "no that is the old client",
+            "no semicolons please",
+            "that's not what I asked for",
+            "that is not right",
+            "I told you to keep the flag",
+            "you forgot the changelog",
+            "from now on run the linter first",
             "no problem, but don't do it again",
             "thanks!\n- don't rename it",
         ] {
@@ -158,6 +190,15 @@ mod tests {
             "no problem",
             "No worries, thanks!",
             "no, thanks",
+            "No problem at all",
+            "no, that's all for now",
+            "no I'm good, thanks",
+            "no need to apologize",
+            "no tests were found",
+            "no luck, it still hangs",
+            "actually that works, thanks",
+            "you're not wrong",
+            "not sure, not yet",
             "ok no rush",
             "there is no README yet",
             "answer yes or no",

@@ -14,9 +14,11 @@ pub use self::queue::{expire, fail, pending, settle};
 use self::queue::Record;
 use self::transcript::{Message, Role};
 use crate::error::Result;
+use crate::hash::sha256;
 use crate::lessons::document::Content;
 use crate::lessons::{self, Field, format};
 use crate::recap;
+use crate::redact::line;
 use crate::store::Store;
 use crate::wit::capture::{Correction, Entry, Exchange, Passage, Receipt};
 use crate::wit::lessons::{Draft, Lesson};
@@ -50,24 +52,24 @@ pub fn store_turn(
 
     let id = session.id.trim();
     let key = key(id, now, &transcript_lines);
-    let source = format::line(&exchange.source, MAX_LABEL);
+    let source = line(&exchange.source, MAX_LABEL);
     // The entry goes first: no transcript is ever without the mark of a gateway's sender.
     let turn = Record::new(&source, now, has_correction, session.sender.is_some());
     queue::join(store, &key, turn)?;
     transcript::append(store, &key, &user, &assistant)?;
 
-    let mut line = json!({
+    let mut entry = json!({
         "ts": format::iso(now),
         "session_id": if id.is_empty() { "unknown" } else { format::head(id, MAX_LABEL) },
         "trigger": "stop",
-        "cwd": format::line(&exchange.cwd, MAX_LABEL),
+        "cwd": line(&exchange.cwd, MAX_LABEL),
         "source": source,
-        "agent_id": format::line(&exchange.agent, MAX_LABEL),
+        "agent_id": line(&exchange.agent, MAX_LABEL),
     });
     if has_correction {
-        line["priority"] = "high".into();
+        entry["priority"] = "high".into();
     }
-    Ok(Some(Receipt { key, transcript_lines, queue_line: line.to_string() }))
+    Ok(Some(Receipt { key, transcript_lines, queue_line: entry.to_string() }))
 }
 
 /// reflect's name for a session's files. An id that had to be changed also gets its hash, so that
@@ -75,13 +77,13 @@ pub fn store_turn(
 fn key(id: &str, now: Timestamp, turn: &str) -> String {
     if id.is_empty() {
         let stamp = format::iso(now)[..19].replace(['-', ':'], "");
-        return format!("ts-{stamp}Z-{}", &format::sha256(&format!("{now}{turn}"))[..8]);
+        return format!("ts-{stamp}Z-{}", &sha256(&format!("{now}{turn}"))[..8]);
     }
     if queue::is_key(id) {
         return id.to_owned();
     }
     let readable = format::head(id, 64).replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    format!("{readable}-{}", &format::sha256(id)[..16])
+    format!("{readable}-{}", &sha256(id)[..16])
 }
 
 pub fn read(store: &dyn Store, key: &str) -> Result<Passage> {
@@ -92,7 +94,7 @@ pub fn read(store: &dyn Store, key: &str) -> Result<Passage> {
     let correction = corrections.next().map(|at| {
         let before = messages[..at].last().filter(|(before, _)| before.role == Role::Assistant);
         Correction {
-            before: before.map(|(it, _)| format::line(&it.content, 200)).unwrap_or_default(),
+            before: before.map(|(it, _)| line(&it.content, 200).into()).unwrap_or_default(),
             draft: correction::draft(&messages[at].0.content),
             // What follows a session's last correction is not worth an entry of its own.
             end: if corrections.next().is_some() { messages[at].1 } else { transcript.end },

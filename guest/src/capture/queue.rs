@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::transcript;
 use crate::error::{Error, Result};
 use crate::lessons::format;
+use crate::redact::{Redacted, line};
 use crate::store::{Durability, Store};
 use crate::wit::capture::Entry;
 use crate::wit::types::Timestamp;
@@ -23,7 +24,7 @@ pub struct Record {
     has_correction: bool,
     from_gateway: bool,
     failures: u32,
-    last_failure: Option<String>,
+    last_failure: Option<Redacted<'static>>,
 }
 
 impl Record {
@@ -47,7 +48,7 @@ impl Record {
             queued: self.queued,
             has_correction: self.has_correction,
             from_gateway: self.from_gateway,
-            last_failure: self.last_failure,
+            last_failure: self.last_failure.map(String::from),
             set_aside: self.failures >= MAX_FAILURES,
         }
     }
@@ -99,7 +100,7 @@ pub fn settle(store: &dyn Store, key: &str, end: u64) -> Result<Option<Entry>> {
 pub fn fail(store: &dyn Store, key: &str, reason: &str) -> Result<Entry> {
     let mut record = load(store, checked(key)?)?;
     record.failures = record.failures.saturating_add(1);
-    record.last_failure = Some(format::line(reason, 300));
+    record.last_failure = Some(line(reason, 300));
     save(store, key, &record)?;
     Ok(record.into_entry(key))
 }

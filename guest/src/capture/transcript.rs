@@ -4,15 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::correction;
 use crate::error::Result;
-use crate::lessons::format;
-use crate::redact::redact;
+use crate::redact::{Redacted, redact};
 use crate::store::{Durability, Store};
 
 pub const FOLDER: &str = "transcripts";
 pub const EXTENSION: &str = ".jsonl";
 
 /// More than a lesson needs; it bounds what a pasted log costs on disk.
-const MAX_CHARS: usize = 8_000;
+const MAX_BYTES: usize = 16_000;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -24,7 +23,7 @@ pub enum Role {
 #[derive(Serialize, Deserialize)]
 pub struct Message {
     pub role: Role,
-    pub content: String,
+    pub content: Redacted<'static>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,7 +34,7 @@ struct Line<M> {
 impl Message {
     /// None if `text` is blank. It is redacted before it is cut, since half a key matches no pattern.
     pub fn new(role: Role, text: &str) -> Option<Self> {
-        let content = format::abridge(&redact(text.trim()), MAX_CHARS).into_owned();
+        let content = redact(text.trim()).keep_ends(MAX_BYTES);
         (!content.is_empty()).then_some(Self { role, content })
     }
 
@@ -71,13 +70,12 @@ pub fn append(store: &dyn Store, key: &str, user: &str, assistant: &str) -> Resu
     store.append(&file(key), format!("{mend}{user}{assistant}").as_bytes())
 }
 
-/// Lines that cannot be read are passed over. The text is redacted again, for rules that are newer.
+/// Lines that cannot be read are passed over.
 pub fn read(store: &dyn Store, key: &str) -> Result<Transcript> {
     let mut transcript = Transcript { messages: Vec::new(), end: 0 };
     for line in store.read(&file(key))?.unwrap_or_default().split_inclusive(|byte| *byte == b'\n') {
         transcript.end += line.len() as u64;
-        if let Ok(Line { message: Message { role, content } }) = serde_json::from_slice(line) {
-            let message = Message { role, content: redact(&content).to_string() };
+        if let Ok(Line { message }) = serde_json::from_slice(line) {
             transcript.messages.push((message, transcript.end));
         }
     }

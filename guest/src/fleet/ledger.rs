@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::hash::sha256;
 use crate::lessons::{self, format};
 use crate::store::{Durability, Store};
 use crate::wit::fleet::LedgerSummary;
@@ -74,7 +75,7 @@ impl Ledger {
         });
         entry.doc_id = id.to_owned();
         let before = entry.count;
-        let known = entry.roots.entry(format::sha256(root)[..12].to_owned()).or_default();
+        let known = entry.roots.entry(sha256(root)[..12].to_owned()).or_default();
         if times > *known {
             entry.count = before.saturating_add(times - *known);
             entry.last_seen = now;

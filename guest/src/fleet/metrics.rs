@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::error::Result;
 use crate::lessons::format;
+use crate::redact;
 use crate::store::Store;
 use crate::wit::fleet::{Measurement, Window};
 use crate::wit::types::Timestamp;
@@ -23,8 +24,8 @@ pub fn log_recall(store: &dyn Store, measurement: &Measurement, now: Timestamp) 
         "hits": measurement.hits,
         "tokens_est": measurement.tokens,
         "latency_ms": (measurement.latency_ms * 10.0).round() / 10.0,
-        "agent": format::line(&measurement.agent, 200),
-        "mode": format::line(&measurement.mode, 200),
+        "agent": redact::line(&measurement.agent, 200),
+        "mode": redact::line(&measurement.mode, 200),
     });
     let line = format!("{event}\n");
     append(store, &line)?;

@@ -1,9 +1,8 @@
 //! The block that active lessons add to a turn.
 
-use super::format::line;
 use super::search::{Hit, Query, search};
 use crate::error::Result;
-use crate::redact::{Redacted, redact};
+use crate::redact::{Redacted, line};
 use crate::store::Store;
 use crate::turn::chars;
 use crate::wit::types::Timestamp;
@@ -31,13 +30,13 @@ pub fn block(
             text += &item;
         }
     }
-    Ok((text.len() > HEADING.len()).then(|| redact(&text).into_owned()))
+    Ok((text.len() > HEADING.len()).then(|| text.into()))
 }
 
 fn item(Hit { id, document, .. }: &Hit) -> String {
     let (title, insight) = (document.title(), document.key_insight());
     let advice = match insight.starts_with(title.trim_end_matches('…')) {
-        true => line(insight, MAX_INSIGHT),
+        true => line(insight, MAX_INSIGHT).into(),
         false => format!("{}: {}", line(title, MAX_TITLE), line(insight, MAX_INSIGHT)),
     };
     // The label keeps a title such as `# Rules` from opening a heading inside the list.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::format::{self, Fences, first_line};
 use super::front_matter::{self, Field};
 use crate::error::{Error, Result};
-use crate::redact::redact;
-use crate::text;
+use crate::hash::sha256;
+use crate::redact::{Redacted, line, redact};
 use crate::wit::lessons::{Draft, Lesson, Standing};
 use crate::wit::types::Timestamp;
 
@@ -110,7 +110,7 @@ impl Document {
             Self::parse(before + &front_matter::set(yaml, key, value, line_end) + &after)?;
         let expected = if let Field::Text(text) = value { text.into() } else { value.to_string() };
         if !changed.values(key).eq([expected]) {
-            let title = format::line(self.title(), 60);
+            let title = &*line(self.title(), 60);
             return Err(Error::InvalidInput(format!(
                 "cannot set `{key}` in {title:?}; start each key of its front matter on a line of its own"
             )));
@@ -121,10 +121,10 @@ impl Document {
     pub fn lesson(&self, id: &str, now: Timestamp) -> Lesson {
         Lesson {
             id: id.to_owned(),
-            title: clean(self.title()),
-            key_insight: clean(self.key_insight()),
-            category: clean(self.field("category")),
-            tags: self.tags().map(clean).collect(),
+            title: clean(self.title()).into(),
+            key_insight: clean(self.key_insight()).into(),
+            category: clean(self.field("category")).into(),
+            tags: self.tags().map(|tag| clean(tag).into()).collect(),
             standing: self.standing(now),
             body: redact(self.body()).to_string(),
         }
@@ -158,22 +158,22 @@ fn is_set(value: &str) -> bool {
 
 /// A lesson that is yet to be written, redacted so that neither its id nor its hash holds a secret.
 pub struct Content {
-    pub title: String,
-    key_insight: String,
-    category: String,
-    tags: Vec<String>,
-    body: String,
+    pub title: Redacted<'static>,
+    key_insight: Redacted<'static>,
+    category: Redacted<'static>,
+    tags: Vec<Redacted<'static>>,
+    body: Redacted<'static>,
 }
 
 impl Content {
     pub fn from_draft(draft: &Draft) -> Self {
-        let title = redact(draft.title.trim()).to_string();
-        let body = redact(&format::with_plain_line_ends(draft.body.trim())).to_string();
+        let title = redact(draft.title.trim()).into_owned();
+        let body = redact(&format::with_plain_line_ends(draft.body.trim())).into_owned();
         Self {
             key_insight: clean(first_of([draft.key_insight.trim(), opening(&body), &title])),
             category: clean(first_of([draft.category.trim(), "lesson"])),
             tags: draft.tags.iter().map(|tag| clean(tag)).filter(|tag| !tag.is_empty()).collect(),
-            body: first_of([&body, &title]).to_owned(),
+            body: if body.is_empty() { title.clone() } else { body },
             title,
         }
     }
@@ -188,12 +188,13 @@ impl Content {
 
     /// The file's text, with `fields` after those that every lesson has.
     pub fn render(&self, id: &str, fields: &[(&str, Field)]) -> String {
+        let tags: Vec<_> = self.tags.iter().map(Redacted::to_string).collect();
         let own = [
             ("name", Field::Text(id)),
             ("title", Field::Text(&self.title)),
             ("category", Field::Text(&self.category)),
             ("key_insight", Field::Text(&self.key_insight)),
-            ("tags", Field::List(&self.tags)),
+            ("tags", Field::List(&tags)),
         ];
         let yaml: String =
             own.iter().chain(fields).map(|(key, value)| format!("{key}: {value}\n")).collect();
@@ -210,11 +211,11 @@ pub fn id(title: &str, hash: &str) -> String {
 }
 
 fn hash(title: &str, body: &str) -> String {
-    format::sha256(&format!("{title}\n{body}"))
+    sha256(&format!("{title}\n{body}"))
 }
 
-fn clean(text: &str) -> String {
-    text::one_line(&redact(text))
+fn clean(text: &str) -> Redacted<'static> {
+    redact(text).one_line()
 }
 
 /// The first choice that is not empty.

@@ -1,12 +1,8 @@
-//! The small conventions that reflect's files share: encodings, times, hashes and lengths.
+//! The small conventions that reflect's files share: encodings, times and Markdown.
 
 use std::borrow::Cow;
 use std::time::{Duration, UNIX_EPOCH};
 
-use sha2::{Digest, Sha256};
-
-use crate::redact::redact;
-use crate::text;
 use crate::wit::types::Timestamp;
 
 /// The last second that has a four-digit year.
@@ -60,32 +56,9 @@ pub fn parse_iso(text: &str) -> Option<Timestamp> {
     Some(local.duration_since(UNIX_EPOCH).ok()?.as_secs_f64() - ahead)
 }
 
-/// SHA-256 in lower-case hexadecimal.
-pub fn sha256(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 /// The first `limit` characters.
 pub fn head(text: &str, limit: usize) -> &str {
     text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
-}
-
-/// `text` redacted, on one line, and within `limit` characters, the last of which may be `…`.
-pub fn line(text: &str, limit: usize) -> String {
-    let line = text::one_line(&redact(text));
-    match line.chars().nth(limit) {
-        Some(_) => format!("{}…", head(&line, limit - 1).trim_end()),
-        None => line,
-    }
-}
-
-/// The start and the end of a text that is over `limit` characters.
-pub fn abridge(text: &str, limit: usize) -> Cow<'_, str> {
-    let start = head(text, limit / 2);
-    match text.char_indices().nth_back(limit / 2) {
-        Some((end, _)) if end > start.len() => format!("{start}\n[…]\n{}", &text[end..]).into(),
-        _ => text.into(),
-    }
 }
 
 /// The first line that is not blank, trimmed and cut as reflect cuts it.
@@ -150,11 +123,5 @@ mod tests {
         for text in ["", "tomorrow morning", "2026-13-01", "2026-12-2é"] {
             assert_eq!(parse_iso(text), None, "{text}");
         }
-    }
-
-    #[test]
-    fn abridging_keeps_both_ends() {
-        assert_eq!(abridge("abcdef", 6), "abcdef");
-        assert_eq!(abridge("abcdéfghij", 4), "ab\n[…]\nhij");
     }
 }

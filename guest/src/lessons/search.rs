@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::document::Document;
-use super::format;
 use super::index::{self, Index};
 use super::relevance::{self, PHRASE, Profile};
 use crate::error::{Error, Result};
@@ -14,7 +13,7 @@ use crate::wit::lessons::Standing;
 use crate::wit::types::Timestamp;
 
 /// People paste logs. The question is at one end or the other, and each term costs a read.
-const MAX_PROMPT_CHARS: usize = 4_000;
+const PROMPT_END_BYTES: usize = 2_000;
 const MAX_TERMS: usize = 96;
 /// How many files may be opened and turned down before the search gives up.
 const MAX_MISSES: usize = 8;
@@ -141,7 +140,10 @@ struct Prompt {
 impl Prompt {
     fn new(text: &str, tokenizer: &mut Tokenizer, everyday: &[Term]) -> Self {
         let mut sequence = Vec::new();
-        tokenizer.terms(&format::abridge(text, MAX_PROMPT_CHARS), |term| sequence.push(term));
+        let (start, rest) = text.split_at(text.floor_char_boundary(PROMPT_END_BYTES));
+        let end = &rest[rest.ceil_char_boundary(rest.len().saturating_sub(PROMPT_END_BYTES))..];
+        let parts = if end.len() == rest.len() { [text, ""] } else { [start, end] };
+        parts.iter().for_each(|part| tokenizer.terms(part, |term| sequence.push(term)));
         let from_both_ends = sequence.iter().zip(sequence.iter().rev()).flat_map(|(a, b)| [*a, *b]);
         let mut seen = FxHashSet::default();
         let terms: Vec<_> = from_both_ends

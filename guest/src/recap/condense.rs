@@ -1,6 +1,6 @@
 //! Makes text fit for one line of a record or a block: redacted first, and cut afterwards.
 
-use crate::redact::{Redacted, redact};
+use crate::redact::{Redacted, line, redact};
 use crate::text::one_line;
 
 const MAX_PROMPT_CHARS: usize = 200;
@@ -12,6 +12,12 @@ const WINDOW_BYTES: usize = 8192;
 
 /// A text of more lines than this is taken for a paste, with the request at either end.
 const MAX_TYPED_LINES: usize = 10;
+
+/// How many lines at the end of a paste may belong to the request.
+const MAX_REQUEST_LINES: usize = 8;
+
+/// An error's line is kept from its start if no more bytes than this come before the error.
+const MAX_LEAD_BYTES: usize = 24;
 
 const GAP: &str = " … ";
 
@@ -39,14 +45,14 @@ pub fn prompt(text: &str) -> Redacted<'static> {
 
 /// A path's end, which holds the file's name.
 pub fn path(path: &str) -> Redacted<'static> {
-    flatten(&redact(path)).keep_end(MAX_PATH_CHARS)
+    redact(path).one_line().keep_end(MAX_PATH_CHARS)
 }
 
 pub fn branch(name: &str) -> Redacted<'static> {
-    flatten(&redact(name)).keep_start(MAX_BRANCH_CHARS)
+    line(name, MAX_BRANCH_CHARS)
 }
 
-/// Joining lines can bring a label next to its value, so the result is redacted again.
+/// The start of a text that may be huge, on one line.
 fn flatten(text: &str) -> Redacted<'static> {
     one_line(&text[..text.floor_char_boundary(WINDOW_BYTES)]).into()
 }
@@ -55,7 +61,9 @@ fn flatten(text: &str) -> Redacted<'static> {
 fn telling_parts(text: &str) -> [&str; 3] {
     let error = error_start(text);
     let is_paste = error.is_some() || text.lines().nth(MAX_TYPED_LINES).is_some();
-    let closing = closing_start(text, is_paste).filter(|&start| error.is_none_or(|at| at < start));
+    let closing = is_paste.then(|| request_start(text, error.unwrap_or(0))).flatten();
+    let closing = closing.or_else(|| question_start(text));
+    let closing = closing.filter(|&start| error.is_none_or(|at| at < start));
     let (body, closing) = text.split_at(closing.unwrap_or(text.len()));
     let Some(error) = error else { return [body, "", closing] };
     let opening = first_line(&body[..error]);
@@ -81,8 +89,11 @@ fn error_start(text: &str) -> Option<usize> {
         "NotFound: ",
     ];
     let find = |sign: &&str| memchr::memmem::rfind(text.as_bytes(), sign.as_bytes());
-    let sign = python_error(text).or_else(|| SIGNS.iter().filter_map(find).max())?;
-    Some(text[..sign].trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len())
+    let pytest = || Some(memchr::memmem::find(text.as_bytes(), b"\nE   ")? + 1);
+    let sign =
+        python_error(text).or_else(pytest).or_else(|| SIGNS.iter().filter_map(find).max())?;
+    let word = text[..sign].trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
+    Some(Some(line_start(text, word)).filter(|line| word - line <= MAX_LEAD_BYTES).unwrap_or(word))
 }
 
 /// Whatever its class is called, Python's exception is the first line after the indented frames.
@@ -93,13 +104,38 @@ fn python_error(text: &str) -> Option<usize> {
     lines.find(|&line| text[line..].starts_with(char::is_alphabetic))
 }
 
-/// Where the request at the end starts: a paste's last line of prose, or a closing question.
-fn closing_start(text: &str, is_paste: bool) -> Option<usize> {
-    let line_start = text.rfind('\n').map_or(0, |newline| newline + 1);
-    let line = &text[line_start..];
-    if line_start > 0 && is_paste && is_prose(line) && line.len() <= MAX_PROMPT_CHARS {
-        return Some(line_start);
+/// Where the request after a paste starts: among the closing lines of prose that follow the line of
+/// `error`, at the first question, else at the first paragraph, else at the last line.
+fn request_start(text: &str, error: usize) -> Option<usize> {
+    let (mut question, mut paragraph, mut last) = (None, None, None);
+    let (mut start, mut next_prose) = (text.len() + 1, None);
+    for line in text.rsplit('\n').take(MAX_REQUEST_LINES) {
+        start -= line.len() + 1;
+        let line = line.trim_end();
+        if line.is_empty() || line == "```" {
+            paragraph = next_prose.or(paragraph);
+        }
+        if start <= error || !line.is_empty() && !is_prose(line) {
+            break;
+        }
+        if !line.is_empty() {
+            next_prose = Some(start);
+            last = last.or(next_prose);
+        }
+        if line.ends_with(['?', '？']) || line.contains("? ") {
+            question = Some(start);
+        }
     }
+    let start = question.or(paragraph).or(last)?;
+    // Only the start of a long request is kept, so one that ends in its question begins there.
+    let is_long = text.len() - start > MAX_PROMPT_CHARS;
+    question_start(text).filter(|_| is_long).or(Some(start))
+}
+
+/// Where the question that `text` ends with starts.
+fn question_start(text: &str) -> Option<usize> {
+    let line_start = line_start(text, text.len());
+    let line = &text[line_start..];
     let question = line.strip_suffix(['?', '？'])?;
     let sentence =
         [". ", "! ", "。"].iter().filter_map(|end| Some(question.rfind(end)? + end.len()));
@@ -113,7 +149,13 @@ fn closing_start(text: &str, is_paste: bool) -> Option<usize> {
 }
 
 fn is_prose(line: &str) -> bool {
-    line.starts_with(char::is_alphanumeric) && !line.starts_with("at ")
+    let words = line.strip_prefix("- ").or(line.strip_prefix("> ")).unwrap_or(line);
+    let words = words.strip_prefix(['`', '"', '@', '¿']).unwrap_or(words);
+    words.starts_with(char::is_alphanumeric) && !line.starts_with("at ")
+}
+
+fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |newline| newline + 1)
 }
 
 fn first_line(text: &str) -> &str {
@@ -144,6 +186,16 @@ mod tests {
                 "CI fails: … Gone: x … fix it",
             ),
             (format!("{python}ValueError: bad"), "ValueError: bad"),
+            (format!("{python}Gone: x\nwhy is that?\n\nthanks"), "Gone: x … why is that? thanks"),
+            (format!("{python}Gone: x\n\n`send` is\nto blame"), "Gone: x … `send` is to blame"),
+            (format!("{python}Gone: x\n\n- why?\n- fix it"), "Gone: x … - why? - fix it"),
+            (format!("Uncaught TypeError: x\n{node}exit 1\nhelp"), "Uncaught TypeError: x … help"),
+            (
+                format!(
+                    "___ test_a ___\n{node}E   assert 1 == 2\n\na.py:4: AssertionError\n===\nwhy"
+                ),
+                "E assert 1 == 2 … why",
+            ),
             (format!("TypeError: x is null\n{node}what now?"), "TypeError: x is null … what now?"),
             (
                 format!("explain this\nTypeError: x is null\n{node}"),

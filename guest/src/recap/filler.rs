@@ -3,29 +3,51 @@
 /// A prompt made of these alone would tell the next session nothing. Sorted.
 #[rustfmt::skip]
 const FILLER: &[&str] = &[
-    "a", "afternoon", "again", "agreed", "ahead", "all", "alright", "am", "amazing", "and",
-    "any", "anyway", "approved", "are", "awesome", "back", "bitte", "bonjour", "both", "bye",
-    "can", "carry", "cheers", "commit", "continue", "cool", "correct", "could", "danke",
-    "day", "did", "do", "doing", "done", "earlier", "evening", "exactly", "excellent", "fine",
-    "for", "from", "get", "go", "going", "good", "goodbye", "got", "gracias", "great",
-    "hallo", "happened", "have", "hello", "here", "hey", "hi", "hiya", "hmm", "hola", "how",
-    "i", "is", "it", "ja", "just", "k", "keep", "last", "leave", "left", "let", "lets",
-    "lgtm", "look", "looks", "lot", "makes", "me", "merci", "morning", "much", "n", "nah",
-    "nein", "next", "nice", "no", "non", "nope", "now", "obrigado", "of", "off", "oh", "ok",
-    "okay", "on", "oui", "our", "perfect", "pick", "please", "pls", "proceed", "progress",
-    "push", "re", "really", "recap", "remind", "resume", "right", "s", "same", "sense",
-    "session", "ship", "si", "sim", "so", "sounds", "stop", "stopped", "sure", "sí", "thank",
-    "thanks", "that", "thats", "the", "then", "there", "this", "thx", "time", "to", "try",
-    "ty", "up", "us", "vale", "very", "was", "we", "weiter", "well", "were", "what", "whats",
-    "where", "with", "work", "worked", "working", "works", "would", "y", "yeah", "yep", "yes",
-    "yesterday", "yo", "you", "yup", "да", "нет", "привет", "продолжай", "спасибо", "ありがとう",
-    "こんにちは", "はい", "你好", "可以", "好", "好的", "对", "是", "是的", "続けて", "繼續", "继续", "谢谢", "계속", "네",
+    "a", "about", "absolutely", "accept", "accepted", "actually", "afternoon", "again", "agreed",
+    "ah", "ahead", "all", "along", "alright", "am", "amazing", "and", "any", "anything", "anyway",
+    "appreciate", "appreciated", "approve", "approved", "are", "as", "at", "awake", "awesome",
+    "back", "be", "beautiful", "been", "before", "bien", "bitte", "bonjour", "both", "brb",
+    "brilliant", "busy", "bye", "can", "carry", "catch", "cheers", "ciao", "claude", "commit",
+    "confirm", "confirmed", "continue", "continuez", "continuing", "continúa", "cool", "correct",
+    "could", "course", "current", "d", "danke", "day", "dear", "definitely", "did", "didn", "do",
+    "doing", "done", "dónde", "earlier", "en", "ended", "estábamos", "evening", "everything",
+    "exactly", "excellent", "exit", "fantastic", "far", "feel", "fine", "finished", "folks", "for",
+    "from", "geblieben", "genau", "get", "go", "going", "good", "goodbye", "got", "gotcha",
+    "gracias", "great", "greetings", "gut", "guten", "guys", "had", "haha", "hallo", "happened",
+    "has", "have", "hello", "here", "hermes", "hey", "heya", "hi", "hiya", "hmm", "hola", "how",
+    "howdy", "huh", "i", "idea", "in", "indeed", "is", "it", "ja", "job", "just", "k", "keep",
+    "know", "last", "later", "latest", "leave", "left", "let", "lets", "lgtm", "ll", "lol", "look",
+    "looks", "lot", "love", "lovely", "m", "makes", "mate", "me", "merci", "mind", "moin", "moment",
+    "morning", "much", "my", "n", "nah", "neat", "nein", "never", "nevermind", "next", "nice",
+    "night", "no", "non", "nope", "noted", "nothing", "nous", "now", "nvm", "obrigado", "of", "off",
+    "oh", "ok", "okay", "okey", "okie", "on", "one", "oui", "our", "où", "parfait", "pause",
+    "perfect", "perfecto", "pick", "picking", "ping", "plan", "please", "pls", "previous",
+    "previously", "problem", "proceed", "progress", "push", "quick", "quit", "re", "reached",
+    "ready", "really", "recap", "recent", "recently", "remember", "remind", "resume", "resuming",
+    "right", "s", "salut", "same", "sec", "see", "seems", "sense", "session", "ship", "should",
+    "si", "sigue", "sim", "sir", "so", "solid", "sounds", "started", "status", "stehen", "still",
+    "stop", "stopped", "stuff", "summarise", "summarize", "summary", "sup", "super", "sure",
+    "sweet", "sí", "t", "take", "talk", "talking", "tell", "terrific", "than", "thank", "thanks",
+    "thankyou", "that", "thats", "the", "then", "there", "things", "think", "this", "thx", "time",
+    "to", "today", "tomorrow", "try", "tschüss", "ty", "u", "understood", "up", "ur", "us", "va",
+    "vale", "ve", "very", "wait", "want", "waren", "was", "we", "weiter", "well", "were", "what",
+    "whats", "when", "where", "which", "who", "will", "wir", "with", "wo", "wonderful", "work",
+    "worked", "working", "works", "worries", "would", "wow", "y", "yay", "yea", "yeah", "yeh",
+    "yep", "yes", "yesterday", "yo", "you", "your", "yours", "yup", "ça", "étions", "да", "давай",
+    "нет", "ок", "привет", "продолжай", "спасибо", "хорошо", "ありがとう", "ありがとうございます",
+    "おはよう", "お願いします", "こんにちは", "はい", "了解", "你好", "可以", "嗯", "在吗", "好",
+    "好的", "好的谢谢", "对", "我们上次做到哪了", "我们做到哪了", "早上好", "是", "是的", "続けて",
+    "続けてください", "繼續", "继续", "继续吧", "行", "请继续", "谢谢", "감사합니다", "계속", "네",
+    "안녕하세요",
 ];
 
 /// A longer prompt says something, whatever its words.
-const MAX_WORDS: usize = 10;
+const MAX_WORDS: usize = 14;
 
 pub fn says_something(prompt: &str) -> bool {
+    // In a shared chat, Hermes puts the sender's name first.
+    let named = prompt.strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    let prompt = named.map_or(prompt, |(_, rest)| rest);
     let words = prompt.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.enumerate().any(|(index, word)| index >= MAX_WORDS || !is_filler(&word.to_lowercase()))
 }
@@ -42,14 +64,32 @@ mod tests {
     #[test]
     fn only_empty_talk_is_filler() {
         assert!(FILLER.is_sorted());
-        for prompt in
-            ["Yes!", "looks good, commit it", "Where did we leave off?", "👍", "2", "继续"]
-        {
+        for prompt in [
+            "Yes!",
+            "looks good, commit it",
+            "Where did we leave off?",
+            "👍",
+            "2",
+            "继续",
+            "good morning Claude",
+            "[Bob] hi",
+            "catch me up",
+            "can you remind me what we were working on last time?",
+            "what's the status?",
+            "summarize the previous session",
+            "nice job, see you tomorrow",
+        ] {
             assert!(!says_something(prompt), "{prompt}");
         }
-        for prompt in
-            ["run the tests", "yes, but keep the old flag", "fix #12", "修复上传", "/review"]
-        {
+        for prompt in [
+            "run the tests",
+            "yes, but keep the old flag",
+            "fix #12",
+            "修复上传",
+            "/review",
+            "fix the status page",
+            "[Bob] undo that",
+        ] {
             assert!(says_something(prompt), "{prompt}");
         }
     }

@@ -4,10 +4,10 @@
 //! version: readers skip kinds and keys that they do not know, so a change takes a new one.
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{DAY, audience, condense};
 use crate::error::{Error, Result};
+use crate::hash::sha256;
 use crate::redact::Redacted;
 use crate::store::{Entry, Store};
 use crate::wit::types::{Request, Timestamp};
@@ -135,7 +135,7 @@ pub fn plausible(time: Timestamp, now: Timestamp) -> Option<Timestamp> {
 
 /// The first 32 hexadecimal digits of the SHA-256 of `text`.
 pub fn short_hash(text: &str) -> String {
-    Sha256::digest(text).iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+    sha256(text)[..32].to_owned()
 }
 
 fn parse(bytes: &[u8]) -> Vec<Line> {

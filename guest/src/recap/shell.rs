@@ -14,15 +14,14 @@ const FILE: &str = "last_output.json";
 /// A command can hold a whole file, in a here-document.
 const MAX_COMMAND_CHARS: usize = 2000;
 
-/// Written with [`Redacted`] text, and read with text that may be anything.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
-struct Stored<Text: Default> {
+struct Stored {
     ts: Timestamp,
-    command: Text,
+    command: Redacted<'static>,
     exit_code: Option<i32>,
-    stdout: Text,
-    stderr: Text,
+    stdout: Redacted<'static>,
+    stderr: Redacted<'static>,
     redacted: Vec<String>,
 }
 
@@ -34,7 +33,8 @@ pub fn record(store: &dyn Store, request: &Request, run: &ShellRun, max_bytes: u
     if !may_record || max_bytes == 0 {
         return Ok(());
     }
-    let [command, stdout, stderr] = redact_parts(run);
+    let [command, stdout, stderr] =
+        [&run.command, &run.stdout, &run.stderr].map(|text| redact(text));
     let room = max_bytes as usize;
     let stderr_room = stderr.len().min(room - stdout.len().min(room / 2));
     let stored = Stored {
@@ -52,17 +52,13 @@ pub fn record(store: &dyn Store, request: &Request, run: &ShellRun, max_bytes: u
 /// The stored run, redacted by today's rules.
 pub fn last(store: &dyn Store) -> Result<Option<LastRun>> {
     let bytes = store.read(FILE)?.unwrap_or_default();
-    let Ok(stored) = serde_json::from_slice::<Stored<String>>(&bytes) else { return Ok(None) };
+    let Ok(stored) = serde_json::from_slice::<Stored>(&bytes) else { return Ok(None) };
     let Stored { ts, command, exit_code, stdout, stderr, .. } = stored;
-    let parts = [command, stdout, stderr].map(Redacted::from);
+    let parts = [command, stdout, stderr];
     let redacted = kinds(&parts);
     let [command, stdout, stderr] = parts.map(String::from);
     let run = ShellRun { command, exit_code: exit_code.unwrap_or(0), stdout, stderr };
     Ok(Some(LastRun { time: ts, run, redacted }))
-}
-
-fn redact_parts(run: &ShellRun) -> [Redacted<'_>; 3] {
-    [&run.command, &run.stdout, &run.stderr].map(|text| redact(text))
 }
 
 fn kinds(parts: &[Redacted]) -> Vec<String> {

@@ -1,5 +1,7 @@
 //! Tells what the user typed from what an agent's host sends in the user's name.
 
+use memchr::memmem;
+
 /// Openings of messages that nobody typed.
 const NOTICES: &[&str] = &[
     "<task-notification>",
@@ -19,43 +21,74 @@ const NOTES: &[&str] = &[
     "[Note: model was just switched",
     "[Replying to",
     "[System note: ",
+    "[The user attached ",
     "[The user sent ",
     "[Triggering message id: ",
 ];
 
-/// Claude Code's editor extensions put these elements before the user's words.
-const ELEMENTS: &[(&str, &str)] = &[
+/// How other additions before the user's words open and close: those of Claude Code's editor
+/// extensions, then the chat that Hermes's gateway quotes, which is other people's.
+const PREAMBLES: &[(&str, &str)] = &[
     ("<ide_opened_file>", "</ide_opened_file>"),
     ("<ide_selection>", "</ide_selection>"),
     ("<system-reminder>", "</system-reminder>"),
+    ("[Thread context", "\n[End of thread context]\n"),
 ];
 
+/// Stands between a channel's earlier messages and the sender's own.
+const AFTER_CHANNEL: &str = "\n\n[New message]\n";
+
+/// Openings of what Hermes appends for an `@file`.
+const APPENDICES: &[&str] = &["\n\n--- Context Warnings ---\n", "\n\n--- Attached Context ---\n"];
+
 const SKILL: &str = "[IMPORTANT: The user has invoked the ";
+
+/// Openings of the paragraphs that Hermes puts after a skill's own text.
+const SKILL_FOOTERS: &[&str] =
+    &["[Skill ", "[This skill has supporting files:]", "Load any of these with skill_view("];
 
 /// The user's own words in `message`. None if it has none: a task notification, a host's notice,
 /// Hermes's background review, or a skill that was invoked without an instruction.
 pub fn typed_text(message: &str) -> Option<&str> {
     let mut text = message.trim_start_matches('\u{feff}').trim();
-    while let Some(rest) = after_note(text) {
+    while let Some(rest) = after_addition(text) {
         text = rest.trim_start();
     }
     if text.starts_with(SKILL) {
-        text = skill_instruction(text)?.trim();
+        text = skill_instruction(text)?;
     } else if NOTICES.iter().any(|opening| text.starts_with(opening)) {
         return None;
     }
+    let appendix = APPENDICES.iter().filter_map(|it| memmem::find(text.as_bytes(), it.as_bytes()));
+    let text = text[..appendix.min().unwrap_or(text.len())].trim();
     (!text.is_empty()).then_some(text)
 }
 
-fn after_note(text: &str) -> Option<&str> {
+/// What follows the first addition, if `text` starts with one.
+fn after_addition(text: &str) -> Option<&str> {
     if NOTES.iter().any(|opening| text.starts_with(opening)) {
-        return text
-            .split_once("]\n\n")
-            .map(|(_, rest)| rest)
-            .or(text.ends_with(']').then_some(""));
+        let rest = text.split_once("]\n\n").map(|(_, rest)| rest);
+        return rest.or(text.ends_with(']').then_some(""));
     }
-    let (_, closing) = ELEMENTS.iter().find(|(opening, _)| text.starts_with(opening))?;
-    text.split_once(closing).map(|(_, rest)| rest)
+    if let Some((_, closing)) = PREAMBLES.iter().find(|(opening, _)| text.starts_with(opening)) {
+        return text.split_once(closing).map(|(_, rest)| rest);
+    }
+    let (bracket, rest) = text.strip_prefix('[')?.split_once(']')?;
+    if bracket.starts_with("IMPORTANT: ") {
+        return bracket.contains(" skill is auto-loaded.").then(|| after_skills(text)).flatten();
+    }
+    // In a shared chat the sender's name comes first. It is kept unless it hides an addition.
+    let is_name = rest.starts_with(" [IMPORTANT: ") || rest.starts_with(" [Thread context");
+    text.split_once(AFTER_CHANNEL).map(|(_, rest)| rest).or(is_name.then_some(rest))
+}
+
+/// What follows the skills that a gateway loads for a channel.
+fn after_skills(text: &str) -> Option<&str> {
+    let mut rest = &text[text.rfind("\n\n[Skill directory: ")? + 2..];
+    while SKILL_FOOTERS.iter().any(|opening| rest.starts_with(opening)) {
+        rest = rest.split_once("\n\n").map_or("", |(_, rest)| rest);
+    }
+    Some(rest)
 }
 
 /// A bundle's instruction comes before its skills' text, and a single skill's after it.
@@ -82,6 +115,7 @@ mod tests {
             "Review the conversation above and consider saving to memory if appropriate.",
             "Review the conversation above and update two things:",
             "[IMPORTANT: Background process 12 completed]",
+            "[IMPORTANT: The \"tdd\" skill is auto-loaded.]\n\n# TDD, with no sign of its end",
             "[ASYNC DELEGATION COMPLETE — d1]\nresult",
             "[System note: The previous turn was interrupted by a restart.]",
             "[IMPORTANT: The user has invoked the \"tdd\" skill.]\n\n# TDD\nWrite a test first.",
@@ -95,6 +129,13 @@ mod tests {
         for message in [
             "\u{feff} fix the [x] uploader\n",
             "[System note: A new message has arrived.]\n\n[Replying to: \"a\"]\n\nfix the [x] uploader",
+            "[The user attached an image:\na cat]\n[Look closer with a tool]\n\nfix the [x] uploader",
+            "[Recent channel messages]\n[Ann] my plans\n\n[New message]\nfix the [x] uploader",
+            "[Bob] [Thread context — earlier]\nAnn: hi\n[End of thread context]\n\nfix the [x] uploader",
+            "fix the [x] uploader\n\n--- Attached Context ---\n\nKeyError: x",
+            "[Bob] [IMPORTANT: The \"tdd\" skill is auto-loaded. Follow it.]\n\n# TDD\n\n\
+             [Skill directory: /s/tdd]\nResolve paths.\n\n[This skill has supporting files:]\n- a\n\n\
+             Load any of these with skill_view(name).\n\nfix the [x] uploader",
             "<ide_opened_file>The user opened a.py</ide_opened_file>\nfix the [x] uploader",
             "[IMPORTANT: The user has invoked the \"tdd\" skill.]\n\n# TDD\n\nThe user has provided \
              the following instruction alongside the skill invocation: fix the [x] uploader\n\n\
@@ -108,7 +149,11 @@ mod tests {
 
     #[test]
     fn a_prompt_that_only_resembles_a_notice_is_kept() {
-        for message in ["why is <task-notification> recorded?", "Review the conversation above"] {
+        for message in [
+            "why is <task-notification> recorded?",
+            "Review the conversation above",
+            "[bug] the uploader hangs",
+        ] {
             assert_eq!(typed_text(message), Some(message));
         }
     }

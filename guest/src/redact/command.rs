@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bytes::{BLANK, Class, DIGITS, holds_any, last};
+use super::bytes::{BLANK, Class, DIGITS, QUOTES, after, first, holds_any, last};
 use super::scan::Cue;
 use super::value::{Value, is_placeholder};
 
@@ -15,7 +15,8 @@ pub fn password(cue: Cue) -> Option<Range<usize>> {
     let programs: &[&str] = match cue.word()[2] {
         // After `mysql -p` and a space comes a database's name.
         b'p' if is_attached => &["mysql", "mariadb", "sshpass", "7z ", "unrar "],
-        b'p' => &["sshpass", "mongo", " login "],
+        b'p' => &["sshpass", "mongo", " login ", "twine "],
+        b'k' => &["openssl enc"],
         b'a' => &["redis-cli", "valkey-cli"],
         b'P' => &["sqlcmd", "mosquitto_", "zip "],
         _ => &["ldap"],
@@ -25,10 +26,24 @@ pub fn password(cue: Cue) -> Option<Range<usize>> {
     (!is_port && !is_placeholder(value.sample)).then(|| value.span(cue))
 }
 
-/// `curl -u user:SECRET`.
+/// `echo SECRET | docker login --password-stdin` and the like.
+pub fn piped_password(cue: Cue) -> Option<Range<usize>> {
+    const READERS: &[&str] = &["--password-stdin", "--with-token", "sudo -S", "chpasswd"];
+    let line = first(cue.rest(), REACH);
+    let line = &line[..memchr::memchr(b'\n', line).unwrap_or(line.len())];
+    let pipe = memchr::memchr(b'|', line)?;
+    READERS.iter().find(|name| memchr::memmem::find(&line[pipe..], name.as_bytes()).is_some())?;
+    let text = after(cue.rest(), "-n ").unwrap_or(cue.rest());
+    let value = Value::read(text)?;
+    let is_last = QUOTES.and(" ").skip(value.rest(), 4).starts_with(b"|");
+    (is_last && !is_placeholder(value.sample)).then(|| value.span(cue))
+}
+
+/// `curl -u user:SECRET`, and Samba's `-U user%SECRET`.
 pub fn login(cue: Cue) -> Option<Range<usize>> {
-    let value = argument(cue, BLANK.and("=").skip(cue.rest(), 4), &["curl"])?;
-    let colon = memchr::memchr(b':', value.sample)?;
+    let value = argument(cue, BLANK.and("=").skip(cue.rest(), 4), &["curl", "smbclient"])?;
+    let colon =
+        memchr::memchr(b':', value.sample).or_else(|| memchr::memchr(b'%', value.sample))?;
     let span = value.span(cue);
     (!is_placeholder(&value.sample[colon + 1..])).then(|| span.start + colon + 1..span.end)
 }

@@ -2,9 +2,20 @@
 
 use std::borrow::Cow;
 
-use super::{MAX_MARKER, Redacted, marker_end};
+use super::{MAX_MARKER, Redacted, marker_end, redact};
+use crate::text;
+
+/// `text` redacted, on one line, and within `max` characters.
+pub fn line(text: &str, max: usize) -> Redacted<'static> {
+    redact(text).one_line().keep_start(max)
+}
 
 impl Redacted<'_> {
+    /// Joining lines can bring a label next to its value, so the result is redacted again.
+    pub fn one_line(&self) -> Redacted<'static> {
+        text::one_line(self).into()
+    }
+
     /// At most `max` characters: the start, and `…` if more followed.
     pub fn keep_start(&self, max: usize) -> Redacted<'static> {
         if self.chars().nth(max).is_none() {

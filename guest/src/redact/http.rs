@@ -24,16 +24,29 @@ pub fn url_password(cue: Cue) -> Option<Range<usize>> {
     let path = url[first_at..].iter().position(|byte| b"/?,".contains(byte));
     let login = &url[..memchr::memrchr(b'@', &url[..path.map_or(url.len(), |at| first_at + at)])?];
     let Some(colon) = memchr::memchr(b':', login) else {
-        let is_token = login.len() >= 20 && BASE64_URL.all(login) && !reads_as_words(login);
-        return is_token.then(|| cue.end..cue.end + login.len());
+        return is_token(login).then(|| cue.end..cue.end + login.len());
     };
     let (user, password) = (&login[..colon], &login[colon + 1..]);
+    if is_token(user) && is_any(password, &["", "x", "x-oauth-basic", "api_token"]) {
+        return Some(cue.end..cue.end + colon);
+    }
     // In `host:8080/@scope`, the `@` belongs to the path.
     let is_port = password.iter().position(|byte| b"/?<>".contains(byte)).is_some_and(|end| {
         end > 0 && DIGITS.all(&password[..end]) || is_any(&password[..end], &["port"])
     });
     let is_password = Class::of("/[<>").count(user) == 0 && !is_port;
     (is_password && !is_placeholder(password)).then(|| cue.end + colon + 1..cue.end + login.len())
+}
+
+fn is_token(user: &[u8]) -> bool {
+    user.len() >= 20 && BASE64_URL.all(user) && !reads_as_words(user)
+}
+
+/// Oracle's `user/password@host`.
+pub fn oracle_password(cue: Cue) -> Option<Range<usize>> {
+    let rest = BASE64_URL.skip(cue.rest(), SAMPLE).strip_prefix(b"/")?;
+    let length = first(rest, SAMPLE).iter().position(|&byte| SPACE.and("@").has(byte))?;
+    (rest[length] == b'@' && !is_placeholder(&rest[..length])).then(|| cue.span(rest, length))
 }
 
 /// Go's `user:password@tcp(host)`.

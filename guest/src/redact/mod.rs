@@ -21,7 +21,9 @@ mod value;
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+pub use self::cut::line;
 
 const MARKER_START: &str = "[REDACTED:";
 
@@ -33,7 +35,10 @@ const MAX_MARKER: usize = 52;
 const MAX_PASSES: usize = 4;
 
 /// Text that has been through [`redact`]. Whatever stores or shows text takes this type.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+///
+/// Reading one from a file redacts it again, so that new rules cover old records.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String")]
 pub struct Redacted<'a>(Cow<'a, str>);
 
 /// Replaces each credential with `[REDACTED:<kind>]`. Every line keeps its number, and markers

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use memchr::{memmem, memrchr};
 
+use super::bytes::{SPACE, last};
+use super::label::{MAX_BLANKS, runs_on};
 use super::scan::Cue;
 use super::{private_key, redact_bytes};
 
@@ -23,7 +25,7 @@ fn settled_length(input: &[u8]) -> usize {
     let floor = whole_lines.saturating_sub(MAX_HELD);
     let mut cut = whole_lines;
     while cut > 0 {
-        let last_line = line_start(cut - 1);
+        let last_line = line_start(cut - SPACE.run_back(last(&input[..cut], MAX_BLANKS)));
         cut = match open_key(&input[floor..cut]) {
             Some(start) => line_start(floor + start),
             None if runs_on(&input[last_line..cut]) => last_line,
@@ -34,12 +36,6 @@ fn settled_length(input: &[u8]) -> usize {
         }
     }
     cut
-}
-
-/// Whether the value for a name on `line` may be on the next one.
-fn runs_on(line: &[u8]) -> bool {
-    matches!(line.trim_ascii_end(), [.., b'=' | b'(' | b'\\'] | [.., b'=', b'>'])
-        || memmem::find(line, b"name: ").is_some()
 }
 
 /// The start of a private key that may go on after `text`.

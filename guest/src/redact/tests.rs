@@ -81,10 +81,42 @@ const PASSWORDS: &[&str] = &[
     "ALTER USER bob WITH PASSWORD '§';",
     "image: db:${DB_PASSWORD:-§}",
     "get(url, auth=(\"bob\", \"§\"))",
+    "REDIS_PASS=§",
+    "[client]\npassword = §\n",
+    "password: § # for development",
+    "define('DB_PASSWORD', '§');",
+    "process.env.DB_PASSWORD ?? \"§\"",
+    "password = SecretStr(\"§\")",
+    "{\"name\": \"DB_PASSWORD\", \"value\": \"§\"}",
+    "<ws:Password Type=\"text\"><![CDATA[§]]></ws:Password>",
+    "keytool -keypass § -list",
+    "我的密码是§。",
     "\x1b[1mpw\x1b[0m: \x1b[32m§\n",
 ];
 
+/// Places where a password of plain letters could be an ordinary word.
+const CHOSEN_PASSWORDS: &[&str] = &[
+    "§ is my password",
+    "use § as the admin password.",
+    "the password should be §",
+    "password -> §",
+    "| password | § |",
+    "Password:\n\n§\n",
+    "password: |\n  §\n",
+    "<password>\n  §\n</password>",
+    "<property name=\"db.password\">§</property>",
+    "Driver={x};Pwd={§};",
+    "builder.password(\"§\")",
+    "requirepass §",
+];
+
 const KEYS: &[&str] = &[
+    "use § as the api key",
+    "here is the api key, §",
+    "API key (production): §",
+    "here is my token:\n§",
+    "GH_PAT=§",
+    "datadog = \"§\"",
     "ENCRYPTION_KEY=§",
     "DATADOG_KEY: §",
     "AccountName=a;AccountKey=§;EndpointSuffix=x",
@@ -163,6 +195,13 @@ const LEFT_ALONE: &[&str] = &[
     "mysql -u root -p shop",
     "mkdir -p build && docker run -p 8080:80 -u 1000:1000 mysql",
     "pem.replace(\"-----BEGIN PRIVATE KEY-----\", \"\").replace(\"-----END PRIVATE KEY-----\", \"\")",
+    "use argon2id as the password hash",
+    "--- PASS: TestUpload123 (0.00s)",
+    "tests pass: 120/120",
+    "password:\n  min8chars: true",
+    "<string name=\"password\">Passwort</string>",
+    "echo \"$TOKEN\" | docker login --password-stdin",
+    "see the heroku commit 2fd4e1c67a2d28fced849ee1bb76e7391b93eb12",
     "Token::Identifier => parse_identifier(),",
     "password=[REDACTED:github-token] [REDACTED:generic-secret-assignment]",
 ];
@@ -192,6 +231,8 @@ fn tokens_without_a_prefix_are_found_against_any_text() {
         ("azure-client-secret", format!("{}8Q~{}", part(ALNUM, 3), part(url, 34))),
         ("terraform-token", format!("{}.atlasv1.{}", part(ALNUM, 14), part(ALNUM, 67))),
         ("mailchimp-api-key", format!("{}-us14", part(HEX, 32))),
+        ("airtable-token", format!("pat{}.{}", part(ALNUM, 14), part(HEX, 64))),
+        ("harness-api-key", format!("pat.{}.{}.{}", part(url, 22), part(HEX, 24), part(ALNUM, 20))),
         ("maxmind-license-key", format!("{}_{}_mmk", part(ALNUM, 6), part(ALNUM, 29))),
     ] {
         assert_replaced(SURROUNDINGS, &token, kind);
@@ -215,6 +256,7 @@ fn a_labelled_password_is_found_however_weak() {
         let templates: Vec<_> = PASSWORDS.iter().copied().filter(fits).collect();
         assert_replaced(&templates, password, "generic-secret-assignment");
     }
+    assert_replaced(CHOSEN_PASSWORDS, "Tr0ub4dor&3", "generic-secret-assignment");
     let quoted = ["passphrase = \"§\""];
     assert_replaced(&quoted, "correct horse battery staple", "generic-secret-assignment");
 }
@@ -241,7 +283,11 @@ fn urls_lose_only_their_credentials() {
     for password in ["swordfish", "p@ss:w0rd", "a%40b#c"] {
         assert_replaced(&urls, password, "connection-string-password");
     }
+    let others = [r"postgres:\/\/app:§@h\/db", "jdbc:oracle:thin:app/§@h:1521"];
+    assert_replaced(&others, "swordfish", "connection-string-password");
     let mut rng = Rng::with_seed(5);
+    let token = draw(&mut rng, HEX, 40);
+    assert_replaced(&["https://§:x-oauth-basic@h/a"], &token, "connection-string-password");
     let path = format!("{}/{}", draw(&mut rng, DIGITS, 18), draw(&mut rng, ALNUM, 24));
     let hooks = ["https://hooks.slack.com/§", "(https://discord.com/api/webhooks/§)"];
     assert_replaced(&hooks, &path, "webhook-url");
@@ -255,6 +301,8 @@ fn command_lines_and_headers_lose_only_their_credentials() {
         "mysqldump -p'§' shop",
         "sshpass -p § ssh -p 2222 h",
         "docker login -u bob -p § registry",
+        "echo '§' | docker login --password-stdin",
+        "smbclient -U bob%§ //h/share",
         "redis-cli -a § ping",
         "curl -u bob:§ https://h",
         "curl -s \\\n  --user 'bob:§' https://h",
@@ -339,7 +387,14 @@ fn a_stream_gives_the_same_result_wherever_it_is_cut() {
     let mut text = b"\xff\xfe not UTF-8 \x80\n".to_vec();
     for is_closed in [true, false] {
         text.extend(format!("{}\n", private_key(&mut rng, "\n", is_closed)).bytes());
-        text.extend(PASSWORDS.join("\n").replace('§', "hunter22").bytes().chain(*b"\n"));
+        text.extend(
+            [PASSWORDS, CHOSEN_PASSWORDS]
+                .concat()
+                .join("\n")
+                .replace('§', "hunter22")
+                .bytes()
+                .chain(*b"\n"),
+        );
     }
     for size in [1, 7, 100, 1000] {
         let (mut held, mut output) = (Vec::new(), Vec::new());

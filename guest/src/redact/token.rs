@@ -1,9 +1,10 @@
 //! Credentials that their own shape gives away.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::bytes::{
-    ALNUM, BASE64, BASE64_URL, Class, DIGITS, HEX, IDENTIFIER, after, first, is_boundary, last,
+    ALNUM, BASE64, BASE64_URL, Class, DIGITS, HEX, IDENTIFIER, LOWER, after, first, is_boundary,
+    last,
 };
 use super::scan::Cue;
 use super::value::{SAMPLE, is_scrambled, reads_as_words};
@@ -41,7 +42,11 @@ pub fn prefixed(cue: Cue, body: Body, follows_token: bool) -> Option<Range<usize
     {
         return None;
     }
-    let may_be_name = cue.word().len() <= SHORT_PREFIX || body.class.has(b'_');
+    // A name with hyphens keeps to one case.
+    let is_mixed = cue.word().ends_with(b"-")
+        && sample.iter().any(u8::is_ascii_uppercase)
+        && sample.iter().any(u8::is_ascii_lowercase);
+    let may_be_name = cue.word().len() <= SHORT_PREFIX || body.class.has(b'_') && !is_mixed;
     if may_be_name && body.class.has(b'z') && reads_as_words(sample) && DIGITS.count(sample) < 2 {
         return None;
     }
@@ -81,17 +86,27 @@ pub fn telegram(cue: Cue) -> Option<Range<usize>> {
 
 /// Three dotted parts, the first of which is a number in base 64.
 pub fn discord(cue: Cue) -> Option<Range<usize>> {
+    dotted(cue, &[21..=26, 6..=7], 27)
+}
+
+/// Parts of these `lengths` after the cue, each with a dot, then `least` or more characters.
+pub fn dotted(cue: Cue, lengths: &[RangeInclusive<usize>], least: usize) -> Option<Range<usize>> {
     if !is_boundary(cue.before()) {
         return None;
     }
-    let mut rest = &cue.text[cue.start..];
-    for lengths in [23..=28, 6..=7] {
+    let mut rest = cue.rest();
+    for lengths in lengths {
         let length = BASE64_URL.run(first(rest, SAMPLE));
         rest = rest[length..].strip_prefix(b".").filter(|_| lengths.contains(&length))?;
     }
     let signature = &rest[..BASE64_URL.run(first(rest, SAMPLE))];
-    (signature.len() >= 27 && !reads_as_words(signature))
+    (signature.len() >= least && !reads_as_words(signature))
         .then(|| cue.start..cue.span(rest, signature.len()).end)
+}
+
+/// A webhook on anybody's server, whose path ends in 26 small letters and digits.
+pub fn mattermost(cue: Cue) -> Option<Range<usize>> {
+    url_path(cue, LOWER).filter(|span| span.len() == 26)
 }
 
 /// Three characters, a digit, `Q~`, and 31 or more.

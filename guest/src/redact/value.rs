@@ -246,10 +246,10 @@ pub fn is_ordinary_word(value: &[u8]) -> bool {
         "flag", "flags", "from", "function", "given", "gone", "here", "hidden", "incorrect",
         "input", "instead", "integer", "invalid", "known", "lambda", "long", "lost", "never", "nil",
         "none", "null", "number", "object", "okay", "only", "option", "options", "parameter",
-        "password", "prompt", "public", "reset", "right", "safe", "same", "secure", "self", "short",
-        "shown", "still", "string", "strong", "switch", "text", "that", "then", "there", "this",
-        "true", "unknown", "unset", "valid", "value", "varchar", "weak", "what", "when", "which",
-        "will", "with", "without", "wrong",
+        "password", "plaintext", "prompt", "public", "reset", "right", "safe", "same", "secure",
+        "self", "short", "shown", "simple", "still", "string", "strong", "switch", "text", "that",
+        "then", "there", "this", "true", "unknown", "unset", "valid", "value", "varchar", "weak",
+        "what", "when", "which", "will", "with", "without", "wrong",
     ];
     const ENDINGS: &[&str] =
         &["ed", "ing", "ble", "ory", "ary", "ive", "nal", "ent", "ly", "less", "tion", "ous"];

@@ -9,9 +9,10 @@ mod tie;
 use std::ops::Range;
 
 pub use name::Word;
+pub use tie::{MAX_BLANKS, runs_on};
 
 use self::name::{Bar, MAX_NAME, Name};
-use self::tie::{MAX_BLANKS, Tie};
+use self::tie::Tie;
 use super::bytes::{
     BASE64_URL, BLANK, Class, DIGITS, HEX, IDENTIFIER, LETTERS, LOWER, UPPER, after_any,
     ends_with_any, first, holds_any, is_any, last,
@@ -25,27 +26,34 @@ use super::value::{
 /// The value given for the name that `cue` is part of, if it is a credential.
 pub fn value(cue: Cue, word: Word) -> Option<Range<usize>> {
     let name = Name::around(cue)?;
-    let (tie, value) = tie::follow(&name)?;
+    let judge = |(tie, value): (Tie, Value)| {
+        is_credential(&name, word, tie, &value).then(|| value.span(cue))
+    };
+    tie::follow(&name).and_then(judge).or_else(|| tie::before(&name).and_then(judge))
+}
+
+fn is_credential(name: &Name, word: Word, tie: Tie, value: &Value) -> bool {
     let text = value.sample;
     // Most mentions end here, before the costlier questions.
     let is_in_prose = matches!(tie, Tie::Is | Tie::Loose) && word != Word::Password;
-    if text.len() < if is_in_prose { 6 } else { 3 } {
-        return None;
+    if text.len() < if is_in_prose { 6 } else { 3 } || is_in_prose && word == Word::Vendor {
+        return false;
     }
-    let bar = match name.bar(word)? {
-        Bar::Literal if tie == Tie::Loose && word == Word::Password => Bar::Mixed,
-        Bar::Literal | Bar::Mixed if tie == Tie::Loose => Bar::Random,
-        bar => bar,
+    let bar = match name.bar(word) {
+        Some(Bar::Literal) if tie == Tie::Loose && word == Word::Password => Bar::Mixed,
+        Some(Bar::Literal | Bar::Mixed) if tie == Tie::Loose => Bar::Random,
+        Some(bar) => bar,
+        None => return false,
     };
     let clears_bar = match bar {
-        Bar::Literal => is_literal(&name, tie, &value),
-        Bar::Mixed => is_random(text) || is_chosen(tie, &value),
+        Bar::Literal => is_literal(name, word, tie, value),
+        Bar::Mixed => is_random(text) || is_chosen(tie, value),
         Bar::Random => is_random(text),
         Bar::RandomNotId => is_random(text) && !is_id(text),
     };
     let stands_for_one =
         || is_placeholder(text) || is_location(text) || !value.is_quoted() && is_code(text);
-    (clears_bar && !stands_for_one()).then(|| value.span(cue))
+    clears_bar && !stands_for_one()
 }
 
 /// The kind of a value whose name says whose it is.
@@ -58,7 +66,7 @@ pub fn special_kind(cue: Cue) -> Option<&'static str> {
 }
 
 /// Whether a password's value is a literal, and not a variable, a type or the sentence going on.
-fn is_literal(name: &Name, tie: Tie, value: &Value) -> bool {
+fn is_literal(name: &Name, word: Word, tie: Tie, value: &Value) -> bool {
     const LABELS: &[&str] = &["password", "passphrase", "secret", "token", " key"];
     let text = value.sample;
     let names_variable = UPPER.and("_").all(text) && text.contains(&b'_');
@@ -80,7 +88,7 @@ fn is_literal(name: &Name, tie: Tie, value: &Value) -> bool {
         return true;
     }
     let rest = BLANK.skip(value.rest(), MAX_BLANKS);
-    let ends_line = rest.is_empty() || Class::of("\r\n").starts(rest);
+    let ends_line = rest.is_empty() || Class::of("\r\n#").starts(rest);
     // In code a capital would open a type's name.
     let small = if tie == Tie::Is { UPPER.skip(text, 1) } else { text };
     let is_plain = text.len() >= 6 && LOWER.and("-").all(small) && !is_ordinary_word(text);
@@ -92,9 +100,20 @@ fn is_literal(name: &Name, tie: Tie, value: &Value) -> bool {
             let is_spoken_of = holds_any(last(name.cue.before(), 24), &["my ", "our ", "the "]);
             is_plain && is_spoken_of && (ends_line || Class::of(".,").starts(rest))
                 || is_plain && ends_with_any(name.cue.before(), &["my "])
+                || is_plain && word == Word::Password && is_personal(name)
+        }
+        // An INI file's line. In code, the name would belong to an object or be indented.
+        Tie::Spaced if word == Word::Password => {
+            let starts_line = matches!(name.before, [] | [.., b'\n']);
+            is_plain && ends_line && starts_line && !holds_any(text, &["pass", "pw", "secret"])
         }
         Tie::Spaced | Tie::Loose => false,
     }
+}
+
+/// "my db password", or a label in a script in which a Latin word is no part of the sentence.
+fn is_personal(name: &Name) -> bool {
+    !name.cue.word()[0].is_ascii() || holds_any(last(name.cue.before(), 12), &["my "])
 }
 
 /// Whether a value looks like a password that someone chose.
@@ -105,7 +124,8 @@ fn is_chosen(tie: Tie, value: &Value) -> bool {
         && DIGITS.count(text) < 3
         && Class::of(",;)").starts(value.rest())
         && reads_as_words(text);
-    let is_number = LETTERS.count(text) == 0 && (tie == Tie::Loose || tie == Tie::Spaced)
+    let is_number = LETTERS.count(text) == 0
+        && (matches!(tie, Tie::Loose | Tie::Spaced) || text.contains(&b'/'))
         || text.starts_with(b"0x");
     (is_mixed(text) || is_scrambled(text)) && !is_number && !(may_be_code && is_argument)
 }

@@ -21,6 +21,8 @@ pub enum Word {
     Hint,
     /// A credential only in a URL.
     Signature,
+    /// The name of a service whose keys have no prefix.
+    Vendor,
 }
 
 /// The least that a value must look like.
@@ -80,8 +82,10 @@ impl<'a> Name<'a> {
             "cache", "foreign", "host", "idempotency", "object", "page", "partition", "primary",
             "pub", "public", "publickey", "publishable", "row", "site", "sort", "websocket",
         ];
-        const ACCOUNTS: &[&str] =
-            &["admin", "db", "ftp", "mail", "pg", "root", "smtp", "sql", "ssh", "store", "user"];
+        const ACCOUNTS: &[&str] = &[
+            "admin", "database", "db", "ftp", "key", "mail", "pg", "root", "smtp", "sql", "ssh",
+            "store", "user",
+        ];
         const SECRET_TOKENS: &[&str] = &["access", "api", "auth", "bot", "refresh", "secret"];
         let follows = |words| ends_with_any(self.qualifier(), words);
         let bar = match word {
@@ -96,13 +100,19 @@ impl<'a> Name<'a> {
             Word::Token => Bar::Random,
             _ if !self.starts_word() => return None,
             Word::ShortPassword if !is_any(self.cue.word(), &["pass"]) => Bar::Literal,
+            // Go's test runner prints this before each test's name.
+            Word::ShortPassword if self.before.ends_with(b"--- ") => return None,
+            Word::ShortPassword if self.is_variable() && !self.head.is_empty() => Bar::Literal,
             Word::ShortPassword => Bar::Mixed,
+            Word::Signature if self.before.ends_with(b", ") && self.rest().starts_with(b"=") => {
+                Bar::Random
+            }
             Word::Signature if !self.is_parameter() => return None,
             Word::Signature => Bar::Mixed,
             Word::Key | Word::Hint if self.head.is_empty() && !self.is_parameter() => {
                 Bar::RandomNotId
             }
-            Word::Key | Word::Hint => Bar::Random,
+            Word::Key | Word::Hint | Word::Vendor => Bar::Random,
         };
         self.weigh_tail(bar)
     }

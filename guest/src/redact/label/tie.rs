@@ -1,14 +1,19 @@
 //! The syntax between a name and its value.
 
+use memchr::memmem;
+
 use super::name::{MAX_NAME, Name};
 use crate::redact::bytes::{
-    ALNUM, BASE64_URL, BLANK, DIGITS, IDENTIFIER, QUOTES, SPACE, after, after_any, ends_with_any,
-    first,
+    ALNUM, BASE64_URL, BLANK, Class, DIGITS, IDENTIFIER, LETTERS, QUOTES, SPACE, UPPER, after,
+    after_any, ends_with_any, first, last,
 };
-use crate::redact::value::{Value, is_ordinary_word};
+use crate::redact::value::{SAMPLE, Value, is_ordinary_word, is_random};
 
 /// Room for the padding of aligned assignments.
 pub const MAX_BLANKS: usize = 40;
+
+/// The most that is read of an element's attributes, or of a value that comes before its name.
+const REACH: usize = 200;
 
 /// How a value is tied to its name.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,28 +38,114 @@ pub fn follow<'a>(name: &Name<'a>) -> Option<(Tie, Value<'a>)> {
     let closed = QUOTES.and("\\]*").skip(rest, 4);
     let next = BLANK.skip(closed, MAX_BLANKS);
     let is_tight = next.len() == rest.len();
+    if let Some(found) = element(name) {
+        return Some(found);
+    }
     match next.first()? {
-        b'>' if is_tight && name.before.ends_with(b"<") => element(&next[1..]),
         b'=' | b':' | b'!' | b'?' | b'|' | b'<' | b'%' => operator(name, next, is_tight),
-        b',' if name.is_quoted() => quoted(Tie::Loose, &next[1..]),
-        b'(' if is_tight && after(name.head, "set").is_some() => quoted(Tie::Loose, &next[1..]),
+        b',' if name.is_quoted() => next_argument(name, &next[1..]),
+        b',' => any(Tie::Loose, &next[1..]).filter(|(_, value)| is_random(value.sample)),
+        b'(' if is_tight && after(name.head, "set").is_some() => quoted(Tie::Spaced, &next[1..]),
+        b'(' if is_tight && name.before.ends_with(b".") => quoted(Tie::Loose, &next[1..]),
+        b'(' if !is_tight => any(Tie::Loose, after_aside(next)?),
         _ => attribute(name, closed).or_else(|| prose(name, next, is_tight)),
     }
 }
 
+/// The value in "VALUE is my password" and "use VALUE as the api key".
+pub fn before<'a>(name: &Name<'a>) -> Option<(Tie, Value<'a>)> {
+    const LINKS: [&str; 6] = [" as the ", " as my ", " as ", " is the ", " is my ", " is our "];
+    let text = name.before.strip_suffix(b" ")?;
+    // In "argon2id as the password hash", the label is not what the phrase is about.
+    let rest = BLANK.skip(name.rest(), 1);
+    if LETTERS.starts(rest) && after_any(rest, &["and ", "for ", "to "]).is_none() {
+        return None;
+    }
+    let unqualified = &text[..text.len() - LETTERS.run_back(last(text, MAX_NAME))];
+    let text = [name.before, unqualified]
+        .into_iter()
+        .find_map(|text| LINKS.iter().find_map(|link| text.strip_suffix(link.as_bytes())))?;
+    let word = last(text, REACH).rsplit(|&byte| SPACE.has(byte)).next()?;
+    any(Tie::Loose, &name.cue.text[text.len() - word.len()..])
+}
+
+/// Whether the value for a name on `line` may be on a later one.
+pub fn runs_on(line: &[u8]) -> bool {
+    const ENDINGS: &[&str] = &["=", "(", "\\", ">", ":", "：", ": |", ": |-", ": >-"];
+    ends_with_any(line.trim_ascii_end(), ENDINGS) || memmem::find(line, b"name: ").is_some()
+}
+
 fn any(tie: Tie, text: &[u8]) -> Option<(Tie, Value<'_>)> {
-    Some((tie, Value::read(after_colour(BLANK.skip(text, MAX_BLANKS)))?))
+    const WRAPPERS: &[&str] = &[
+        "Secret(",
+        "SecretStr(",
+        "Secret::new(",
+        "SecretString::from(",
+        "String::from(",
+        "Some(",
+        "new String(",
+        "[]byte(",
+    ];
+    let text = after_colour(BLANK.skip(text, MAX_BLANKS));
+    let wrapped = after_any(text, WRAPPERS).filter(|inner| QUOTES.starts(inner));
+    Some((tie, Value::read(wrapped.unwrap_or(text))?))
+}
+
+/// What follows a colon: on the same line, or else alone on the next that is not blank.
+fn after_colon(text: &[u8]) -> Option<(Tie, Value<'_>)> {
+    let rest = BLANK.skip(text, MAX_BLANKS);
+    let rest = after_any(rest, &["|-", ">-", "|", ">"]).unwrap_or(rest);
+    if !Class::of("\r\n").starts(rest) {
+        return any(Tie::Colon, text);
+    }
+    let is_alone = |value: &Value| {
+        let rest = QUOTES.and(", ").skip(value.rest(), 4);
+        value.sample.len() == SAMPLE || matches!(rest, [] | [b'\r' | b'\n', ..])
+    };
+    any(Tie::Loose, SPACE.skip(rest, MAX_BLANKS)).filter(|(_, value)| is_alone(value))
+}
+
+/// `("DB_PASSWORD", "value")`, or `"name": "DB_PASSWORD", "value": "…"`.
+fn next_argument<'a>(name: &Name, text: &'a [u8]) -> Option<(Tie, Value<'a>)> {
+    if let Some(text) = after(BLANK.skip(text, MAX_BLANKS), "\"value\":") {
+        return quoted(Tie::Spaced, text);
+    }
+    let is_variable = name.is_variable() && ends_with_any(name.before, &["(\"", "('"]);
+    let (tie, value) = quoted(Tie::Loose, text)?;
+    Some((if is_variable && !UPPER.all(value.sample) { Tie::Spaced } else { tie }, value))
+}
+
+/// What follows "(production):".
+fn after_aside(text: &[u8]) -> Option<&[u8]> {
+    after(BASE64_URL.and(" ").skip(&text[1..], MAX_NAME), "):")
 }
 
 fn quoted(tie: Tie, text: &[u8]) -> Option<(Tie, Value<'_>)> {
     any(tie, text).filter(|(_, value)| value.is_quoted())
 }
 
-/// `<password>value</password>`.
-fn element(content: &[u8]) -> Option<(Tie, Value<'_>)> {
-    let length = content.iter().position(|byte| b"<\n".contains(byte))?;
+/// `<password>value</password>`, and `<property name="db.password">value</property>`.
+fn element<'a>(name: &Name<'a>) -> Option<(Tie, Value<'a>)> {
+    let opening =
+        &name.before[..name.before.len() - ALNUM.and(".:").run_back(last(name.before, MAX_NAME))];
+    let (tie, rest) = match opening {
+        [.., b'<'] => (Tie::Setting, name.rest()),
+        // The element may hold a translation of the word.
+        _ if opening.ends_with(b"name=\"") => (Tie::Loose, name.rest()),
+        _ => return None,
+    };
+    let end = first(rest, REACH).iter().position(|byte| b"<>\n".contains(byte))?;
+    let content = SPACE.skip(rest[end..].strip_prefix(b">")?, MAX_BLANKS);
+    if let Some(data) = after(content, "<![CDATA[") {
+        return Some((tie, Value::delimited(data, memmem::find(first(data, REACH), b"]]>")?)?));
+    }
+    let length = content.iter().position(|byte| b"<\r\n".contains(byte))?;
     let value = Value::delimited(content, length)?;
-    content[length..].starts_with(b"</").then_some((Tie::Setting, value))
+    // On a line of its own it is judged without the closing tag, which a stream may not have yet.
+    if Class::of("\r\n").starts(&rest[end + 1..]) {
+        return Some((Tie::Loose, value));
+    }
+    content[length..].starts_with(b"</").then_some((tie, value))
 }
 
 /// `name="password" value="…"`, and the same in YAML.
@@ -68,6 +159,13 @@ fn operator<'a>(name: &Name, next: &'a [u8], is_tight: bool) -> Option<(Tie, Val
     if let Some(text) = after_any(next, &["===", "==", "!==", "!="]) {
         return quoted(Tie::Loose, text);
     }
+    if let Some(text) = after_any(next, &["|| ", "?? "]) {
+        return quoted(Tie::Spaced, text);
+    }
+    // A table's next cell.
+    if let Some(text) = after(next, "| ").filter(|_| name.before.ends_with(b"| ")) {
+        return any(Tie::Loose, text);
+    }
     // The second is a shell variable's default.
     let is_expansion = name.before.ends_with(b"${");
     if let Some(text) = after(next, "%3D").or(after(next, ":-").filter(|_| is_expansion)) {
@@ -76,6 +174,10 @@ fn operator<'a>(name: &Name, next: &'a [u8], is_tight: bool) -> Option<(Tie, Val
     if let Some(text) = after_any(next, &["=>", ":=", "?=", "||=", "<-", "="]) {
         if is_tight && next[0] == b'=' && !SPACE.and(">").starts(&next[1..]) {
             let is_setting = name.is_variable() || name.is_option() || name.is_parameter();
+            // ODBC's way to quote.
+            if let Some(inner) = after(text, "{").filter(|_| name.before.ends_with(b";")) {
+                return any(Tie::Loose, inner);
+            }
             return any(if is_setting { Tie::Setting } else { Tie::Equals }, text);
         }
         // A formatter may have moved a long literal to the next line.
@@ -83,12 +185,15 @@ fn operator<'a>(name: &Name, next: &'a [u8], is_tight: bool) -> Option<(Tie, Val
             .or_else(|| any(Tie::Spaced, text).filter(|_| !is_tight));
     }
     let text = after_any(next, &[":**", ":"]).filter(|text| !text.starts_with(b":"))?;
-    after_type(text).map_or_else(|| any(Tie::Colon, text), |text| quoted(Tie::Spaced, text))
+    after_type(text).map_or_else(|| after_colon(text), |text| quoted(Tie::Spaced, text))
 }
 
-fn prose<'a>(name: &Name, next: &'a [u8], is_tight: bool) -> Option<(Tie, Value<'a>)> {
-    if let Some(text) = after(next, "：") {
-        return any(Tie::Colon, text);
+fn prose<'a>(name: &Name<'a>, next: &'a [u8], is_tight: bool) -> Option<(Tie, Value<'a>)> {
+    if let Some(text) = after_any(next, &["：", "below:"]) {
+        return after_colon(text);
+    }
+    if let Some(text) = after_any(name.rest(), &["'s ", "’s ", " - ", " -> ", " – ", " — "]) {
+        return any(Tie::Loose, text);
     }
     if let Some((tie, text)) = after_verb(next) {
         return any(tie, text);
@@ -99,20 +204,34 @@ fn prose<'a>(name: &Name, next: &'a [u8], is_tight: bool) -> Option<(Tie, Value<
     }
     let (_, value) = any(Tie::Loose, next)?;
     let is_argument = name.is_option() && next[0] != b'-' && !is_ordinary_word(value.sample);
-    let is_sql = name.cue.word() == b"PASSWORD" && next[0] == b'\'' && !name.is_quoted();
+    let is_sql = next[0] == b'\''
+        && (name.cue.word() == b"PASSWORD" && !name.is_quoted()
+            || name.before.ends_with(b" with "));
     Some((if is_argument || is_sql { Tie::Setting } else { Tie::Loose }, value))
 }
 
 /// What follows "is", "to" or "for the staging database is".
 fn after_verb(text: &[u8]) -> Option<(Tie, &[u8])> {
-    const IS: &[&str] = &["is: ", "is now ", "is set to ", "is ", "was ", "ist ", "est ", "es "];
+    const IS: &[&str] = &[
+        "is: ",
+        "is now ",
+        "is set to ",
+        "is ",
+        "was ",
+        "ist ",
+        "lautet ",
+        "est ",
+        "es ",
+        "é ",
+        "è ",
+    ];
     const IS_UNSPACED: &[&str] = &["是", "为", "は", "는"];
     /// Longer than the words that say what a credential is for.
     const LONG_WORD: usize = 16;
     if let Some(rest) = after_any(text, IS).or_else(|| after_any(text, IS_UNSPACED)) {
         return Some((Tie::Is, after_any(rest, &[":", "："]).unwrap_or(rest)));
     }
-    if let Some(rest) = after(text, "to ") {
+    if let Some(rest) = after_any(text, &["to ", "should be ", "will be "]) {
         return Some((Tie::Loose, rest));
     }
     let mut rest = after_any(text, &["for ", "of ", "on "])?;
