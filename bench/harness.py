@@ -1,11 +1,13 @@
 """What every benchmark shares: its inputs, its report, and how a process is timed."""
 
+import fcntl
 import json
 import os
 import shutil
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,6 +71,14 @@ def hook(
     run = timed([binary, "_hook", action], project, payload, environment)
     reply = json.loads(run.stdout or "{}")
     return Run(reply.get("hookSpecificOutput", {}).get("additionalContext", ""), run.millis)
+
+
+@contextmanager
+def without_refresh(project: Path) -> Iterator[None]:
+    """Keeps hooks from starting a background refresh, which would race with the benchmark."""
+    with (project / ".neuralmind/refresh.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def percentile(values: Sequence[float], share: float) -> float:
