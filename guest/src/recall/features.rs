@@ -62,6 +62,7 @@ features! {
     AskedRole = "asked-role",
     Quoted = "quoted",
     QuotedLine = "quoted-line",
+Siblings = "siblings",
     /// The session has just read or edited it.
     Recent = "recent",
     /// Earlier work links it to the best match.

@@ -88,6 +88,7 @@ fn views(term: &TermEvidence) -> Views {
         return [0.0, super::lab("PAIR", 0.5), 0.0];
     }
     [term.weight(), f32::from(u8::from(term.query.in_title)), repeats(term.query.in_prose)]
+        .map(|w| w * term.salience)
 }
 
 fn add(sum: &mut Views, weights: Views, amount: f32) {
@@ -103,18 +104,13 @@ fn by_terms(files: &mut [Measured], index: &Index, evidence: &Evidence, shortlis
     let mut path_rarities = Vec::new();
     for (nth, term) in evidence.terms.iter().enumerate() {
         let (weights, bit) = (views(term), 1u128 << nth);
-        let (mut in_paths, mut in_names, mut in_sources) = (0.0, 0.0, 0.0);
+        let TermEvidence { in_paths, in_names, in_sources, .. } = *term;
         hits.clear();
         term.postings.iter().for_each(|(id, hit)| {
-            if index.traits(id).role() == Some(Role::Source) {
-                in_paths += f32::from(u8::from(hit.in_path()));
-                in_names += f32::from(u8::from(hit.in_name()));
-                in_sources += 1.0;
-            }
             hits.extend(shortlist.place(id).map(|place| (place, hit)));
         });
-        let sources =
-            index.ids().filter(|&id| index.traits(id).role() == Some(Role::Source)).count() as f32;
+        let sources = evidence.sources;
+        let (un, nk) = (super::lab("UN", 2.0), super::lab("NK", 1.0));
         let mix = super::lab("MIX", 0.0);
         let term_rarity = term.rarity * (1.0 - mix) + mix * rarity(in_sources, sources);
         let fm = super::lab("FM", 1.0);
@@ -142,8 +138,7 @@ fn by_terms(files: &mut [Measured], index: &Index, evidence: &Evidence, shortlis
                 else {
                     continue;
                 };
-                let count = f32::from(in_unit.count)
-                    + super::lab("UN", 2.0) * f32::from(u8::from(in_unit.in_name));
+                let count = f32::from(in_unit.count) + un * f32::from(u8::from(in_unit.in_name));
                 add(
                     &mut score.text,
                     weights,
@@ -161,9 +156,7 @@ fn by_terms(files: &mut [Measured], index: &Index, evidence: &Evidence, shortlis
             add(
                 names,
                 weights,
-                name_rarity * named
-                    / (named
-                        + super::lab("NK", 1.0) * (0.5 + 0.5 * file.units.len() as f32 / 30.0)),
+                name_rarity * named / (named + nk * (0.5 + 0.5 * file.units.len() as f32 / 30.0)),
             );
         }
     }
@@ -394,8 +387,12 @@ fn by_links(
     let mut order: Vec<_> = (0..files.len()).collect();
     order.sort_by(|&a, &b| strength(&files[b]).total_cmp(&strength(&files[a])));
     for role in [Role::Source, Role::Test] {
-        let voters: Vec<_> =
-            order.iter().copied().filter(|&at| files[at].role == role).take(4).collect();
+        let voters: Vec<_> = order
+            .iter()
+            .copied()
+            .filter(|&at| files[at].role == role)
+            .take(super::lab("VOTERS", 4.0) as usize)
+            .collect();
         for (&voter, rank) in voters.iter().zip(1u8..) {
             let weight = 1.0 / f32::from(rank);
             for link in index.links_of(files[voter].id)? {
@@ -419,6 +416,17 @@ fn by_links(
                 }
             }
         }
+    }
+    let strengths: Vec<_> = files.iter().map(strength).collect();
+    let top = strengths.iter().copied().fold(0.0, f32::max);
+    let sharp = super::lab("SH", 1.5);
+    for at in 0..files.len() {
+        let folder = path::folder(files[at].record.path);
+        let others = (0..files.len()).filter(|&o| {
+            o != at && files[o].role == Role::Source && path::folder(files[o].record.path) == folder
+        });
+        files[at].values[Feature::Siblings] =
+            others.map(|o| (sharp * (strengths[o] - top)).exp()).sum::<f32>().ln_1p();
     }
     if let Some(&leader) = order.first() {
         for (path, strength) in (experience.linked)(files[leader].record.path) {

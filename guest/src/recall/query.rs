@@ -40,6 +40,8 @@ pub struct QueryTerm {
     pub is_pair: bool,
     /// It is somewhere other than in a file's path.
     pub is_free: bool,
+    /// How many words come before its first use.
+    pub position: u16,
 }
 
 /// A word that the project may define.
@@ -181,7 +183,11 @@ impl<'a> Reader<'a> {
         for (nth, &term) in terms.iter().enumerate() {
             let at = *self.term_at.entry(term).or_insert(self.terms.len());
             if at == self.terms.len() {
-                self.terms.push(QueryTerm { term, ..QueryTerm::default() });
+                self.terms.push(QueryTerm {
+                    term,
+                    position: self.words as u16,
+                    ..QueryTerm::default()
+                });
             }
             let known = &mut self.terms[at];
             known.count = known.count.saturating_add(1);

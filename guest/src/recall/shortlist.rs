@@ -55,6 +55,7 @@ pub fn choose(index: &Index, evidence: &Evidence, experience: &Experience) -> Re
     let mut scores = vec![0.0f32; index.id_limit()];
     for term in &evidence.terms {
         let weight = term.rarity
+            * term.salience
             * (term.weight() + super::lab("ST", 2.0) * f32::from(u8::from(term.query.in_title)));
         let (sn, sp) = (super::lab("SN", 0.4), super::lab("SP", 0.7));
         term.postings.iter().for_each(|(id, hit)| {
@@ -65,10 +66,17 @@ pub fn choose(index: &Index, evidence: &Evidence, experience: &Experience) -> Re
             }
         });
     }
+    let (sd, sz) = (super::lab("SD", 0.0), super::lab("SZ", 0.0));
+    let mut quotas = QUOTAS;
+    quotas[0].1 = super::lab("Q", 28.0) as usize;
     let mut best = QUOTAS.map(|(_, quota)| Vec::<(f32, DocId)>::with_capacity(quota + 1));
     for (id, &score) in (0..).zip(&scores).filter(|(_, score)| **score > 0.0) {
         let Some(role) = index.traits(id).role() else { continue };
-        let (best, quota) = (&mut best[role as usize], QUOTAS[role as usize].1);
+        let (best, quota) = (&mut best[role as usize], quotas[role as usize].1);
+        let t = index.traits(id);
+        let score = score
+            * (1.0 + sd * (t.dependents() as f32).ln_1p())
+            * (1.0 + sz * f32::from(t.length_code()) / 80.0);
         if best.len() < quota || score > best[quota - 1].0 {
             best.insert(best.partition_point(|&(other, _)| other >= score), (score, id));
             best.truncate(quota);
