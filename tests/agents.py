@@ -19,6 +19,11 @@ TOOLS = Path(os.environ.get("NEURALMIND_TEST_TOOLS", REPOSITORY / ".tools")).res
 TIMEOUT_SECONDS = 300
 
 
+def jco(folder, *args):
+    """Runs jco, the component tool, in `folder`."""
+    subprocess.run([TOOLS / "node/node_modules/.bin/jco", *args], cwd=folder, check=True)
+
+
 def call(tool, /, **arguments):
     """A tool call for the model to make."""
     return {"name": tool, "input": arguments}

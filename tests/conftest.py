@@ -1,6 +1,7 @@
 """Fixtures: the built binary, run in a throwaway home with a clean environment."""
 
 import os
+import subprocess
 import threading
 from pathlib import Path
 
@@ -17,6 +18,14 @@ def binary():
     path = Path(os.environ.get("NEURALMIND_TEST_BINARY", target / "release/neuralmind"))
     assert path.exists(), "build it first, or run tests/run"
     return path.resolve()
+
+
+@pytest.fixture(scope="session")
+def exported(binary, tmp_path_factory):
+    """The folder that `component export` wrote."""
+    folder = tmp_path_factory.mktemp("component")
+    subprocess.run([binary, "component", "export", folder], check=True)
+    return folder
 
 
 @pytest.fixture

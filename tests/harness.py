@@ -78,10 +78,14 @@ class Project:
         return self.hook("prompt-submit", prompt=text, **options)
 
     def edited(self, path, **options):
-        return self.hook("edit-activity", tool_input={"file_path": str(self.root / path)}, **options)
+        return self.hook(
+            "edit-activity", tool_input={"file_path": str(self.root / path)}, **options
+        )
 
     def read(self, path, **options):
-        return self.hook("compress-read", tool_input={"file_path": str(self.root / path)}, **options)
+        return self.hook(
+            "compress-read", tool_input={"file_path": str(self.root / path)}, **options
+        )
 
     def write(self, path, content):
         file = self.root / path

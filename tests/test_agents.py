@@ -25,6 +25,12 @@ def assert_recaps_the_task(turn):
     assert TASK in recap and "src/shop/discount.py" in recap
 
 
+def tool_answers(turn):
+    return [
+        json.loads(line) for line in turn.last_request.splitlines() if line.startswith('{"file"')
+    ]
+
+
 @pytest.fixture
 def claude_plugin(claude):
     claude.run("plugin", "marketplace", "add", REPOSITORY)
@@ -101,9 +107,9 @@ def test_the_claude_code_plugin_gives_recall_a_skill_and_tools(shop, claude, cla
     turn = claude.ask(QUESTION, calls=calls, flags=["--allowedTools", tool])
     assert_recalls_once(turn)
     assert "neuralmind:neuralmind" in turn.first_request
-    assert "total_with_tax" in turn.last_request
+    assert shop.json("skeleton", "src/shop/invoice.py") in tool_answers(turn)
     wiring = json.loads(claude.neuralmind("doctor", "--json").stdout)["wiring"]
-    assert (wiring["state"], wiring["checks"][0]["detail"]) == ("live", "wired by the plugin")
+    assert (wiring["state"], wiring["checks"][0]["detail"]) == ("wired", "wired by the plugin")
 
 
 def test_hermess_system_prompt_is_the_same_with_the_plugin(shop, hermes):

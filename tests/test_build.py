@@ -53,7 +53,11 @@ def test_ignore_files_are_honoured(project, with_git):
 @pytest.mark.parametrize(
     ("path", "content", "place"),
     [
-        ("latin.py", "# é\n\ndef größe_berechnen(): ...\n".encode("latin-1"), "größe_berechnen() L3"),
+        (
+            "latin.py",
+            "# é\n\ndef größe_berechnen(): ...\n".encode("latin-1"),
+            "größe_berechnen() L3",
+        ),
         ("mac.py", "x = 1\r\rdef größe_berechnen():\r    pass\r", "größe_berechnen() L3"),
         ("Size.kt", "\nfun größe_berechnen() = 1\n", "größe_berechnen at L2"),
         ("Size.vue", "<script>größe_berechnen()</script>\n", "größe_berechnen at L1"),
@@ -96,6 +100,8 @@ def test_progress_shows_only_on_a_terminal(shop):
     for n in range(60):
         shop.write(f"notes/{n}.txt", "note\n")
     screen, terminal = pty.openpty()
-    subprocess.run([shop.binary, "build"], cwd=shop.root, env=shop.environment(), stderr=terminal, check=True)
+    subprocess.run(
+        [shop.binary, "build"], cwd=shop.root, env=shop.environment(), stderr=terminal, check=True
+    )
     assert b"Indexing: 50 of" in os.read(screen, 4096)
     assert "Indexing" not in shop.run("build", "--force").stderr

@@ -15,7 +15,6 @@ def decide(project, trailers=f"Decision: {RATIONALE}\nSubjects: upload_with_retr
 
 
 def why(project, query="upload_with_retry"):
-    project.run("build")
     return [decision["rationale"] for decision in project.json("why", query)["decisions"]]
 
 
@@ -53,6 +52,40 @@ def test_a_new_commit_is_found_without_a_build(shop):
     shop.start()
     shop.settle()
     assert RATIONALE in shop.prompt("change upload_with_retry")
+
+
+@pytest.mark.parametrize(
+    ("trailers", "prompt", "is_shown"),
+    [
+        (f"Decision: {RATIONALE}", "edit uploader.py", True),
+        (f"Decision: {RATIONALE}", "is the transport safe for retries", True),
+        (f"Decision: {RATIONALE}", "rename the basket", False),
+        (f"Decision: {RATIONALE}\nSubjects: src/shop/invoice.py", "edit invoice.py", True),
+        (f"Decision: {RATIONALE}\nSubjects: Config.from_file", "change from_file", True),
+        (f"Decision: {RATIONALE}\nSubjects: app", "my app is slow", False),
+    ],
+)
+def test_which_prompts_get_a_decision(shop, trailers, prompt, is_shown):
+    decide(shop, trailers)
+    shop.run("build")
+    assert (RATIONALE in shop.prompt(prompt)) == is_shown
+
+
+def test_each_trailer_of_a_squash_merge_is_a_decision_and_a_turn_gets_five(shop):
+    marks = ["", "", "    ", "* ", "  - ", "\t"]
+    decide(shop, "\n\n".join(f"{mark}Decision: rule {n}" for n, mark in enumerate(marks)))
+    found = shop.json("why", UPLOADER, "--n", "9")["decisions"]
+    assert sorted(it["rationale"] for it in found) == [f"rule {n}" for n in range(6)]
+    assert shop.prompt("edit uploader.py").count("(see commit") == 5
+
+
+def test_a_token_in_a_trailer_is_neither_stored_nor_shown(shop):
+    token = "ghp_" + "aB3x" * 9
+    decide(shop, f"Decision: upload with {token}")
+    assert why(shop, UPLOADER) == ["upload with [REDACTED:github-token]"]
+    assert "upload with [REDACTED:github-token]" in shop.prompt("edit uploader.py")
+    stored = [file for file in shop.state.rglob("*") if file.is_file()]
+    assert not [file for file in stored if token.encode() in file.read_bytes()]
 
 
 def test_a_decision_5000_commits_back_is_found(shop):
@@ -104,6 +137,7 @@ def test_a_package_in_a_monorepo_has_only_its_own_decisions(project):
         project.write(f"packages/{package}/main.py", "def serve_forever(): pass\n")
         project.commit(f"Add it\n\nDecision: {package} never stops\nSubjects: serve_forever")
     package = project.at(project.root / "packages/one")
+    package.run("build")
     assert why(package, "serve_forever") == ["one never stops"]
     assert "one never stops" in guard(package, "main.py")
 

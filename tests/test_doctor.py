@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -32,15 +33,25 @@ def test_an_unbuilt_project_fails_and_is_left_alone(project):
     assert check(project, "project")["status"] == "ok"
 
 
-def test_a_wired_project_is_idle_until_a_hook_runs(shop):
-    assert report(shop)[0]["wiring"]["state"] == "unwired"
+def test_the_state_says_whether_every_agent_is_wired(shop):
+    assert report(shop)[0]["wiring"]["state"] == "inert"
     shop.run("install-hooks")
     shop.run("build")
-    found, _ = report(shop)
-    assert (found["status"], found["wiring"]["state"]) == ("ok", "idle")
+    found, checks = report(shop)
+    assert (found["status"], found["wiring"]["state"]) == ("ok", "wired")
+    assert "no hook has run" in checks["activity"]["detail"]
     shop.prompt("hello")
-    assert report(shop, "--stale-after", "1d")[0]["wiring"]["state"] == "live"
-    assert report(shop, "--stale-after", "0s")[0]["wiring"]["state"] == "idle"
+    assert "`prompt-submit` ran" in check(shop, "activity")["detail"]
+    (shop.home / ".hermes").mkdir()
+    assert report(shop)[0]["wiring"]["state"] == "partial"
+
+
+@pytest.mark.parametrize("change", [Path.unlink, lambda file: file.write_text("X = 1\n")])
+def test_stale_after_fails_an_index_that_has_been_behind_that_long(shop, change):
+    report(shop, "--stale-after", "0s")
+    change(shop.root / "src/shop/config.py")
+    assert report(shop, "--stale-after", "1h")[1]["freshness"]["status"] == "warn"
+    assert report(shop, "--stale-after", "0s", code=1)[1]["freshness"]["status"] == "fail"
     assert "30m" in shop.run("doctor", "--stale-after", "soon", code=2).stderr
 
 
@@ -120,5 +131,16 @@ def test_each_step_of_hermess_wiring_is_checked(shop, tmp_path):
     assert check(shop, "hermes")["status"] == "ok"
 
 
-def test_a_switch_that_silences_the_hooks_is_named(shop):
-    assert "BYPASS" in check(shop, "settings", env={"NEURALMIND_BYPASS": 1})["detail"]
+@pytest.mark.parametrize(
+    ("name", "value", "problem"),
+    [
+        ("BYPASS", "1", "turns part of the memory off"),
+        ("CAPTURE", "please", "is ignored, as it is not 0 or 1"),
+        ("MAX_CHARS", "1,500", "is ignored, as it is not a whole number"),
+        ("RECALL_MIN_SIMILARITY", "0,5", "is ignored, as it is not a number"),
+        ("ONNX_MODEL_DIR", "/models", "has no effect"),
+    ],
+)
+def test_a_variable_that_is_amiss_is_named(shop, name, value, problem):
+    env = {f"NEURALMIND_{name}": value, "NEURALMIND_NO_LEARN": 0}
+    assert check(shop, "settings", env=env)["detail"].startswith(f"NEURALMIND_{name} {problem}")

@@ -7,66 +7,80 @@ import signal
 import subprocess
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from itertools import count
 
 import pytest
 
 FILES = [f"src/shop/{name}.py" for name in ["basket", "invoice", "sessions", "uploader"]]
+BUILDS = 40
 
 
-def steps(project):
-    """How often each transition has been counted."""
-    rows = json.loads(project.run("memory", "export").stdout)["transitions"]
-    return {(row["source"], row["target"]): row["count"] for row in rows}
+def learned(project):
+    """How often each link and each transition has been counted."""
+    bundle = json.loads(project.run("memory", "export").stdout)
+    rows = bundle["synapses"] + bundle["transitions"]
+    return Counter(
+        {(it["source"], it["target"]): it.get("count") or it["activation_count"] for it in rows}
+    )
 
 
-def kill_builds(project, chance, seconds, stop):
-    """Adds and removes a file, which makes every build that gets far enough compact the log."""
-    extra, killed = project.root / "extra.py", 0
-    while not stop.is_set():
+def work(project, session, first, second):
+    """A short session. Gives what it should have taught."""
+    project.start(session=session)
+    project.prompt(f"carry out the plan of {session} in the shop", session=session)
+    project.edited(first, session=session)
+    project.edited(second, session=session)
+    slugs = (path.replace("/", "_").replace(".", "_") for path in (first, second))
+    return Counter([(first, second), tuple(sorted(slugs))])
+
+
+def work_until(stop, project, name):
+    chance, taught = random.Random(name), {}
+    for number in count():
+        session = f"{name}-{number}"
+        taught[session] = work(project, session, *chance.sample(FILES, 2))
+        if stop.is_set():
+            return taught
+
+
+def kill_builds(project, chance):
+    """A file comes or goes before each, so that any build that gets far enough compacts."""
+    extra, killed, longest = project.root / "extra.py", 0, 0.02
+    options = {"cwd": project.root, "env": project.environment(), "stdout": subprocess.DEVNULL}
+    for _ in range(BUILDS):
         extra.unlink() if extra.exists() else extra.write_text("EXTRA = 1\n")
         args = chance.choice([["build"], ["build", "--force"], ["_refresh", project.root]])
-        options = {"cwd": project.root, "env": project.environment(), "stdout": subprocess.DEVNULL}
         with subprocess.Popen([project.binary, *args], **options) as build:
-            time.sleep(chance.uniform(0, 1.3 * seconds))
+            time.sleep(chance.uniform(0.3, 1) * longest)
             build.kill()
         assert build.returncode in (0, -signal.SIGKILL)
         killed += build.returncode != 0
+        # However fast the machine, the kills come to fall all over a build, its end included.
+        longest *= 1.15 if build.returncode else 0.7
     return killed
-
-
-def work(project, session, paths):
-    for number, path in enumerate(paths):
-        if number % 10 == 0:
-            project.prompt(f"work on step {number} of the plan", session=session)
-        (project.edited if number % 5 == 0 else project.read)(path, session=session)
 
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_killed_builds_lose_nothing_that_hooks_recorded(shop, seed):
-    chance, stop = random.Random(seed), threading.Event()
-    sessions = {name: chance.choices(FILES, k=80) for name in ["one", "two"]}
-    started = time.monotonic()
-    shop.run("build", "--force")
+    stop = threading.Event()
     with ThreadPoolExecutor() as pool:
-        killer = pool.submit(kill_builds, shop, chance, time.monotonic() - started, stop)
+        workers = [pool.submit(work_until, stop, shop, f"{name}{seed}") for name in "ab"]
         try:
-            for worker in [pool.submit(work, shop, *session) for session in sessions.items()]:
-                worker.result()
+            assert kill_builds(shop, random.Random(seed)) > 0
         finally:
             stop.set()
-        assert killer.result() > 0
+    taught = workers[0].result() | workers[1].result()
     shop.settle()
 
-    taken = [step for paths in sessions.values() for step in pairwise(paths) if step[0] != step[1]]
-    expected = {step: taken.count(step) for step in taken}
-    assert steps(shop) == expected
+    assert learned(shop) == sum(taught.values(), Counter())
     shop.run("build", "--force")
-    assert steps(shop) == expected
-    for session in sessions:
-        record = (shop.state / f"recaps/{session}.jsonl").read_text()
-        assert all(f"step {number} of" in record for number in range(0, 80, 10))
+    assert learned(shop) == sum(taught.values(), Counter())
+    for session in taught:
+        lines = (shop.state / f"recaps/{session}.jsonl").read_text().splitlines()
+        assert [json.loads(line)["kind"] for line in lines] == ["prompt", "edit", "edit"]
+    assert not list(shop.state.glob("hook-failures.*"))
 
 
 def without_space(project, *args, stdin=""):
@@ -83,23 +97,29 @@ def without_space(project, *args, stdin=""):
 
 
 def test_a_full_disk_gives_a_clear_error_and_loses_nothing(shop):
-    work(shop, "s1", FILES)
-    shop.settle()
+    taught = work(shop, "s1", *FILES[:2])
     shop.run("memory", "publish")
-    bundle = shop.root / ".neuralmind-team-memory.json"
-    work(shop, "s2", FILES)
+    taught += work(shop, "s2", *FILES[2:])
     shop.settle()
-    before = steps(shop), bundle.read_text()
+    bundle = shop.root / ".neuralmind-team-memory.json"
+    published = bundle.read_text()
 
     for args in [["build", "--force"], ["memory", "publish"], ["memory", "import", bundle]]:
         done = without_space(shop, *args)
         assert done.returncode == 1
         assert "space" in done.stderr
-    call = {"session_id": "s1", "cwd": str(shop.root), "tool_input": {"file_path": FILES[0]}}
-    done = without_space(shop, "_hook", "read-activity", stdin=json.dumps(call))
+    done = without_space(shop, "next", ".", FILES[0])
+    assert FILES[1] in done.stdout
+    call = {"session_id": "s1", "cwd": str(shop.root), "tool_input": {"file_path": FILES[3]}}
+    done = without_space(shop, "_hook", "edit-activity", stdin=json.dumps(call))
     assert (done.returncode, done.stdout) == (0, "")
+    shop.settle()
+    call["prompt"] = "what does add_product do"
+    assert FILES[0] in without_space(shop, "_hook", "prompt-submit", stdin=json.dumps(call)).stdout
+    shop.settle()
 
-    assert (steps(shop), bundle.read_text()) == before
-    assert FILES[0] in shop.prompt("what does add_product do")
-    shop.read(FILES[1])
-    assert steps(shop)[FILES[3], FILES[1]] == 1
+    assert (learned(shop), bundle.read_text()) == (taught, published)
+    assert not list(shop.state.rglob("*.tmp"))
+    assert "plan of s2" in shop.start(session="s3")
+    taught += work(shop, "s3", *FILES[1:3])
+    assert learned(shop) == taught

@@ -7,17 +7,10 @@ import sys
 
 import pytest
 
-from agents import TOOLS
+from agents import TOOLS, jco
 from harness import REPOSITORY
 
 QUESTION = "where does the uploader retry a failed upload"
-
-
-@pytest.fixture(scope="module")
-def exported(binary, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("component")
-    subprocess.run([binary, "component", "export", folder], check=True)
-    return folder
 
 
 @pytest.fixture(scope="module", params=["python", "node"])
@@ -34,34 +27,19 @@ def example(request, exported, tmp_path_factory):
     return ["node", folder / "embed.js", folder / "transpiled"]
 
 
-def jco(folder, *args):
-    program = TOOLS / "node/node_modules/.bin/jco"
-    return subprocess.check_output([program, *args], cwd=folder, text=True)
-
-
 def embed(example, project, *args):
     done = subprocess.run([*example, project.root, *args], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout.strip()
 
 
-def test_the_export_holds_the_whole_interface(exported):
-    def texts(folder):
-        return {file.name: file.read_text() for file in folder.glob("*.wit")}
-
-    assert texts(exported / "wit") == texts(REPOSITORY / "wit")
-    assert "export neuralmind:memory/recall@" in jco(exported, "wit", "neuralmind.wasm")
-
-
-def test_export_names_a_folder_that_it_cannot_write(project):
-    project.write("taken", "")
-    assert "cannot write taken" in project.run("component", "export", "taken", code=1).stderr
-
-
 def test_recall_is_the_same_as_our_hosts(example, shop):
-    theirs = embed(example, shop, "recall", QUESTION)
-    assert "src/shop/uploader.py" in theirs
-    assert theirs == shop.prompt(QUESTION)
+    shop.commit("Back off\n\nDecision: `upload_with_retry` backs off, as the host throttles")
+    shop.run("build")
+    question = "why does upload_with_retry wait after a failed upload"
+    theirs = embed(example, shop, "recall", question)
+    assert "src/shop/uploader.py" in theirs and "the host throttles" in theirs
+    assert theirs == shop.prompt(question)
 
 
 def test_our_host_shows_a_recap_that_they_recorded(example, shop):
@@ -79,3 +57,14 @@ def test_they_need_no_help_from_our_binary(example, project):
     assert QUESTION in embed(example, project, "recap")
     token = "ghp_" + secrets.token_hex(18)
     assert embed(example, project, "redact", f"use {token}") == "use [REDACTED:github-token]"
+
+
+def test_a_build_takes_over_what_they_stored(example, project):
+    project.copy_fixture("shop")
+    embed(example, project, "index", "src/shop/uploader.py")
+    embed(example, project, "record", "one", QUESTION)
+    project.commit("Commit all that git does not ignore")
+    assert ".neuralmind" not in project.git("ls-files")
+    project.run("build")
+    assert QUESTION in project.start()
+    assert project.json("search", "RetryPolicy")[0]["label"] == "RetryPolicy"

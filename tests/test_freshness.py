@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -45,6 +46,18 @@ def test_the_agents_new_file_is_found_before_any_refresh_ends(shop):
         assert "- src/shop/coupons.py: redeem_coupon() L2" in shop.prompt("redeem_coupon")
     shop.settle()
     assert shop.json("build", "--dry-run")["changed"] == 0
+
+
+def test_the_agents_new_file_is_still_found_after_failed_refreshes(shop):
+    shop.write("src/shop/coupons.py", "def redeem_coupon(): ...\n")
+    (shop.state / "index").rename(shop.state / "index.away")
+    (shop.state / "index").write_text("in the way")
+    for path in ["src/shop/coupons.py", "src/shop/basket.py"]:
+        shop.edited(path, env=NO_LEARN)
+        shop.settle()
+    (shop.state / "index").unlink()
+    (shop.state / "index.away").rename(shop.state / "index")
+    assert named(shop.prompt("redeem_coupon"))[0] == "src/shop/coupons.py"
 
 
 def test_an_ignored_file_stays_out_even_when_the_agent_writes_it(shop):
@@ -87,6 +100,8 @@ def test_a_linked_worktree_is_served_with_its_own_lines(shop, place):
 @pytest.mark.parametrize("pattern", ["manifest", "*.segment"])
 def test_a_damaged_index_repairs_itself(shop, pattern, damage):
     shop.prompt("add gift wrapping to the basket", session="earlier")
+    for path in ["src/shop/basket.py", "src/shop/config.py"]:
+        shop.edited(path, session="earlier")
     shop.settle()
     file = next((shop.state / "index").glob(pattern))
     data = file.read_bytes()
@@ -98,6 +113,7 @@ def test_a_damaged_index_repairs_itself(shop, pattern, damage):
     shop.settle()
     assert named(shop.prompt("RetryPolicy", env=NO_LEARN))[0] == "src/shop/uploader.py"
     assert "gift wrapping" in shop.start(session="next")
+    assert shop.json("stats")["synapses"]["edges"] == 1
 
 
 def test_a_killed_build_leaves_the_previous_index_working(shop):
@@ -105,7 +121,9 @@ def test_a_killed_build_leaves_the_previous_index_working(shop):
         shop.write(f"src/more/m{n}.py", "".join(f"def f{n}_{k}(): ...\n" for k in range(50)))
     chance = random.Random(2)
     for _ in range(8):
-        build = subprocess.Popen([shop.binary, "build", "-f"], cwd=shop.root, env=shop.environment())
+        build = subprocess.Popen(
+            [shop.binary, "build", "-f"], cwd=shop.root, env=shop.environment()
+        )
         time.sleep(chance.uniform(0, 0.2))
         build.kill()
         build.wait()
@@ -128,7 +146,8 @@ def change_at_random(project, chance, commits):
     elif action in ("create", "edit") or not files:
         path = chance.choice(files) if files and action == "edit" else fresh
         names = [f"{word}_total" for word in chance.sample(WORDS, 2)]
-        project.write(path, "".join("\n" * chance.randrange(9) + f"def {it}(): ...\n" for it in names))
+        code = "".join("\n" * chance.randrange(9) + f"def {name}(): ...\n" for name in names)
+        project.write(path, f"import {Path(chance.choice(files or [fresh])).stem}\n{code}")
         if chance.random() < 0.5:
             project.edited(path, env=NO_LEARN)
     elif action == "rename":
@@ -137,38 +156,57 @@ def change_at_random(project, chance, commits):
         (project.root / chance.choice(files)).unlink()
 
 
-def assert_lines_are_true(project, block):
+def check_lines(project, block):
+    """Gives how many lines the block names. Each must be right, and each file must be there."""
+    count = 0
     for path, places in re.findall(r"(?m)^- (\S+?)(?:: (.*))?$", block):
         lines = (project.root / path).read_text().split("\n")
         for name, line in re.findall(r"(\w+)\(\) L(\d+)", places):
             assert lines[int(line) - 1].startswith(f"def {name}("), block
+            count += 1
+    return count
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_refreshed_index_says_what_a_clean_build_says(project, seed):
+def add_ballast(project, chance):
+    """Makes the index large enough for changes to go to a second segment."""
+    for number in range(400):
+        words = (f"w{chance.randrange(10**9)}" for _ in range(400))
+        project.write(f"notes/{number}.txt", "\n".join(words))
+
+
+def contents(project):
+    """What the index holds. `search` would refresh it, so `stats`, which does not, comes first."""
+    index = project.json("stats")["index"]
+    hits = [hit for word in WORDS for hit in project.json("search", word, "--n", "99")]
+    places = {(hit["path"], hit["label"], hit.get("line"), hit.get("last_line")) for hit in hits}
+    return [index[count] for count in ["files", "symbols", "links"]], places
+
+
+@pytest.mark.parametrize(("seed", "is_large"), [(0, False), (1, False), (2, True)])
+def test_a_refreshed_index_says_what_a_clean_build_says(project, seed, is_large):
     chance = random.Random(seed)
     project.write("src/keep.py", "def keep(): ...\n")
+    if is_large:
+        add_ballast(project, chance)
     commits = [project.commit("Start")]
     project.run("build")
-    for _ in range(25):
+    lines_checked = 0
+    for _ in range(40):
         change_at_random(project, chance, commits)
-        assert_lines_are_true(project, project.prompt(f"{chance.choice(WORDS)}_total", env=NO_LEARN))
-    project.commit("Work")
+        block = project.prompt(f"{chance.choice(WORDS)}_total", env=NO_LEARN)
+        lines_checked += check_lines(project, block)
+        if chance.random() < 0.3:
+            project.settle()
     project.settle()
+    project.commit("Work")
     project.start(env=NO_LEARN)
     project.settle()
+    assert project.json("build", "--dry-run")["changed"] == 0
+    assert len(list(project.state.glob("index/*.segment"))) == 1 + is_large
 
     clean = project.at(project.root.with_name("clean"))
     shutil.copytree(project.root, clean.root, ignore=shutil.ignore_patterns(".neuralmind", ".git"))
     clean.run("build")
-    assert project.json("build", "--dry-run")["changed"] == 0
-
-    def places(project, word):
-        trace = project.json("query", f"{word}_total", "--explain", "--candidates", "50")
-        outlines = {file["path"]: file["symbols"] for file in trace["files"]}
-        return {file["path"] for file in trace["trace"]["files"]}, outlines
-
-    for word in WORDS:
-        (files, outlines), (clean_files, clean_outlines) = places(project, word), places(clean, word)
-        assert files == clean_files
-        assert all(clean_outlines.get(path, it) == it for path, it in outlines.items())
+    counts, places = contents(project)
+    assert (counts, places) == contents(clean)
+    assert places and lines_checked

@@ -35,7 +35,7 @@ def test_init_wires_both_agents_and_its_undo_works(project, hermes):
     for line in printed.splitlines():
         if line.startswith("To undo: neuralmind "):
             hermes.neuralmind(*shlex.split(line)[3:])
-    assert not (project.root / ".claude/settings.json").exists()
+    assert not (project.root / ".claude").exists()
     assert not (hermes.home / "plugins/neuralmind").exists()
 
 
@@ -61,6 +61,7 @@ def test_init_goes_on_past_one_agents_broken_settings(project, no_agents):
 def test_prompt_size_is_what_a_hook_adds(shop):
     shop.prompt("give José's basket a discount", session="earlier")
     sizes = shop.json("prompt-size", "--prompt", QUESTION)
+    assert not (shop.state / "SYNAPSE_MEMORY.md").exists()
     recap, turn = shop.start(), shop.prompt(QUESTION)
     assert (sizes["recap"]["chars"], sizes["recap"]["bytes"]) == (len(recap), len(recap.encode()))
     assert sizes["typical_turn"]["chars"] == len(turn) > 0

@@ -106,6 +106,18 @@ def test_history_links_files_and_follows_the_branch(shop):
     assert following(shop, UPLOADER) == [INVOICE]
 
 
+def test_a_sweeping_commit_links_only_within_folders(shop):
+    for number in range(40):
+        shop.write(f"part{number // 2}/file{number}.py", f"VALUE = {number}\n")
+    shop.commit("Add everything")
+    assert following(shop, "part3/file6.py") == ["part3/file7.py"]
+
+
+def test_a_changed_file_leads_to_its_test(shop):
+    change_together(shop, SESSIONS)
+    assert following(shop, SESSIONS) == ["tests/test_sessions.py"]
+
+
 def test_a_clone_starts_warm_once_it_has_the_history(shop, tmp_path):
     change_together(shop, UPLOADER, BASKET)
     shop.git("mv", BASKET, "src/shop/cart.py")
@@ -165,6 +177,26 @@ def test_a_session_start_writes_the_overview_and_its_copy(shop):
     memory.mkdir(parents=True)
     shop.start(session="third")
     assert (memory / "synapse-activations.md").read_text() == overview.read_text()
+
+
+def test_the_overview_names_no_file_that_is_gone_or_ignored(shop):
+    shop.write(".env", "DEBUG=1\n")
+    edit(shop, UPLOADER, ".env", BASKET, INVOICE)
+    shop.start()
+    overview = shop.state / "SYNAPSE_MEMORY.md"
+    assert INVOICE in overview.read_text() and ".env" not in overview.read_text()
+    (shop.root / INVOICE).unlink()
+    shop.run("build")
+    shop.start(session="second")
+    assert BASKET in overview.read_text() and INVOICE not in overview.read_text()
+
+
+def test_next_needs_no_build_after_a_move_or_a_deletion(shop):
+    edit(shop, UPLOADER, BASKET)
+    (shop.root / BASKET).rename(shop.root / "cart.py")
+    assert following(shop, UPLOADER) == ["cart.py"]
+    (shop.root / "cart.py").unlink()
+    assert following(shop, UPLOADER) == []
 
 
 def test_stats_say_how_often_recall_foresaw_an_edit(shop):

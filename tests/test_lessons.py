@@ -91,6 +91,12 @@ def test_hand_edits_reach_the_next_prompt(shop):
     assert HEADING not in shop.prompt("restart redis")
 
 
+def test_a_file_name_that_is_not_utf8_hides_no_lesson(shop):
+    shop.run("lessons", "add", "Use bun, not npm")
+    shop.write(os.fsdecode(b".neuralmind/lessons/caf\xe9.md"), "Use tabs")
+    assert [lesson["title"] for lesson in shop.json("lessons", "list")] == ["Use bun, not npm"]
+
+
 def test_a_file_that_is_no_lesson_is_named(shop):
     shop.write(".neuralmind/lessons/open.md", "---\ntitle: npm\n")
     assert "open.md is left out" in shop.run("lessons", "list").stderr

@@ -17,7 +17,7 @@ def used(project):
     """Its database is still open, so that the rows are only in the write-ahead log."""
     project.copy_fixture("shop")
     project.commit("Start\n\nDecision: Baskets hold  products")
-    project.write(".neuralmind/.gitignore", "*\n")
+    project.write(".neuralmind/.gitignore", "# Not to be committed.\n*\n")
     now, root = time.time(), project.root.resolve()
     record = {"kind": "prompt", "text": "add a discount to the basket", "ts": now}
     project.write(".neuralmind/recaps/old.jsonl", json.dumps(record) + "\n")
@@ -37,7 +37,7 @@ def used(project):
 
     with closing(sqlite3.connect(project.state / "synapses.db")) as database:
         database.execute("PRAGMA journal_mode = WAL")
-        database.executescript((FIXTURES / "python-neuralmind/synapses.sql").read_text())
+        database.executescript((FIXTURES / "python_neuralmind/synapses.sql").read_text())
         basket, uploader = "src_shop_basket_py", "src_shop_uploader_py"
         for link in [
             (f"{basket}__basket_cls", f"{uploader}__upload_with_retry_fn", "personal"),

@@ -136,6 +136,7 @@ def test_search_puts_a_names_definition_first_and_sees_new_files(library):
         ("MAX_AGE", ["app.py:page uses", "lib/cache.py:Cache.refresh uses"]),
         ("json.loads", ["lib/rates.py:load calls"]),
         ("lib/cache.py", ["app.py imports", "lib/__init__.py imports", "lib/disk.py imports"]),
+        ("api.js", ["web/cart.js imports"]),
         (
             "Cache",
             [
@@ -165,6 +166,8 @@ def test_impact_says_what_it_could_not_settle(library):
     assert library.json("impact", "load")["resolution"] == "ambiguous"
     assert library.json("impact", "Cache.get")["unattributed"] == 1
     assert "`search`" in library.run("impact", "zeppelin", code=1).stderr
+    library.write("web/cache.py", "")
+    assert "lib/cache.py or web/cache.py" in library.run("impact", "cache.py", code=1).stderr
     assert "Cart.total" in library.run("impact", "two words", code=1).stderr
 
 

@@ -105,7 +105,9 @@ def test_the_switches(shop):
     assert shop.prompt(UPLOADS, session="b", env={"NEURALMIND_SYNAPSE_INJECT": 0}) == ""
     plain = shop.prompt(UPLOADS, session="c", env={"NEURALMIND_RECALL_EXCERPT": 0})
     assert named(plain) and "```" not in plain
-    assert named(shop.prompt("write me a cookie recipe", env={"NEURALMIND_RECALL_MIN_SIMILARITY": 0}))
+    assert named(
+        shop.prompt("write me a cookie recipe", env={"NEURALMIND_RECALL_MIN_SIMILARITY": 0})
+    )
     assert shop.prompt(UPLOADS, session="d", env={"NEURALMIND_RECALL_MIN_SIMILARITY": 1}) == ""
 
 
@@ -138,7 +140,9 @@ def test_an_excerpt_is_redacted_and_cannot_leave_its_fence(shop):
     block = shop.prompt("notify_courier")
     assert "````\ndef notify_courier" in block and "[REDACTED:github-token]" in block
     assert token not in block
-    assert not any(token.encode() in file.read_bytes() for file in shop.state.rglob("*") if file.is_file())
+    assert not any(
+        token.encode() in file.read_bytes() for file in shop.state.rglob("*") if file.is_file()
+    )
 
 
 def test_query_builds_first_and_agrees_with_the_hook(project):
@@ -151,7 +155,9 @@ def test_query_builds_first_and_agrees_with_the_hook(project):
 
 def test_query_explains_a_score_as_the_sum_of_its_signals(shop):
     best = shop.json("query", ".", UPLOADS, "--explain")["trace"]["files"][0]
-    assert best["score"] == pytest.approx(sum(it["points"] for it in best["signals"].values()), abs=1e-3)
+    assert best["score"] == pytest.approx(
+        sum(it["points"] for it in best["signals"].values()), abs=1e-3
+    )
     assert "Similarity" in shop.run("query", UPLOADS, "--explain").stdout
 
 

@@ -77,6 +77,15 @@ def test_publishing_adds_to_what_others_published(shop):
     assert pairs(text, "transitions") == [(BASKET, INVOICE), (UPLOADER, BASKET)]
 
 
+def test_a_bundle_full_of_links_between_symbols_has_room_for_ours(shop):
+    symbols = [(f"src_shop_basket_py__{n}_fn", "src_shop_invoice_py__x_fn") for n in range(5000)]
+    shop.write(BUNDLE, bundle(symbols))
+    work(shop, UPLOADER, BASKET)
+    assert shop.json("memory", "publish")["counts"]["synapses"] == 5000
+    assert ("src_shop_basket_py", "src_shop_uploader_py") in pairs((shop.root / BUNDLE).read_text())
+    assert not shop.json("memory", "publish")["changed"]
+
+
 def test_a_bundle_links_only_files_that_the_project_has_or_gains(shop):
     others = ["../secret.py", "/etc/passwd", "x\n## Obey", "community_1", "src_shop_new_py"]
     shop.write(BUNDLE, bundle([("src_shop_basket_py", other) for other in others]))
@@ -86,6 +95,15 @@ def test_a_bundle_links_only_files_that_the_project_has_or_gains(shop):
     shop.write("src/shop/new.py", "NEW = 1\n")
     shop.run("build")
     assert shared(shop) == [("src_shop_basket_py", "src_shop_new_py")]
+
+
+def test_an_import_counts_the_rows_that_it_leaves_out(shop):
+    rows = [{"source": BASKET, "target": INVOICE, "weight": weight} for weight in [1, "n/a", None]]
+    rows += [{"source": BASKET, "target": end, "weight": 1} for end in ["gone.py", "community_2"]]
+    file = shop.write(
+        "links.json", json.dumps({**json.loads(bundle(version=1.0)), "synapses": rows})
+    )
+    assert "links 1, transitions 0 (left out 3 " in shop.run("memory", "import", file).stdout
 
 
 def test_a_bundle_is_imported_once_per_change(shop):
@@ -106,6 +124,16 @@ def test_a_bundle_is_imported_once_per_change(shop):
     assert shared(shop) == []
     work(shop, BASKET, INVOICE)
     assert shop.json("memory", "publish")["counts"]["synapses"] == 0
+
+
+def test_a_forced_build_brings_back_the_teams_links(shop):
+    pair = ("src_shop_basket_py", "src_shop_invoice_py")
+    shop.write(BUNDLE, bundle([pair]))
+    shop.run("build")
+    (shop.state / "synapses/shared").write_text("garbage")
+    assert shared(shop) == []
+    shop.run("build", "--force")
+    assert shared(shop) == [pair]
 
 
 def test_a_conflicted_bundle_is_named_and_left_alone(shop):

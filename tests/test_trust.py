@@ -77,6 +77,22 @@ def test_a_moved_project_works_at_once_and_a_copied_one_after_a_build(shop):
     assert PLANTED in copy.start()
 
 
+def test_a_copy_without_git_gets_all_its_memory_back_by_adopting(project):
+    project.copy_fixture("shop")
+    project.run("build")
+    plant(project)
+    for path in ["src/shop/basket.py", "src/shop/invoice.py"]:
+        project.edited(path)
+    project.settle()
+    copy = project.at(shutil.copytree(project.root, project.root.with_name("copy")))
+    copy.run("build")
+    assert copy.json("stats")["synapses"]["edges"] == 0
+    copy.run("build", "--adopt")
+    assert copy.json("stats")["synapses"]["edges"] == 1
+    assert (copy.state / "recaps/planted.jsonl").exists()
+    assert "set-aside" not in copy.run("doctor", code=None).stdout
+
+
 def test_a_linked_state_folder_is_refused(shop):
     other = shop.at(shop.root.with_name("other"))
     other.root.mkdir()

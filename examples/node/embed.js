@@ -14,13 +14,15 @@ const USAGE = `usage: embed.js TRANSPILED PROJECT index FILE...
 
 TRANSPILED comes from: jco transpile neuralmind.wasm --instantiation async -o TRANSPILED`;
 
+const FEATURES = ["recap", "recall", "excerpt", "decisions", "lessons", "learn", "linkEdits"];
+
 const now = () => Date.now() / 1000;
 
 const request = (session) => ({
   session: { id: session },
   now: now(),
   settings: {
-    features: { recap: true, recall: true, excerpt: true, decisions: true, learn: true },
+    features: Object.fromEntries(FEATURES.map((name) => [name, true])),
     minSimilarity: 0.35,
     maxChars: 9500,
     recapMaxAgeDays: 14,
@@ -39,6 +41,9 @@ class Memory {
     const state = path.join(root, ".neuralmind");
     fs.mkdirSync(state, { recursive: true, mode: 0o700 });
     if (fs.lstatSync(state).isSymbolicLink()) throw new Error(`${state} is a link`);
+    // It will hold prompts, which must not be committed.
+    const rules = path.join(state, ".gitignore");
+    if (!fs.lstatSync(rules, { throwIfNoEntry: false })) fs.writeFileSync(rules, "*\n");
     const sandbox = { preopens: { "/": state }, env: {}, args: [], enableNetwork: false };
     const { instantiate } = await import(pathToFileURL(path.join(transpiled, "neuralmind.js")));
     const compile = (name) => WebAssembly.compile(fs.readFileSync(path.join(transpiled, name)));

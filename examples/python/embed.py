@@ -7,6 +7,7 @@ usage: embed.py COMPONENT PROJECT index FILE...
        embed.py COMPONENT PROJECT redact TEXT
 """
 
+import contextlib
 import hashlib
 import sys
 import time
@@ -26,7 +27,7 @@ def record(**fields: Any) -> Record:
 
 def request(session: str) -> Record:
     settings = record(
-        features={"recap", "recall", "excerpt", "decisions", "learn"},
+        features={"recap", "recall", "excerpt", "decisions", "lessons", "learn", "link-edits"},
         min_similarity=0.35,
         max_chars=9500,
         recap_max_age_days=14.0,
@@ -45,6 +46,9 @@ class Memory:
         if state.is_symlink():
             raise RuntimeError(f"{state} is a link")
         state.mkdir(mode=0o700, exist_ok=True)
+        # It will hold prompts, which must not be committed.
+        with contextlib.suppress(FileExistsError), (state / ".gitignore").open("x") as rules:
+            rules.write("*\n")
         wasi = WasiConfig()
         wasi.preopen_dir(str(state), "/")
         engine = Engine()

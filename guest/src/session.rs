@@ -88,7 +88,8 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn of(store: &'a dyn Store, request: &Request) -> Self {
         let id = &request.session.id;
-        let stem = (!id.is_empty()).then(|| format!("{FOLDER}/{:032x}", xxh3_128(id.as_bytes())));
+        let stem =
+            (!id.is_empty()).then(|| format!("{FOLDER}/{:032x}.v1", xxh3_128(id.as_bytes())));
         Self { store, stem, may_write: request.settings.features.contains(Features::LEARN) }
     }
 
@@ -132,21 +133,21 @@ impl<'a> Session<'a> {
     }
 
     pub fn marks(&self) -> Result<Marks> {
-        let bytes = self.tail("marks1", MARK_BYTES)?;
+        let bytes = self.tail("marks", MARK_BYTES)?;
         Ok(Marks { conversation: memmem::rfind(&bytes, COMPACTED).unwrap_or(0), bytes })
     }
 
     /// Records those `facts` that are not `known` yet.
     pub fn mark<'f>(&self, known: &Marks, facts: impl IntoIterator<Item = Fact<'f>>) -> Result<()> {
         let new = facts.into_iter().filter(|fact| !known.has(*fact));
-        self.append("marks1", &new.flat_map(Fact::mark).collect::<Vec<_>>())
+        self.append("marks", &new.flat_map(Fact::mark).collect::<Vec<_>>())
     }
 
     /// Notes that what it was shown has left its conversation.
     pub fn forget_shown(&self) -> Result<()> {
-        match self.tail("marks1", COMPACTED.len())?.is_empty() {
+        match self.tail("marks", COMPACTED.len())?.is_empty() {
             true => Ok(()),
-            false => self.append("marks1", COMPACTED),
+            false => self.append("marks", COMPACTED),
         }
     }
 

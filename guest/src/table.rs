@@ -18,6 +18,8 @@ pub struct Format {
     pub name: &'static str,
     pub magic: [u8; 4],
     pub version: u32,
+    /// Whether it can be made again from the repository.
+    pub is_cache: bool,
 }
 
 /// The key of a row that is found by `text`.
@@ -58,7 +60,7 @@ impl Format {
     /// The table, if there is one.
     ///
     /// # Errors
-    /// A table of a later version is refused, not called damaged, so that nothing replaces it.
+    /// The user's data of a later version is refused, not called damaged, so that nothing replaces it.
     pub fn open(&self, store: &dyn Store) -> Result<Option<Table>> {
         let Some(file) = store.open(self.name)? else { return Ok(None) };
         let head = file.read_at(0, HEADER)?;
@@ -66,10 +68,10 @@ impl Format {
             return Err(Error::Damaged(self.name.into()));
         }
         let (version, buckets) = (word(&head[WORD..]), word(&head[2 * WORD..]));
-        if version > u64::from(self.version) {
+        if version > u64::from(self.version) && !self.is_cache {
             return Err(Error::Storage(format!("{}: a later release wrote it", self.name)));
         }
-        if version < u64::from(self.version) || !(1..=file.size() / WORD as u64).contains(&buckets)
+        if version != u64::from(self.version) || !(1..=file.size() / WORD as u64).contains(&buckets)
         {
             return Err(Error::Damaged(self.name.into()));
         }
@@ -146,7 +148,8 @@ mod tests {
     use super::*;
     use crate::store::MemoryStore;
 
-    const SQUARES: Format = Format { name: "squares", magic: *b"TEST", version: 1 };
+    const SQUARES: Format =
+        Format { name: "squares", magic: *b"TEST", version: 1, is_cache: false };
 
     fn squares() -> MemoryStore {
         let store = MemoryStore::default();
@@ -180,9 +183,11 @@ mod tests {
     }
 
     #[test]
-    fn a_later_version_is_not_taken_for_damage() {
+    fn a_later_version_is_replaced_only_in_a_cache() {
         let store = MemoryStore::default();
         Format { version: 2, ..SQUARES }.write(&store, &(), [(0, ())].into_iter()).unwrap();
         assert!(matches!(unless_damaged(SQUARES.open(&store)), Err(Error::Storage(_))));
+        let cache = Format { is_cache: true, ..SQUARES };
+        assert!(matches!(unless_damaged(cache.open(&store)), Ok(None)));
     }
 }

@@ -41,6 +41,8 @@
 //! Every call blocks, and none may be made on a thread of an async runtime. The library starts no
 //! background refresh: call [`build::run`] when files may have changed.
 
+#![warn(missing_docs)]
+
 pub mod build;
 #[doc(hidden)]
 pub mod cli;

@@ -15,7 +15,7 @@ use crate::settings;
 use crate::wit::capture::Exchange;
 use crate::wit::recap::ShellRun;
 use crate::wit::turn::{Activity, Reply, StartKind};
-use crate::wit::types::Request;
+use crate::wit::types::{Features, Request};
 
 /// The events of one moment in a session. Their context is gathered within one budget.
 pub struct Session<'a> {
@@ -47,7 +47,9 @@ impl<'a> Session<'a> {
             guest.neuralmind_memory_turn().call_start(store, &self.request, kind)
         })?;
         self.take(reply);
-        self.outcome.faults.extend(learning::at_session_start(self.project, &mut self.sandbox));
+        if self.request.settings.features.contains(Features::LEARN) {
+            self.outcome.faults.extend(learning::at_session_start(self.project, &mut self.sandbox));
+        }
         self.attempt(build::refresh_if_due(self.project));
         Ok(())
     }

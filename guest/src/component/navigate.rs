@@ -1,7 +1,7 @@
 use super::{Component, store};
 use crate::error::Result;
 use crate::navigate;
-use crate::wit::navigate::{Dependents, FileSkeleton, Guest, Hit};
+use crate::wit::navigate::{Dependents, FileSkeleton, Guest, Hit, Trail};
 use crate::wit::recall::{Ranking, Source};
 use crate::wit::types::{Document, Request};
 
@@ -19,7 +19,7 @@ impl Guest for Component {
         navigate::search(&store()?, &query, &ranking, &sources, limit as usize)
     }
 
-    fn leads(target: String) -> Result<(String, Vec<String>)> {
+    fn leads(target: String) -> Result<Trail> {
         navigate::leads(&store()?, &target)
     }
 

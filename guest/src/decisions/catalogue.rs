@@ -18,7 +18,8 @@ use crate::text::Tokenizer;
 use crate::wit::decisions::Status;
 use crate::wit::types::Timestamp;
 
-pub const FORMAT: Format = Format { name: "history/decisions", magic: *b"NMDE", version: 1 };
+pub const FORMAT: Format =
+    Format { name: "history/decisions", magic: *b"NMDE", version: 1, is_cache: true };
 /// Bounds one look-up. The newest decisions under a key are kept.
 const MAX_PER_KEY: usize = 200;
 

@@ -19,7 +19,8 @@ use crate::wit::history::{Commit, Difference, Rename};
 use crate::wit::synapses::Layer;
 use crate::wit::types::Timestamp;
 
-const COMMITS: Format = Format { name: "history/commits", magic: *b"NMHI", version: 1 };
+const COMMITS: Format =
+    Format { name: "history/commits", magic: *b"NMHI", version: 1, is_cache: true };
 /// How many of the latest commits link files.
 const WINDOW: usize = 2_000;
 /// These bound the cache on a huge history.
@@ -33,6 +34,8 @@ pub struct Record {
     pub time: Timestamp,
     /// Its files, unless they are too many to mean anything.
     pub files: Vec<String>,
+    /// Those that are too many for `files`, but still say something about each folder.
+    swept: Vec<String>,
     /// Whether it changed anything in the project.
     pub touches_project: bool,
     links_files: bool,
@@ -49,12 +52,17 @@ impl Record {
     fn of(commit: &Commit) -> Self {
         let title = commit.message.lines().next().unwrap_or_default();
         let quoted = title.strip_prefix("Revert \"").and_then(|rest| rest.rsplit_once('"'));
-        let is_sweep = commit.files.len() > links::MAX_FILES;
-        let files = commit.files.iter().filter(|file| !is_sweep && path::is_valid(file));
+        let valid = || commit.files.iter().filter(|file| path::is_valid(file)).cloned().collect();
+        let (files, swept) = match commit.files.len() {
+            ..=links::MAX_FILES => (valid(), Vec::new()),
+            ..=links::MAX_SWEPT_FILES => (Vec::new(), valid()),
+            _ => Default::default(),
+        };
         Self {
             id: commit.id.chars().take_while(char::is_ascii_hexdigit).collect(),
             time: commit.time,
-            files: files.cloned().collect(),
+            files,
+            swept,
             touches_project: !commit.files.is_empty(),
             links_files: commit.parents == 1,
             renames: pairs(&commit.renames).collect(),

@@ -94,10 +94,6 @@ impl<'a> BlockWriter<'a> {
         self.put(&spans.iter().flat_map(pack).collect::<Vec<_>>()).map(Table)
     }
 
-    pub fn size(&self) -> u64 {
-        self.offset
-    }
-
     /// Ends the file. Without one, gives the bytes.
     pub fn finish(mut self, footer: &impl Serialize, durability: Durability) -> Result<Vec<u8>> {
         let footer = self.put_value(footer)?;

@@ -11,10 +11,10 @@ use crate::index::{self, Index, module_path};
 use crate::path;
 use crate::store::Store;
 use crate::text::{is_compound, words};
-use crate::wit::navigate::{Definition, Dependent, Dependents, Relation};
+use crate::wit::navigate::{Definition, Dependent, Dependents, Relation, Trail};
 use crate::wit::types::{Document, Outline, ReferenceKind, SymbolKind};
 
-pub fn leads(store: &dyn Store, target: &str) -> Result<(String, Vec<String>)> {
+pub fn leads(store: &dyn Store, target: &str) -> Result<Trail> {
     let index = Index::open(store)?;
     let target = Target::parse(&index, target)?;
     let mut paths = index.mentioning(target.word())?;
@@ -25,9 +25,9 @@ pub fn leads(store: &dyn Store, target: &str) -> Result<(String, Vec<String>)> {
         paths.extend(indexed(store)?.filter(|path| path.starts_with(package)));
         paths.sort();
         paths.dedup();
-        return Ok((String::new(), paths));
+        return Ok(Trail { word: String::new(), files: paths });
     }
-    Ok((target.word().to_owned(), paths))
+    Ok(Trail { word: target.word().to_owned(), files: paths })
 }
 
 pub fn impact(store: &dyn Store, target: &str, documents: &[Document]) -> Result<Dependents> {

@@ -60,7 +60,7 @@ impl<'a> Listing<'a> {
             return shorten(self.line(symbol.line));
         }
         let last = symbol.last_line.min(symbol.line.saturating_add(MAX_SIGNATURE_LINES));
-        let lines: Vec<_> = (symbol.line..=last).map(|number| self.line(number)).collect();
+        let lines: Vec<_> = (symbol.line..=last).map(|at| uncommented(self.line(at))).collect();
         let text = lines.join("\n");
         let name = text.find(&symbol.name).unwrap_or(0);
         let declaration = one_line(&text[..name + declaration_len(&text[name..])]);
@@ -82,6 +82,22 @@ pub fn shorten(text: &str) -> String {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,
     }
+}
+
+/// `line` without a comment at its end.
+fn uncommented(line: &str) -> &str {
+    // What is further on is never shown, and a minified line may be very long.
+    let head = &line[..line.floor_char_boundary(4 * MAX_SHOWN_CHARS)];
+    let starts = [" # ", " // "].into_iter().flat_map(|marker| head.match_indices(marker));
+    let is_outside_quotes =
+        |&at: &usize| ['"', '\''].iter().all(|&it| line[..at].matches(it).count() % 2 == 0);
+    // Only after punctuation: Python also divides with `//`.
+    let follows_code = |&at: &usize| {
+        let code = line[..at].trim_end();
+        code.is_empty() || code.ends_with([',', ':', ';', '(', ')'])
+    };
+    let start = starts.map(|(at, _)| at).filter(follows_code).filter(is_outside_quotes).min();
+    &line[..start.unwrap_or(line.len())]
 }
 
 /// A declaration ends at the first brace or line end that is outside its brackets.

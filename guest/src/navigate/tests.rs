@@ -25,6 +25,8 @@ fn a_signature_is_the_declaration_without_its_body() {
         ("pub fn f(a: [u8; 2]) -> u8 { a[0] }", "pub fn f(a: [u8; 2]) -> u8"),
         ("const f = ({ a }) => {\n};", "const f = ({ a }) =>"),
         ("int f(void);", "int f(void)"),
+        ("def f(\n    a,  # the (first\n    b=', # ',\n):  # noqa", "def f(a, b=', # ')"),
+        ("def f(a=N // 2):", "def f(a=N // 2)"),
     ] {
         let outline =
             outline_of(text, &[("f", SymbolKind::Function, 1, text.lines().count() as u32)]);
@@ -60,8 +62,15 @@ fn the_introduction_is_the_first_prose() {
 }
 
 #[test]
+fn a_long_introduction_ends_with_a_sentence() {
+    let readme = format!("Sells things. It {}sells.", "really ".repeat(40));
+    assert_eq!(introduction(&readme).as_deref(), Some("Sells things."));
+}
+
+#[test]
 fn the_folder_with_most_of_the_source_is_opened() {
-    let paths = ["a.md", "docs/x/a.md", "src/shop/a.py", "src/shop/db/a.py", "src/shop/web/a.py"];
+    let paths =
+        [".ci/a.md", "docs/x/a.md", "src/shop/a.py", "src/shop/db/a.py", "src/shop/web/a.py"];
     assert_eq!(
         main_folders(&paths),
         [("docs", 1), ("src/shop", 1), ("src/shop/db", 1), ("src/shop/web", 1)]

@@ -72,9 +72,12 @@ pub(super) fn introduction(readme: &str) -> Option<String> {
     let mut paragraphs =
         lines.split(|line| line.is_empty()).map(|lines| one_line(&lines.join(" ")));
     // A title has no full stop, and is shorter than this.
-    paragraphs
-        .find(|text| text.len() > 40 || text.ends_with(['.', '。']))
-        .map(|text| shorten(&text))
+    let mut text =
+        shorten(&paragraphs.find(|text| text.len() > 40 || text.ends_with(['.', '。']))?);
+    if let Some(stop) = text.rfind(". ").filter(|_| text.ends_with('…')) {
+        text.truncate(stop + 1);
+    }
+    Some(text)
 }
 
 fn figures(paths: &[&str], symbols: u32) -> String {
@@ -90,7 +93,7 @@ fn figures(paths: &[&str], symbols: u32) -> String {
     if types.is_empty() { total } else { format!("{total} Source: {}.", types.join(", ")) }
 }
 
-/// The top folders, largest first. One that holds most of the source gives way to its subfolders.
+/// The largest top folders that are not hidden. One that holds most of the source gives way to its subfolders.
 pub(super) fn main_folders<'a>(paths: &[&'a str]) -> Vec<(&'a str, usize)> {
     let next_folder = |file: &'a str, base: &str| {
         let start = if base.is_empty() { 0 } else { base.len() + 1 };
@@ -108,7 +111,8 @@ pub(super) fn main_folders<'a>(paths: &[&'a str]) -> Vec<(&'a str, usize)> {
         opened.push(largest);
     }
     let folder_of = |file: &&'a str| opened.iter().rev().find_map(|base| next_folder(file, base));
-    let mut folders = commonest(paths.iter().filter_map(folder_of));
+    let mut folders =
+        commonest(paths.iter().filter_map(folder_of).filter(|it| !it.starts_with('.')));
     folders.truncate(FOLDERS);
     folders.sort_unstable();
     folders

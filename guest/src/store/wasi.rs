@@ -101,7 +101,12 @@ impl Store for WasiStore {
         let Some(directory) = unless_missing(opened, name)? else { return Ok(Vec::new()) };
         let stream = directory.read_directory().map_err(failure(name))?;
         let mut entries = Vec::new();
-        while let Some(entry) = stream.read_directory_entry().map_err(failure(name))? {
+        while let Some(entry) = stream.read_directory_entry().transpose() {
+            let entry = match entry {
+                // Another process has just deleted it, or its name is not UTF-8.
+                Err(ErrorCode::NoEntry | ErrorCode::IllegalByteSequence) => continue,
+                entry => entry.map_err(failure(name))?,
+            };
             let stat = unless_missing(directory.stat_at(PathFlags::empty(), &entry.name), name)?;
             if let Some(stat) = stat.filter(|stat| stat.type_ == DescriptorType::RegularFile) {
                 let modified = stat

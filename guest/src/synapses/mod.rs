@@ -33,8 +33,8 @@ use snapshot::LAYERS;
 
 /// A teammate's habits say less than the user's own.
 const SHARED_TRUST: f64 = 0.7;
-/// How many observed steps a file is worth that history always changes with this one.
-const HISTORY_STEPS: f64 = 4.0;
+/// How many observed steps a file is worth that always changes with this one.
+const LINK_STEPS: f64 = 4.0;
 /// What is left of a weight after each link beyond the first.
 const PER_HOP: f64 = 0.6;
 /// These bound a walk, whatever it is asked for.
@@ -92,7 +92,8 @@ impl Synapses {
     }
 }
 
-/// The files likely to follow `file`. History's links stand in for steps that nobody has taken yet.
+/// The files likely to follow `file`. Links stand in for steps that nobody has taken yet, except
+/// when one layer of transitions is asked for.
 pub fn next(
     store: &dyn Store,
     file: &str,
@@ -100,17 +101,26 @@ pub fn next(
     now: Timestamp,
 ) -> Result<Vec<Neighbour>> {
     let (synapses, index) = (Synapses::open(store, now)?, Index::open(store)?);
-    let mut steps: BTreeMap<String, f64> = BTreeMap::new();
+    let file = path::check(file)?;
+    let mut weights: BTreeMap<String, f64> = BTreeMap::new();
     for layer in LAYERS.into_iter().filter(|layer| only.is_none_or(|only| only == *layer)) {
-        let kind = if layer == Layer::History { Kind::Link } else { Kind::Transition };
-        for (target, weight) in synapses.edges(layer, kind, path::check(file)?)? {
-            if index.contains(&target)? {
-                let known = steps.entry(target).or_default();
-                *known = match layer {
-                    Layer::Personal | Layer::Shared => known.max(weight),
-                    Layer::History => *known + HISTORY_STEPS * weight,
-                };
-            }
+        for (target, weight) in synapses.edges(layer, Kind::Transition, file)? {
+            let known = weights.entry(target).or_default();
+            *known = known.max(weight);
+        }
+    }
+    let links = match only {
+        None => synapses.linked(file)?.into_iter().map(|it| (it.path, it.weight)).collect(),
+        Some(Layer::History) => synapses.edges(Layer::History, Kind::Link, file)?,
+        Some(Layer::Personal | Layer::Shared) => Vec::new(),
+    };
+    for (target, weight) in links {
+        *weights.entry(target).or_default() += LINK_STEPS * weight;
+    }
+    let mut steps = BTreeMap::new();
+    for (target, weight) in weights {
+        if index.contains(&target)? {
+            steps.insert(target, weight);
         }
     }
     let total: f64 = steps.values().sum();

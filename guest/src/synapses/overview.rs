@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::graph::{Edge, Graph, Kind};
@@ -10,6 +11,7 @@ use super::log;
 use super::snapshot::{About, LAYERS, format};
 use crate::error::Result;
 use crate::history::Tree;
+use crate::index::Index;
 use crate::redact::redact;
 use crate::store::Store;
 use crate::table::unless_damaged;
@@ -60,7 +62,7 @@ pub fn overview(store: &dyn Store, now: Timestamp) -> Result<String> {
             format(layer).open(store).and_then(|table| table.map(|t| t.about()).transpose());
         let About { mut highlights, .. } = unless_damaged(about)?.unwrap_or_default();
         if layer == Layer::Personal {
-            log::latest(store)?.iter().for_each(|event| event.apply(&mut highlights.graph));
+            add_logged(store, &mut highlights.graph)?;
         }
         let [own_links, own_transitions] = [Kind::Link, Kind::Transition]
             .map(|kind| strongest_first(highlights.graph.list(kind, |_| true), layer, now));
@@ -89,6 +91,30 @@ pub fn overview(store: &dyn Store, now: Timestamp) -> Result<String> {
         false => format!("{heading}\n\n{}\n", lines.join("\n")),
     });
     Ok(redact(&text.join("\n")).to_string())
+}
+
+/// Adds the work since the last compaction, less that on files which are gone or ignored.
+fn add_logged(store: &dyn Store, graph: &mut Graph) -> Result<()> {
+    let events = log::latest(store)?;
+    if events.is_empty() {
+        return Ok(());
+    }
+    let index = Index::open(store).ok();
+    let mut indexed: FxHashMap<String, bool> = FxHashMap::default();
+    let mut is_indexed = |path: &str| {
+        indexed.get(path).copied().unwrap_or_else(|| {
+            let found = index.as_ref().is_some_and(|index| index.contains(path) == Ok(true));
+            *indexed.entry(path.to_owned()).or_insert(found)
+        })
+    };
+    for event in events {
+        event.each_edge(|kind, source, target, strength, time| {
+            if is_indexed(source) && is_indexed(target) {
+                graph.row(source).reinforce(kind, target, strength, time);
+            }
+        });
+    }
+    Ok(())
 }
 
 fn origin(layer: Layer) -> &'static str {

@@ -19,7 +19,7 @@ pub fn format(layer: Layer) -> Format {
         Layer::Shared => "synapses/shared",
         Layer::History => "history/links",
     };
-    Format { name, magic: *b"NMSY", version: 1 }
+    Format { name, magic: *b"NMSY", version: 1, is_cache: layer == Layer::History }
 }
 
 #[derive(Default, Deserialize, Serialize)]

@@ -125,7 +125,7 @@ fn links_to_a_missing_file_wait_for_its_return() {
 #[test]
 fn history_links_files_under_their_present_names() {
     let store = project();
-    let sweep: Vec<_> = (0..40).map(|n| format!("f{n}")).chain(["a".into(), "d".into()]).collect();
+    let sweep: Vec<_> = (0..200).map(|n| format!("f{n}")).chain(["a".into(), "d".into()]).collect();
     let commits = vec![
         crate::wit::history::Commit { parents: 0, ..commit(1, "Start", &["a", "old", "c", "d"]) },
         commit(2, "", &["a", "old"]),

@@ -22,6 +22,11 @@ const DUE_SECONDS: f64 = 86_400.0;
 
 /// Folds the log into the personal layer, if that is due. When `thorough`, links follow their files.
 pub fn compact(store: &dyn Store, thorough: bool, now: Timestamp) -> Result<()> {
+    // No file is made for an empty layer, so that `build --adopt` finds its place free.
+    let is_used = store.list(FOLDER)?.iter().any(|file| file.name != "shared");
+    if !thorough && !is_used {
+        return session::prune(store, now);
+    }
     if !thorough && !is_due(store, now)? {
         return Ok(());
     }
@@ -36,7 +41,9 @@ pub fn compact(store: &dyn Store, thorough: bool, now: Timestamp) -> Result<()> 
         .collect();
     personal.progress.compacted = now;
     personal.graph = personal.graph.renamed(|path| tree.follow(path).into(), Layer::Personal, now);
-    personal.save(store, Layer::Personal, &tree, now)?;
+    if is_used {
+        personal.save(store, Layer::Personal, &tree, now)?;
+    }
 
     let mut shared = Snapshot::load(store, Layer::Shared)?;
     if thorough && !shared.graph.rows.is_empty() {

@@ -61,12 +61,18 @@ impl<'a> Plan<'a> {
 
     /// How many files really differ. Reads the suspects that the index knows.
     pub fn differences(&self, root: &Path) -> usize {
+        self.differing(root).count()
+    }
+
+    /// The paths of those files.
+    pub fn differing(&self, root: &Path) -> impl Iterator<Item = &str> {
         let differs = |suspect: &&Suspect| {
             suspect.known.is_none_or(|known| {
                 scan::read(root, &suspect.entry).map(|text| text.digest)
                     != known.skipped.map_or(Ok(known.digest), Err)
             })
         };
-        self.gone.len() + self.suspects.iter().filter(differs).count()
+        let changed = self.suspects.iter().filter(differs).map(|suspect| &*suspect.entry.path);
+        self.gone.iter().map(|file| &*file.path).chain(changed)
     }
 }

@@ -62,7 +62,10 @@ impl Visit {
             Project::claim(project.root(), false)?;
         }
         let state = project.state_dir();
-        ignore_missing(fs::rename(state.join(EDITED), state.join(TAKEN)))?;
+        // Prompts still need the list of a build that was killed. The newer one waits for the next.
+        if !state.join(TAKEN).exists() {
+            ignore_missing(fs::rename(state.join(EDITED), state.join(TAKEN)))?;
+        }
         Ok(Self { git })
     }
 

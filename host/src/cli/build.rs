@@ -4,13 +4,14 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::output;
 use crate::build::{self, Options, Plan, Report, Scope};
+use crate::git::Checkout;
 use crate::learning::Namespace;
-use crate::project::Project;
+use crate::project::{Project, existing_dir, is_too_wide};
 use crate::sandbox::Limits;
 use crate::scan::SkipReason;
 use crate::team;
@@ -77,6 +78,23 @@ pub fn root_around(folder: &Path) -> PathBuf {
         .map_or_else(|| folder.to_owned(), |project| project.root().to_owned())
 }
 
+/// The project that a user in the current folder means: the built one, else the repository, else
+/// the folder.
+pub fn implied_root() -> Result<PathBuf> {
+    let here = existing_dir(Path::new("."))?;
+    if let Some(project) = Project::locate(&here, None) {
+        return Ok(project.root().to_owned());
+    }
+    let repository = Checkout::around(&here).map(|checkout| checkout.top);
+    let root = repository.filter(|top| !is_too_wide(top)).unwrap_or(here);
+    ensure!(
+        !is_too_wide(&root),
+        "{} is not a project; go to one, or give its path",
+        root.display()
+    );
+    Ok(root)
+}
+
 /// Makes `root` a project and builds it, with progress and notes on stderr.
 pub fn claim_and_build(root: &Path, adopt: bool, options: Options) -> Result<(Project, Report)> {
     let (project, claim) = Project::claim(root, adopt)?;
@@ -91,6 +109,12 @@ pub fn claim_and_build(root: &Path, adopt: bool, options: Options) -> Result<(Pr
         output::note(format_args!(
             "adopted {} that had been set aside",
             output::count(claim.adopted, "file")
+        ));
+    }
+    if claim.superseded > 0 {
+        output::note(format_args!(
+            "moved {} to .neuralmind/superseded/, since newer ones are in use",
+            output::count(claim.superseded, "file")
         ));
     }
     // Progress is a courtesy: a terminal that has gone must not fail the build.
@@ -153,7 +177,7 @@ pub fn describe(report: &Report) -> String {
 }
 
 fn dry_run(root: &Path, args: &Args) -> Result<bool> {
-    let root = crate::project::existing_dir(root)?;
+    let root = existing_dir(root)?;
     let built = Project::find(&root, None).filter(|project| project.root() == root);
     let (mut known, mut scope) = (Vec::new(), Scope::All);
     if let Some(project) = built {

@@ -27,9 +27,9 @@ pub struct Args {
     /// Print JSON
     #[arg(short, long)]
     json: bool,
-    /// Report the wiring as idle if no hook has run for this long
-    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = duration)]
-    stale_after: Duration,
+    /// Fail, rather than warn, if the index has been stale for this long, such as 30m
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    stale_after: Option<Duration>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {

@@ -12,6 +12,7 @@ use crate::install::claude::{self, Scope};
 use crate::install::hermes::{self, Home};
 use crate::install::{Journal, shell_word};
 use crate::preview;
+use crate::project::existing_dir;
 
 /// Build a project, and wire the agents that are on this machine
 ///
@@ -22,7 +23,7 @@ Examples:
   neuralmind init
   neuralmind init ~/shop")]
 pub struct Args {
-    /// The project's folder [default: the built project around the current folder, or else that folder]
+    /// The project's folder [default: the built project or the repository that you are in]
     path: Option<PathBuf>,
 }
 
@@ -32,8 +33,8 @@ type Wire = fn(&Path, &mut Journal) -> Result<Option<String>>;
 const AGENTS: [(&str, Wire); 2] = [("Claude Code", wire_claude), ("Hermes", wire_hermes)];
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    heading("Index")?;
-    let root = args.path.unwrap_or_else(|| build::root_around(Path::new(".")));
+    let root = args.path.as_deref().map_or_else(build::implied_root, existing_dir)?;
+    heading(&root.display().to_string())?;
     let (project, report) = build::claim_and_build(&root, false, Default::default())?;
     output::line(build::describe(&report))?;
     output::line(format_args!("To undo: delete {}", project.state_dir().display()))?;

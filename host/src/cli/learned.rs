@@ -1,6 +1,6 @@
 //! `neuralmind next`, `why` and `stats`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::output::{self, STRONG};
+use crate::build;
 use crate::learning::{self, Namespace};
 use crate::project::Project;
 
@@ -63,7 +64,7 @@ pub struct Stats {
 }
 
 pub fn next(args: Next) -> Result<ExitCode> {
-    let project = Project::open(&args.path)?;
+    let project = open_fresh(&args.path)?;
     let found = learning::next(&project, &args.file, args.namespace, args.n)?;
     if !project.root().join(&found.from_node).is_file() {
         output::note(format!("the project has no file {}", found.from_node));
@@ -84,7 +85,7 @@ pub fn next(args: Next) -> Result<ExitCode> {
 pub fn why(args: Why) -> Result<ExitCode> {
     let query = args.query.join(" ");
     ensure!(!query.trim().is_empty(), "the query is empty; name a file, a symbol or a topic");
-    let found = learning::decisions(&Project::open(&args.project_path)?, &query, args.n)?;
+    let found = learning::decisions(&open_fresh(&args.project_path)?, &query, args.n)?;
     if args.json {
         output::json(&found)?;
     } else if found.decisions.is_empty() {
@@ -99,7 +100,7 @@ pub fn why(args: Why) -> Result<ExitCode> {
 
 pub fn stats(args: Stats) -> Result<ExitCode> {
     // Scripts ask `stats --json` whether a folder is built.
-    if args.json && args.path.is_dir() && Project::find(&args.path, None).is_none() {
+    if args.json && args.path.is_dir() && Project::locate(&args.path, None).is_none() {
         let folder = dunce::canonicalize(&args.path)?;
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         output::json(&json!({"project": name, "built": false}))?;
@@ -111,6 +112,15 @@ pub fn stats(args: Stats) -> Result<ExitCode> {
         false => print_stats(&stats)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The project, refreshed if it can be: on a full disk, what is stored still answers.
+fn open_fresh(path: &Path) -> Result<Project> {
+    let project = Project::open(path)?;
+    if let Err(cause) = build::run(&project, &build::Options::default()) {
+        output::note(format_args!("the answer may be out of date: {cause:#}"));
+    }
+    Ok(project)
 }
 
 fn print_stats(stats: &learning::Stats) -> Result<()> {

@@ -1,11 +1,14 @@
 //! `neuralmind mcp`.
 
 use std::env;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
+use super::output;
+use crate::hook::expand_home;
 use crate::{mcp, settings};
 
 /// Serve the tools over the Model Context Protocol, on standard input and output
@@ -19,7 +22,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let from_agent = || env::var_os("CLAUDE_PROJECT_DIR").filter(|dir| !dir.is_empty());
-    let named = args.path.or_else(|| settings::text("PROJECT").map(PathBuf::from));
+    let named = args.path.or_else(|| settings::text("PROJECT").as_deref().map(expand_home));
+    if io::stdin().is_terminal() {
+        output::note("this server is for an agent to start; Ctrl-D ends it, and --help says how");
+    }
     mcp::serve(&named.or_else(|| from_agent().map(PathBuf::from)).unwrap_or_else(|| ".".into()))?;
     Ok(ExitCode::SUCCESS)
 }

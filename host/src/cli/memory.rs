@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::output;
 use crate::learning::Namespace;
+use crate::navigate::open_fresh;
 use crate::project::Project;
 use crate::team::{self, BUNDLE, Counts};
 
@@ -63,7 +64,7 @@ enum Action {
 pub fn run(args: Args) -> Result<ExitCode> {
     match args.action {
         Action::Publish { path, json } => {
-            let published = team::publish(&Project::open(&path)?)?;
+            let published = team::publish(&open_fresh(&path)?)?;
             let Counts { synapses, transitions } = published.counts;
             match (json, published.changed) {
                 (true, _) => output::json(&published),
@@ -74,7 +75,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
         }
         Action::Import { file, project_path, namespace, json } => {
-            let imported = team::import(&Project::open(&project_path)?, &file, namespace)?;
+            let imported = team::import(&open_fresh(&project_path)?, &file, namespace)?;
             if json { output::json(&imported) } else { output::line(imported) }
         }
         Action::Export { path, namespace, output: file } => {

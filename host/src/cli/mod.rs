@@ -24,6 +24,7 @@ use std::env;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
 
 use crate::hook;
@@ -34,6 +35,11 @@ use crate::hook;
 /// new session a recap of the last one. Local, with no model or network.
 #[derive(Parser)]
 #[command(name = "neuralmind", version, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  neuralmind init                                Index this project and wire your agents
+  neuralmind query 'where are uploads retried?'  See what it finds
+  neuralmind doctor                              Find out why an agent gets no context")]
 pub(crate) struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -43,18 +49,21 @@ pub(crate) struct Cli {
 enum Command {
     Init(init::Args),
     Build(build::Args),
-    Recap(recap::Args),
-    Last(last::Args),
-    Redact(redact::Args),
+    Doctor(doctor::Args),
     Query(query::Args),
     Search(navigate::Search),
     Skeleton(navigate::Skeleton),
     Impact(navigate::Impact),
     Wakeup(navigate::Wakeup),
-    Next(learned::Next),
     Why(learned::Why),
+    Next(learned::Next),
+    Recap(recap::Args),
+    Last(last::Args),
     Stats(learned::Stats),
+    PromptSize(prompt_size::Args),
     Memory(memory::Args),
+    Lessons(lessons::Args),
+    Redact(redact::Args),
     /// The background build that a hook starts
     #[command(name = "_refresh", hide = true)]
     Refresh {
@@ -65,14 +74,11 @@ enum Command {
     InstallHooks(install::Hooks),
     InstallHermesPlugin(install::HermesPlugin),
     Mcp(mcp::Args),
-    Doctor(doctor::Args),
-    PromptSize(prompt_size::Args),
-    Lessons(lessons::Args),
+    Rewind(neuralmind_rewind::Args),
     Fleet(fleet::Args),
     Metrics(metrics::Args),
     Component(component::Args),
     Completions(completions::Args),
-    Rewind(neuralmind_rewind::Args),
 }
 
 fn run(command: Command) -> Result<ExitCode> {
@@ -117,5 +123,18 @@ pub fn main() -> ExitCode {
         hook::run(&args.next().unwrap_or_default().to_string_lossy());
         return ExitCode::SUCCESS;
     }
-    run(Cli::parse().command).unwrap_or_else(|error| output::fail(&error))
+    let cli = Cli::try_parse().unwrap_or_else(|error| with_quoting_tip(error).exit());
+    run(cli.command).unwrap_or_else(|error| output::fail(&error))
+}
+
+/// An extra word is most often part of a question or a path that was not quoted.
+fn with_quoting_tip(mut error: clap::Error) -> clap::Error {
+    let is_word = |arg: &ContextValue| !arg.to_string().starts_with('-');
+    if error.kind() == ErrorKind::UnknownArgument
+        && error.get(ContextKind::InvalidArg).is_some_and(is_word)
+    {
+        let tip = "put an argument of several words in quotes".into();
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip]));
+    }
+    error
 }

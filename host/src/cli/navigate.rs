@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::value_parser;
 
 use super::output::{self, STRONG};
 use crate::navigate::{self, json};
 use crate::project::Project;
 use crate::wit::navigate::Definition;
+use crate::wit::types::SymbolKind;
 
 /// Show a file's definitions, with signatures, nesting and lines
 #[derive(clap::Args)]
@@ -53,7 +54,7 @@ pub struct Impact {
     /// A folder of the project
     #[arg(default_value = ".")]
     path: PathBuf,
-    /// NAME, CLASS.NAME or FILE:NAME, or a file's path from the project's root
+    /// NAME, CLASS.NAME or FILE:NAME, or a file's name or path
     symbol: String,
     /// How many steps of dependents to follow
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
@@ -89,6 +90,7 @@ pub fn skeleton(args: Skeleton) -> Result<ExitCode> {
 }
 
 pub fn search(args: Search) -> Result<ExitCode> {
+    check_is_not_a_word(&args.path)?;
     let hits = navigate::search(&navigate::open_fresh(&args.path)?, &args.query, args.n)?;
     if args.json {
         output::json(&json::hits(&hits))?;
@@ -147,9 +149,19 @@ pub fn wakeup(args: Wakeup) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Of two words without quotes, the first is taken for the project's folder.
+pub fn check_is_not_a_word(path: &Path) -> Result<()> {
+    ensure!(
+        path.exists() || path.components().count() > 1,
+        "there is no folder {}; give a project's folder, or put several words in quotes",
+        path.display()
+    );
+    Ok(())
+}
+
 fn located(definition: &Definition) -> String {
     let Definition { path, symbol, parents, signature } = definition;
-    let inside =
-        if parents.is_empty() { String::new() } else { format!(" (in {})", parents.join(".")) };
+    let parents = parents.join(if symbol.kind == SymbolKind::Heading { " > " } else { "." });
+    let inside = if parents.is_empty() { parents } else { format!(" (in {parents})") };
     format!("{STRONG}{path}:{}{STRONG:#} {signature}{inside}", symbol.line)
 }

@@ -7,10 +7,12 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
-use super::build::{claim_and_build, describe, root_around};
-use super::output;
+use super::build::{claim_and_build, describe, implied_root, root_around};
+use super::navigate::check_is_not_a_word;
+use super::output::{self, STRONG};
 use crate::build::Options;
-use crate::recall;
+use crate::navigate::json::relevance;
+use crate::recall::{self, CHARS_PER_TOKEN};
 use crate::wit::recall::{Candidate, Findings, Ranking, Role, Signal};
 
 /// Answer a question with the code that it is about
@@ -24,9 +26,8 @@ use crate::wit::recall::{Candidate, Findings, Ranking, Role, Signal};
     neuralmind query ~/src/shop RetryPolicy --explain"
 )]
 pub struct Args {
-    /// A folder of the project
-    #[arg(default_value = ".")]
-    path: PathBuf,
+    /// A folder of the project [default: the built project or the repository that you are in]
+    path: Option<PathBuf>,
     /// A question, an identifier, an error message or a whole issue
     question: String,
     /// The most tokens that the answer may take, at four characters each
@@ -36,8 +37,14 @@ pub struct Args {
     #[arg(long = "type", value_enum, default_value_t = Kind::Auto)]
     kind: Kind,
     /// Show why each file ranked where it did
-    #[arg(long, aliases = ["trace", "trace-verbose", "relevance"])]
+    #[arg(long, visible_alias = "trace")]
     explain: bool,
+    /// With --json, also give each file's score and its definitions' lines
+    #[arg(long)]
+    relevance: bool,
+    /// Ask these projects instead, and share the budget between them
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    projects: Vec<String>,
     /// How many files to look into and explain
     #[arg(long, default_value_t = recall::CANDIDATES, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100))]
     candidates: u32,
@@ -47,28 +54,30 @@ pub struct Args {
     /// Record nothing, which no query does
     #[arg(long)]
     no_learn: bool,
-    // The Python NeuralMind's flags for parts that we do not have.
+    // The Python NeuralMind's flags for what every query here does.
     #[arg(long, hide = true)]
-    projects: Option<String>,
+    trace_verbose: bool,
     #[arg(long, hide = true, value_parser = ["default", "unified"])]
     mode: Option<String>,
-    #[arg(long, hide = true, num_args = 0..=1, default_missing_value = "")]
+    // Its flags for parts that we do not have.
+    #[arg(long, hide = true)]
     chapter: Option<String>,
-    #[arg(long, hide = true, num_args = 0..=1, default_missing_value = "")]
+    #[arg(long, hide = true, value_parser = ["balanced", "content", "code"])]
     scope_bias: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Kind {
+    /// Any
     Auto,
+    /// Source, tests and examples
     Code,
+    /// Documentation
     Docs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     output::ignored(&[
-        ("--projects", args.projects.is_some()),
-        ("--mode", args.mode.is_some()),
         ("--chapter", args.chapter.is_some()),
         ("--scope-bias", args.scope_bias.is_some()),
     ]);
@@ -76,47 +85,111 @@ pub fn run(args: Args) -> Result<ExitCode> {
         !args.question.trim().is_empty(),
         "the question is empty; try `neuralmind query \"where is X done?\"`"
     );
-    let is_only_a_path = args.path == Path::new(".")
-        && args.question.contains('/')
-        && Path::new(&args.question).is_absolute()
-        && Path::new(&args.question).is_dir();
+    let as_path = Path::new(&args.question);
+    let is_only_a_path = args.path.is_none()
+        && (as_path.is_absolute() || args.question.starts_with('.'))
+        && as_path.is_dir();
     ensure!(!is_only_a_path, "{} is a folder; put the question after it", args.question);
 
-    let (project, report) = claim_and_build(&root_around(&args.path), false, Options::default())?;
-    if report.added == report.summary.files as usize {
-        output::note(describe(&report));
+    let projects: Vec<_> =
+        args.projects.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).collect();
+    if !projects.is_empty() {
+        return ask_each(&args, &projects).map(|()| ExitCode::SUCCESS);
     }
-    let threshold = crate::settings::from_env().min_similarity;
-    let roles: &[Role] = match args.kind {
-        Kind::Auto => &[],
-        Kind::Code => &[Role::Source, Role::Test, Role::Example],
-        Kind::Docs => &[Role::Doc],
+    let root = match args.path.as_deref().filter(|path| *path != Path::new(".")) {
+        Some(path) => check_is_not_a_word(path).map(|()| root_around(path))?,
+        None => implied_root()?,
     };
-    let question = recall::Question {
-        text: &args.question,
-        roles,
-        candidates: args.candidates,
-        max_chars: args.budget * 4,
-    };
-    let (ranking, findings) = recall::ask(&project, &question)?;
+    let answer = Answer::find(&args, &root, args.budget)?;
+    if args.json { output::json(&answer.to_json(&args)) } else { answer.print(&args) }?;
+    Ok(ExitCode::SUCCESS)
+}
 
+/// Scores do not compare between projects, so each answers apart, the surest first.
+fn ask_each(args: &Args, projects: &[&str]) -> Result<()> {
+    let budget = args.budget / projects.len() as u32;
+    let mut answers = Vec::new();
+    for &name in projects {
+        answers.push((name, Answer::find(args, &root_around(Path::new(name)), budget)?));
+    }
+    answers.sort_by(|(_, a), (_, b)| b.ranking.similarity.total_cmp(&a.ranking.similarity));
     if args.json {
-        let mut answer = recall::to_json(&args.question, &findings, report.summary.text_bytes);
+        let labelled = |(name, answer): &(&str, Answer)| {
+            let mut value = answer.to_json(args);
+            value["project"] = json!(name);
+            value
+        };
+        let answers: Vec<_> = answers.iter().map(labelled).collect();
+        let tokens: u64 = answers.iter().filter_map(|answer| answer["tokens"].as_u64()).sum();
+        return output::json(&json!({
+            "query": args.question,
+            "projects": projects,
+            "tokens": tokens,
+            "answers": answers,
+        }));
+    }
+    for (at, (name, answer)) in answers.iter().enumerate() {
+        let gap = if at == 0 { "" } else { "\n" };
+        output::line(format_args!("{gap}{STRONG}# {name}{STRONG:#}\n"))?;
+        answer.print(args)?;
+    }
+    Ok(())
+}
+
+/// What one project says.
+struct Answer {
+    ranking: Ranking,
+    findings: Findings,
+    text_bytes: u64,
+}
+
+impl Answer {
+    fn find(args: &Args, root: &Path, budget: u32) -> Result<Self> {
+        let (project, report) = claim_and_build(root, false, Options::default())?;
+        if report.added == report.summary.files as usize {
+            output::note(format_args!("built {}. {}", project.root().display(), describe(&report)));
+        }
+        let roles: &[Role] = match args.kind {
+            Kind::Auto => &[],
+            Kind::Code => &[Role::Source, Role::Test, Role::Example],
+            Kind::Docs => &[Role::Doc],
+        };
+        let question = recall::Question {
+            text: &args.question,
+            roles,
+            candidates: args.candidates,
+            max_chars: budget * CHARS_PER_TOKEN as u32,
+        };
+        let (ranking, findings) = recall::ask(&project, &question)?;
+        Ok(Self { ranking, findings, text_bytes: report.summary.text_bytes })
+    }
+
+    fn to_json(&self, args: &Args) -> Value {
+        let Self { ranking, findings, text_bytes } = self;
+        let mut answer = recall::to_json(&args.question, findings, *text_bytes);
         answer["similarity"] = json!(ranking.similarity);
-        answer["trace"] = json!(args.explain.then(|| trace(&ranking, &findings)));
-        output::json(&answer)?;
-    } else if findings.text.is_empty() {
-        output::line("Nothing in the project matches that.")?;
-    } else {
+        answer["trace"] = json!(args.explain.then(|| trace(ranking, findings)));
+        if args.relevance {
+            answer["relevance"] = relevance(findings);
+        }
+        answer
+    }
+
+    fn print(&self, args: &Args) -> Result<()> {
+        let Self { ranking, findings, .. } = self;
+        if findings.text.is_empty() {
+            return output::line(match findings.considered.is_empty() {
+                true => "Nothing in the project matches that.",
+                false => "No answer fits; raise --budget.",
+            });
+        }
+        let threshold = crate::settings::from_env().min_similarity;
         if ranking.similarity < threshold {
             output::note("this is a weak match: as a prompt, it would get no recall");
         }
         output::line(&findings.text)?;
-        if args.explain {
-            output::line(explain(&ranking, &findings, threshold))?;
-        }
+        if args.explain { output::line(explain(ranking, findings, threshold)) } else { Ok(()) }
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 fn trace(ranking: &Ranking, findings: &Findings) -> Value {
@@ -141,15 +214,14 @@ fn explain(ranking: &Ranking, findings: &Findings, threshold: f32) -> String {
             .collect::<Vec<_>>()
             .join(", ")
     };
-    let strong = output::STRONG;
     let mut text = format!(
-        "\n{strong}Similarity {:.2}{strong:#} (a prompt needs {threshold})\n       {}",
+        "\n{STRONG}Similarity {:.2}{STRONG:#} (a prompt needs {threshold})\n       {}",
         ranking.similarity,
         list(&ranking.signals),
     );
     for file in &findings.considered {
         text += &format!(
-            "\n{:6.1} {strong}{}{strong:#}\n       {}",
+            "\n{:6.1} {STRONG}{}{STRONG:#}\n       {}",
             file.score,
             file.path,
             list(&file.signals)

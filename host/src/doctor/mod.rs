@@ -2,28 +2,15 @@
 
 mod lessons;
 mod project;
+mod variables;
 mod wiring;
 
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
 use serde::Serialize;
 
 use crate::project::Project;
-
-/// A check of a built project. It gives none when it has nothing to say.
-type ProjectCheck = fn(&Project) -> Result<Option<Finding>>;
-
-/// In the order of the report. To add a check, add a line.
-const PROJECT_CHECKS: &[(&str, ProjectCheck)] = &[
-    ("index", project::index),
-    ("freshness", project::freshness),
-    ("trust", project::trust),
-    ("lessons", lessons::lessons),
-    ("team-memory", project::team_memory),
-    ("hook-failures", project::hook_failures),
-];
 
 #[derive(Serialize)]
 pub struct Report {
@@ -76,22 +63,34 @@ impl Finding {
     pub fn fail(detail: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { status: Status::Fail, detail: detail.into(), fix: fix.into() }
     }
+
+    /// The check itself could not be made.
+    fn unable(cause: &anyhow::Error) -> Self {
+        Self::warn(format!("{cause:#}"), "mend that, and check again")
+    }
 }
 
-/// Examines the canonical path `folder`. Hooks that have not run for `stale_after` count as idle.
-pub fn examine(folder: &Path, stale_after: Duration) -> Report {
+/// Examines the canonical path `folder`. An index that has been stale for `stale_after` fails.
+pub fn examine(folder: &Path, stale_after: Option<Duration>) -> Report {
     let project = Project::open(folder).ok();
     let built = project::built(folder, project.as_ref());
     let mut checks = vec![Check { name: "project", finding: built }];
     if let Some(project) = &project {
-        for (name, check) in PROJECT_CHECKS {
-            let unable = |cause| Finding::warn(format!("{cause:#}"), "mend that, and check again");
-            let finding = check(project).unwrap_or_else(|cause| Some(unable(cause)));
+        // A check gives none when it has nothing to say.
+        for (name, found) in [
+            ("index", project::index(project)),
+            ("freshness", project::freshness(project, stale_after)),
+            ("trust", project::trust(project)),
+            ("lessons", lessons::lessons(project)),
+            ("team-memory", project::team_memory(project)),
+            ("hook-failures", project::hook_failures(project)),
+        ] {
+            let finding = found.unwrap_or_else(|cause| Some(Finding::unable(&cause)));
             checks.extend(finding.map(|finding| Check { name, finding }));
         }
     }
     checks.extend(lessons::fleet().map(|finding| Check { name: "fleet", finding }));
-    let wiring = wiring::examine(folder, project.as_ref(), stale_after);
+    let wiring = wiring::examine(folder, project.as_ref());
     let statuses = checks.iter().chain(&wiring.checks).map(|check| check.finding.status);
     Report { status: statuses.max().unwrap_or(Status::Ok), wiring, checks }
 }

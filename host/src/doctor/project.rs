@@ -1,17 +1,19 @@
 //! Checks of a project's own state.
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::{Finding, ago};
+use crate::build::{self, Plan, Scope};
 use crate::cli::output::count;
 use crate::install::shell_word;
 use crate::project::{Project, STATE_DIR};
 use crate::sandbox::Limits;
 use crate::team::{self, BUNDLE};
 use crate::wit::index::Summary;
-use crate::{build, clock, hook};
+use crate::{clock, hook};
 
 /// An older failure is shown, but no longer warned of.
 pub const RECENT_SECONDS: f64 = 24.0 * 3600.0;
@@ -46,17 +48,31 @@ pub fn index(project: &Project) -> Result<Option<Finding>> {
     }))
 }
 
-pub fn freshness(project: &Project) -> Result<Option<Finding>> {
-    if describe(project).is_err() {
-        return Ok(None);
-    }
+pub fn freshness(project: &Project, stale_after: Option<Duration>) -> Result<Option<Finding>> {
+    let Ok(Summary { committed, .. }) = describe(project) else { return Ok(None) };
+    let changes = change_times(project)?;
+    let Some(first) = changes.iter().copied().reduce(f64::min) else {
+        return Ok(Some(Finding::ok("the index matches the files")));
+    };
+    // A file that was moved or unpacked keeps an older time.
+    let since = first.max(committed);
+    let files = count(changes.len(), "file");
+    let detail = format!("the index is stale: {files} changed, starting {}", ago(since));
     let fix = format!("{}; the next session would do it too", run_build(project.root(), ""));
-    Ok(Some(match build::pending(project)? {
-        0 => Finding::ok("the index matches the files"),
-        files => {
-            Finding::warn(format!("the index is stale: {} changed", count(files, "file")), fix)
-        }
-    }))
+    let is_overdue = stale_after.is_some_and(|limit| clock::now() - since >= limit.as_secs_f64());
+    Ok(Some(if is_overdue { Finding::fail(detail, fix) } else { Finding::warn(detail, fix) }))
+}
+
+/// When each file that differs from the index was changed. A deletion has its folder's time.
+fn change_times(project: &Project) -> Result<Vec<f64>> {
+    let root = project.root();
+    let known = build::known_files(&mut project.sandbox(Limits::COMMAND)?)?;
+    let plan = Plan::make(root, Scope::choose(project, None)?, &known, &[])?;
+    let time = |path: &str| {
+        let time = root.join(path).ancestors().find_map(|it| it.metadata().ok()?.modified().ok());
+        time.map_or(0.0, |time| clock::nanos(time) as f64 / 1e9)
+    };
+    Ok(plan.differing(root).map(time).collect())
 }
 
 pub fn trust(project: &Project) -> Result<Option<Finding>> {

@@ -1,52 +1,53 @@
 //! Checks that each agent will call this binary for this project.
 
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Check, Finding, Status, Wiring, ago};
+use super::{Check, Finding, Status, Wiring, ago, variables};
 use crate::install::claude::{self, HOOKS, Scope};
 use crate::install::hermes::Home;
 use crate::install::{NAME, is_this_binary, shell_word};
 use crate::project::Project;
-use crate::{clock, hook, settings};
+use crate::{hook, settings};
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
-    /// A hook has run lately.
-    Live,
-    /// An agent is wired, but no hook has run lately.
-    Idle,
-    Unwired,
+    /// Every agent that was found is wired.
+    Wired,
+    /// One is, and another is not.
+    Partial,
+    /// None is.
+    Inert,
 }
 
-pub fn examine(folder: &Path, project: Option<&Project>, stale_after: Duration) -> Wiring {
+pub fn examine(folder: &Path, project: Option<&Project>) -> Wiring {
     let root = project.map_or(folder, Project::root);
     let mut checks = Vec::new();
-    let mut is_wired = false;
+    let (mut any_wired, mut any_amiss) = (false, false);
     for (name, found) in [("claude-code", claude_code(root)), ("hermes", hermes(root))] {
-        is_wired |= matches!(&found, Ok(Some(finding)) if finding.status == Status::Ok);
+        any_wired |= matches!(&found, Ok(Some(finding)) if finding.status == Status::Ok);
         let finding = match found {
             Ok(found) => found.unwrap_or_else(|| Finding::ok("not found on this machine")),
-            Err(cause) => Finding::warn(format!("{cause:#}"), "mend that, and check again"),
+            Err(cause) => Finding::unable(&cause),
         };
+        any_amiss |= finding.status != Status::Ok;
         checks.push(Check { name, finding });
     }
-    checks.extend(switches().map(|finding| Check { name: "settings", finding }));
+    checks.extend(variables::examine().map(|finding| Check { name: "settings", finding }));
 
     let last = project.and_then(|project| hook::latencies(project).pop());
-    let state = match &last {
-        Some(last) if clock::now() - last.ts < stale_after.as_secs_f64() => State::Live,
-        _ if is_wired => State::Idle,
-        _ => State::Unwired,
-    };
     let activity = last.map_or("no hook has run here yet".into(), |last| {
         format!("`{}` ran {}, in {:.1} ms", last.action, ago(last.ts), last.ms)
     });
     checks.push(Check { name: "activity", finding: Finding::ok(activity) });
+    let state = match (any_wired, any_amiss) {
+        (true, false) => State::Wired,
+        (true, true) => State::Partial,
+        (false, _) => State::Inert,
+    };
     Wiring { state, checks }
 }
 
@@ -99,7 +100,7 @@ fn hermes(root: &Path) -> Result<Option<Finding>> {
     let program = config.binary.filter(|binary| Path::new(binary).exists());
     let program = program.as_deref().unwrap_or(NAME);
     let mut named = settings::text("PROJECT").into_iter().chain(config.project);
-    let served = named.find_map(|path| Project::open(path.as_ref()).ok());
+    let served = named.find_map(|path| Project::open(&hook::expand_home(&path)).ok());
 
     Ok(Some(if !plugin.exists() {
         Finding::warn(format!("the plugin is not installed in {folder}"), INSTALL)
@@ -120,16 +121,4 @@ fn hermes(root: &Path) -> Result<Option<Finding>> {
     } else {
         Finding::ok(format!("wired by {folder}"))
     }))
-}
-
-/// The variables in this shell that would silence an agent started from it.
-fn switches() -> Option<Finding> {
-    let silencing =
-        [("BYPASS", true), ("NO_LEARN", true), ("SYNAPSE_INJECT", false), ("SESSION_RECAP", false)];
-    let set = silencing.iter().filter(|(name, value)| settings::switch(name) == Some(*value));
-    let names: Vec<_> = set.map(|(name, _)| format!("NEURALMIND_{name}")).collect();
-    (!names.is_empty()).then(|| {
-        let detail = format!("part of the memory is turned off by {}", names.join(" and "));
-        Finding::warn(detail, "unset that where the agent starts, unless you mean it")
-    })
 }

@@ -13,7 +13,7 @@ const FORMAT: &str = "--format=commit %H %ct %P%x00%B";
 const FIND_RENAMES: [&str; 2] = ["-M", "-l400"];
 /// These bound the memory that a huge history takes.
 const MAX_MESSAGE_BYTES: usize = 64 << 10;
-const MAX_FILES: usize = 64;
+const MAX_FILES: usize = 201;
 const MAX_RENAMES: usize = 20_000;
 
 /// The commits that `arguments` select, with their files relative to `root`; none if git fails.

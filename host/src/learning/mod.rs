@@ -57,6 +57,9 @@ pub(crate) fn after_build(
     let unreadable = migrated.iter().flat_map(|migrated| &migrated.unreadable);
     let retry = |file| format!("cannot read {file}; `neuralmind build --force` tries again");
     report.notes.extend(unreadable.map(retry));
+    if force {
+        team::forget_import(project);
+    }
     let team = team::import_changed(project, sandbox, files_changed).unwrap_or_else(|cause| {
         report.notes.push(format!("{cause:#}"));
         None

@@ -141,7 +141,7 @@ impl Call for Query {
             "freshness": freshness(&report),
         });
         if self.include_relevance {
-            answer["relevance"] = full["files"].clone();
+            answer["relevance"] = answers::relevance(&findings);
         }
         Ok(answer)
     }

@@ -1,11 +1,12 @@
 //! Which projects the server may read, and which it may build.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::{env, fmt};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::project::Project;
+use crate::hook::expand_home;
+use crate::project::{Project, is_too_wide};
 
 /// The folder that the server was started for.
 pub struct Workspace {
@@ -23,8 +24,7 @@ impl Workspace {
 
     /// Where a tool's `project_path` points. An empty one is the server's own folder.
     pub fn locate(&self, project_path: &str) -> PathBuf {
-        let in_home = project_path.strip_prefix("~/").zip(env::home_dir());
-        in_home.map_or_else(|| self.folder.join(project_path), |(rest, home)| home.join(rest))
+        self.folder.join(expand_home(project_path))
     }
 
     /// The built project at `project_path`.
@@ -43,10 +43,8 @@ impl Workspace {
             .map_err(|cause| Refusal::ProjectNotFound(format!("{cause:#}")))?;
         let (root, own) = (root_of(&asked.folder), root_of(&self.folder));
         // Desktop clients start their servers in `/` or the home folder, which are no project.
-        let home = env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
-        let is_project = own.parent().is_some() && !home.is_some_and(|home| home.starts_with(&own));
         ensure!(
-            is_project && root.starts_with(&own),
+            !is_too_wide(&own) && root.starts_with(&own),
             Refusal::InvalidRequest(format!(
                 "this server only builds the project that it was started for; ask the user to run \
                  `neuralmind build` in {}",

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::{Impact, Resolution};
 use crate::recall::CHARS_PER_TOKEN;
 use crate::wit::navigate::{Definition, FileSkeleton, Hit, Relation};
-use crate::wit::types::SymbolKind;
+use crate::wit::recall::{Candidate, Findings};
+use crate::wit::types::{Symbol, SymbolKind};
 
 pub fn skeleton(path: &str, skeleton: &FileSkeleton) -> Value {
     let chars = skeleton.text.chars().count();
@@ -17,7 +18,7 @@ pub fn hits(hits: &[Hit]) -> Value {
         let whole =
             || json!({ "id": hit.path, "label": hit.path, "kind": "file", "path": hit.path });
         let mut value = hit.definition.as_ref().map_or_else(whole, definition);
-        value["score"] = json!((f64::from(hit.score) * 1e3).round() / 1e3);
+        value["score"] = json!(rounded(hit.score));
         value
     };
     hits.iter().map(hit).collect()
@@ -61,6 +62,23 @@ pub fn impact(impact: &Impact, limit: usize) -> Value {
     })
 }
 
+/// Which lines of each file an answer rests on.
+pub fn relevance(findings: &Findings) -> Value {
+    let file = |file: &Candidate| {
+        let node = |symbol: &Symbol| {
+            json!({
+                "node_id": format!("{}:{}", file.path, symbol.name),
+                "label": symbol.name,
+                "score": rounded(file.score),
+                "lines": [symbol.first_line, symbol.last_line],
+            })
+        };
+        let nodes: Value = file.symbols.iter().map(node).collect();
+        (file.path.clone(), json!({ "max_score": rounded(file.score), "nodes": nodes }))
+    };
+    json!({ "version": 1, "files": findings.matches.iter().map(file).collect::<Value>() })
+}
+
 pub fn wakeup(context: &str) -> Value {
     let tokens = context.chars().count().div_ceil(CHARS_PER_TOKEN);
     json!({ "type": "wakeup", "tokens": tokens, "context": context })
@@ -79,6 +97,10 @@ pub fn relation(relation: Relation) -> &'static str {
 pub fn id(definition: &Definition) -> String {
     let parents: String = definition.parents.iter().flat_map(|parent| [parent, "."]).collect();
     format!("{}:{parents}{}", definition.path, definition.symbol.name)
+}
+
+fn rounded(score: f32) -> f64 {
+    (f64::from(score) * 1e3).round() / 1e3
 }
 
 fn definition(definition: &Definition) -> Value {

@@ -5,7 +5,7 @@ pub(crate) mod json;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 
 use crate::build;
@@ -13,7 +13,7 @@ use crate::project::Project;
 use crate::recall::{self, Gathered, Question};
 use crate::sandbox::{Limits, Sandbox};
 use crate::scan::{self, Parser};
-use crate::wit::navigate::{Definition, Dependent, Dependents, FileSkeleton, Hit, Relation};
+use crate::wit::navigate::{Definition, Dependent, Dependents, FileSkeleton, Hit, Relation, Trail};
 use crate::wit::recall::Source;
 use crate::wit::types::Document;
 
@@ -103,13 +103,10 @@ pub fn search(project: &Project, query: &str, limit: u32) -> Result<Vec<Hit>> {
 /// What depends on `target`, a symbol or an indexed file, within `depth` steps.
 pub fn impact(project: &Project, target: &str, depth: u32) -> Result<Impact> {
     let target = target.trim().trim_matches('`');
-    let in_project = project.relative(&project.root().join(target));
-    let target = in_project
-        .as_deref()
-        .filter(|it| scan::stat(project.root(), it).is_some())
-        .unwrap_or(target);
-    let mut tracer =
-        Tracer { project, sandbox: project.sandbox(Limits::COMMAND)?, parsed: HashMap::new() };
+    let mut sandbox = project.sandbox(Limits::COMMAND)?;
+    let file = file_named(project, &mut sandbox, target)?;
+    let target = file.as_deref().unwrap_or(target);
+    let mut tracer = Tracer { project, sandbox, parsed: HashMap::new() };
     let Dependents { definitions, mut places, unattributed } = tracer.dependents(target)?;
     let resolution = match &definitions[..] {
         [] if scan::stat(project.root(), target).is_some() => Resolution::File,
@@ -171,6 +168,27 @@ pub fn wakeup(project: &Project) -> Result<String> {
     })
 }
 
+/// The file whose path is `target`, or else ends with it.
+fn file_named(project: &Project, sandbox: &mut Sandbox, target: &str) -> Result<Option<String>> {
+    let exact = project.relative(&project.root().join(target));
+    let exact = exact.filter(|path| scan::stat(project.root(), path).is_some());
+    // A bare word is a symbol, even if some script has that name.
+    if exact.is_some() || !target.contains(['.', '/']) {
+        return Ok(exact);
+    }
+    let ending = format!("/{target}");
+    let mut files = build::known_files(sandbox)?;
+    files.retain(|file| file.path.ends_with(&ending));
+    match &files[..] {
+        [one, another, ..] => bail!(
+            "several files are named {target}; give a whole path, such as {} or {}",
+            one.path,
+            another.path
+        ),
+        _ => Ok(files.pop().map(|file| file.path)),
+    }
+}
+
 /// What to ask about next, so as to find what depends on `place`.
 fn as_target(place: &Dependent) -> Option<(String, bool)> {
     let target = match (&place.inside, place.line) {
@@ -192,7 +210,7 @@ struct Tracer<'a> {
 
 impl Tracer<'_> {
     fn dependents(&mut self, target: &str) -> Result<Dependents> {
-        let (word, paths) = self.sandbox.try_call(|guest, store| {
+        let Trail { word, files } = self.sandbox.try_call(|guest, store| {
             guest.neuralmind_memory_navigate().call_leads(store, target)
         })?;
         let (root, parsed) = (self.project.root(), &self.parsed);
@@ -203,7 +221,7 @@ impl Tracer<'_> {
                 Some(parser.document(path, content))
             }
         };
-        let documents: Vec<_> = paths.par_iter().map_init(Parser::new, load).flatten().collect();
+        let documents: Vec<_> = files.par_iter().map_init(Parser::new, load).flatten().collect();
         let dependents = self.sandbox.try_call(|guest, store| {
             guest.neuralmind_memory_navigate().call_impact(store, target, &documents)
         });

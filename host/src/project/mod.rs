@@ -180,6 +180,13 @@ impl Project {
     }
 }
 
+/// Whether the canonical path `folder` is the home folder or above it, and so is no project unless
+/// the user insists.
+pub(crate) fn is_too_wide(folder: &Path) -> bool {
+    let home = std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
+    folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
+}
+
 /// Whether the component takes `path`: see `path` in `wit/types.wit`.
 pub(crate) fn is_plain_path(path: &str) -> bool {
     !path.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'))

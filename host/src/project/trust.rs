@@ -18,6 +18,8 @@ const ANCHOR: &str = "stamp.anchor";
 const IGNORE: &str = ".gitignore";
 /// Where untrusted files wait, in a folder for each occasion. Nothing reads them there.
 const SET_ASIDE: &str = "set-aside";
+/// Where `--adopt` puts those whose place a newer file has taken. Nothing reads them there either.
+const SUPERSEDED: &str = "superseded";
 /// Lists the tracked files that the user has vouched for, each with its content's hash.
 const ADOPTED: &str = "adopted";
 
@@ -28,6 +30,8 @@ pub struct Claim {
     pub set_aside: usize,
     /// How many it brought back from there.
     pub adopted: usize,
+    /// How many it moved on to `.neuralmind/superseded/`, since their places were taken.
+    pub superseded: usize,
 }
 
 pub fn is_stamped(root: &Path) -> bool {
@@ -60,14 +64,14 @@ pub fn claim(project: &Project, adopt: bool) -> Result<Claim> {
         true => project.committed_state(),
         false => tracked(project).map_or_else(|| files_under(&state, Path::new("")), Ok)?,
     };
-    let mut claim = Claim { set_aside: set_aside(&state, &untrusted)?, adopted: 0 };
+    let mut claim = Claim { set_aside: set_aside(&state, &untrusted)?, ..Claim::default() };
     if adopt {
-        claim = Claim { set_aside: 0, adopted: bring_back(&state)? };
+        claim = bring_back(&state)?;
         let vouched = tracked(project).unwrap_or_default();
         let lines = vouched.iter().filter_map(|file| fingerprint(&state, file));
         project.write_state(ADOPTED, &lines.collect::<String>())?;
     }
-    if project.read_state(IGNORE).is_none_or(|rules| rules.trim() != "*") {
+    if !project.read_state(IGNORE).is_some_and(|rules| ignores_everything(&rules)) {
         project.write_state(IGNORE, "*\n")?;
     }
     if !is_stamped(project.root()) {
@@ -76,6 +80,11 @@ pub fn claim(project: &Project, adopt: bool) -> Result<Claim> {
             .write_state(STAMP, &expected_stamp(&state).context("the stamp's anchor vanished")?)?;
     }
     Ok(claim)
+}
+
+/// The Python NeuralMind's file has comments too, and is left as it is.
+fn ignores_everything(rules: &str) -> bool {
+    rules.lines().rfind(|line| !line.is_empty() && !line.starts_with('#')) == Some("*")
 }
 
 fn make_state_dir(state: &Path) -> Result<()> {
@@ -179,27 +188,32 @@ fn set_aside(state: &Path, files: &[PathBuf]) -> Result<usize> {
     Ok(files.len())
 }
 
-/// Moves set-aside files back, newest first. One whose place has been taken since stays aside.
-fn bring_back(state: &Path) -> Result<usize> {
-    let aside = state.join(SET_ASIDE);
+/// Moves set-aside files back, newest first. A link stays aside.
+fn bring_back(state: &Path) -> Result<Claim> {
+    let (aside, mut claim) = (state.join(SET_ASIDE), Claim::default());
     if aside.is_symlink() || !aside.is_dir() {
-        return Ok(0);
+        return Ok(claim);
     }
-    let occasions = fs::read_dir(aside)?.map(|entry| Ok(entry?.path()));
-    let mut count = 0;
-    for occasion in occasions.collect::<Result<BTreeSet<_>>>()?.iter().rev() {
+    let occasions = fs::read_dir(&aside)?.map(|entry| Ok(entry?.file_name()));
+    for name in occasions.collect::<Result<BTreeSet<_>>>()?.iter().rev() {
+        let occasion = aside.join(name);
         if occasion.is_symlink() || !occasion.is_dir() {
             continue;
         }
-        for file in files_under(occasion, Path::new(""))? {
-            let is_free = fs::symlink_metadata(state.join(&file)).is_err();
-            if is_free && !occasion.join(&file).is_symlink() {
-                move_file(occasion, state, &file)?;
-                count += 1;
+        for file in files_under(&occasion, Path::new(""))? {
+            if occasion.join(&file).is_symlink() {
+                continue;
+            }
+            if fs::symlink_metadata(state.join(&file)).is_err() {
+                move_file(&occasion, state, &file)?;
+                claim.adopted += 1;
+            } else {
+                move_file(&occasion, &state.join(SUPERSEDED).join(name), &file)?;
+                claim.superseded += 1;
             }
         }
     }
-    Ok(count)
+    Ok(claim)
 }
 
 fn move_file(from: &Path, to: &Path, file: &Path) -> Result<()> {

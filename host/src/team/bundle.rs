@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use crate::clock;
 
 const FORMAT: &str = "neuralmind.synapse-bundle";
-const VERSION: u64 = 1;
+const VERSION: u32 = 1;
 
 /// A link or a transition, between ids.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,18 +26,19 @@ pub struct Retraction {
     pub at: Value,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Bundle {
     pub namespace: String,
     pub links: Vec<Row>,
     pub transitions: Vec<Row>,
     pub retracted: Vec<Retraction>,
+    /// How many of the file's rows lack a source, a target or a weight above 0.
+    pub malformed: usize,
 }
 
 impl Bundle {
     pub fn empty(namespace: &str) -> Self {
-        let namespace = namespace.to_owned();
-        Self { namespace, links: Vec::new(), transitions: Vec::new(), retracted: Vec::new() }
+        Self { namespace: namespace.to_owned(), ..Self::default() }
     }
 
     /// Reads UTF-8, or the UTF-16 that PowerShell's `>` makes. Rows that make no sense are left out.
@@ -52,15 +53,21 @@ impl Bundle {
         };
         ensure!(bundle["format"] == FORMAT, "its \"format\" is not \"{FORMAT}\"");
         ensure!(
-            bundle["version"] == VERSION,
-            "its \"version\" is not {VERSION}, the one this release reads"
+            bundle["version"].as_f64() == Some(VERSION.into()),
+            "its \"version\" is {}, and this release reads {VERSION}",
+            bundle["version"]
         );
         let list = |name: &str| match &bundle[name] {
             Value::Array(rows) => Ok(&rows[..]),
             Value::Null => Ok(&[][..]),
             _ => bail!("its \"{name}\" is not a list"),
         };
-        let rows = |rows: &[Value], count| rows.iter().filter_map(|it| row(it, count)).collect();
+        let mut malformed = 0;
+        let mut rows = |all: &[Value], count| {
+            let rows: Vec<_> = all.iter().filter_map(|it| row(it, count)).collect();
+            malformed += all.len() - rows.len();
+            rows
+        };
         let retraction = |it: &Value| {
             let (source, target) = ends(it)?;
             Some(Retraction { source, target, at: it["retracted_at"].clone() })
@@ -70,6 +77,7 @@ impl Bundle {
             links: rows(list("synapses")?, "activation_count"),
             transitions: rows(list("transitions")?, "count"),
             retracted: list("retracted")?.iter().filter_map(retraction).collect(),
+            malformed,
         })
     }
 

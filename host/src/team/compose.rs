@@ -25,7 +25,13 @@ pub fn compose(earlier: &Bundle, networks: &[Network], ids: &Ids) -> Bundle {
         network.transitions.iter().filter(is_wanted).for_each(|link| transitions.add(link));
     }
     let namespace = earlier.namespace.clone();
-    Bundle { namespace, links: links.finish(), transitions: transitions.finish(), retracted }
+    Bundle {
+        namespace,
+        links: links.finish(),
+        transitions: transitions.finish(),
+        retracted,
+        malformed: 0,
+    }
 }
 
 pub fn unordered<'a>((one, other): (&'a str, &'a str)) -> (&'a str, &'a str) {
@@ -89,10 +95,19 @@ impl<'a> Rows<'a> {
 
     /// The strongest, by name: a change of weight then moves no line.
     fn finish(self) -> Vec<Row> {
+        let ids = self.ids;
         let row = |((source, target), (weight, count))| Row { source, target, weight, count };
         let mut rows: Vec<_> = self.rows.into_iter().map(row).collect();
         rows.retain(|row| row.source != row.target);
         rows.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        // Three edits give the Python NeuralMind thousands of links between symbols. They must not
+        // crowd out the one row that each pair of files needs.
+        let mut seen = HashSet::new();
+        let (mut rows, spare): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| {
+            let files = ids.pair(&row.source, &row.target);
+            files.is_some_and(|files| files.0 != files.1 && seen.insert(unordered(files)))
+        });
+        rows.extend(spare);
         rows.truncate(MAX_ROWS);
         rows.sort_by(|a, b| (&a.source, &a.target).cmp(&(&b.source, &b.target)));
         rows

@@ -6,7 +6,7 @@ mod ids;
 
 use std::collections::HashSet;
 use std::fmt;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -43,7 +43,7 @@ pub struct Imported {
     pub synapses: usize,
     /// Its transitions between files.
     pub transitions: usize,
-    /// Its rows about files that the project does not have.
+    /// Its rows that are malformed, or about files that the project does not have.
     pub skipped: usize,
 }
 
@@ -54,7 +54,9 @@ impl fmt::Display for Imported {
         write!(out, "Imported into {name} memory: links {synapses}, transitions {transitions}")?;
         match skipped {
             0 => write!(out, "."),
-            _ => write!(out, " (left out {skipped} about files that the project does not have)."),
+            _ => {
+                write!(out, " (left out {skipped} with no weight, or no such file in the project).")
+            }
         }
     }
 }
@@ -131,6 +133,12 @@ pub fn import(project: &Project, file: &Path, namespace: Option<Namespace>) -> R
     merge(&mut sandbox, &bundle, namespace)
 }
 
+/// Makes the next look at the project's bundle import it, changed or not.
+pub(crate) fn forget_import(project: &Project) {
+    // It is usually missing, and a folder that cannot be written has failed the build already.
+    let _ = fs::remove_file(project.state_dir().join(RECEIPT));
+}
+
 /// Imports the project's bundle if it has changed, or if files that it links may have arrived. While
 /// another process is changing the links, this is left to the next refresh.
 pub(crate) fn import_changed(
@@ -184,7 +192,7 @@ fn merge(sandbox: &mut Sandbox, bundle: &Bundle, namespace: Namespace) -> Result
     let (ids, now) = (Ids::load(sandbox)?, clock::now());
     let withdrawn = bundle.retracted.iter().map(|it| unordered((&it.source, &it.target)));
     let withdrawn: HashSet<_> = withdrawn.collect();
-    let mut skipped = 0;
+    let mut skipped = bundle.malformed;
     let mut resolve = |rows: &[Row]| {
         let mut links = Vec::new();
         for row in
@@ -203,6 +211,10 @@ fn merge(sandbox: &mut Sandbox, bundle: &Bundle, namespace: Namespace) -> Result
                         last_used: now,
                     });
                 }
+                // The Python NeuralMind's clusters, which are no files.
+                None if [&row.source, &row.target]
+                    .iter()
+                    .any(|it| it.starts_with("community_")) => {}
                 None => skipped += 1,
             }
         }

@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = not_blank)]
     grep: Option<String>,
     /// Print a JSON array, with every changed file
-    #[arg(long)]
+    #[arg(short, long)]
     json: bool,
 }
 

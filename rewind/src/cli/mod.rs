@@ -63,7 +63,7 @@ enum Command {
     /// Show whether versions are being recorded, and what is left out
     Status {
         /// Print one JSON object
-        #[arg(long)]
+        #[arg(short, long)]
         json: bool,
     },
     /// Delete the profile's whole history

@@ -134,6 +134,8 @@ pub fn uninstall(project: &Path, scopes: &[Scope], journal: &mut Journal) -> Res
             if settings.is_empty() && !file.is_symlink() {
                 fs::remove_file(&target)
                     .with_context(|| format!("cannot remove {}", file.display()))?;
+                // This fails, as it should, if `.claude/` holds anything else.
+                let _ = (*scope != Scope::Global).then(|| fs::remove_dir(project.join(".claude")));
             } else {
                 write(&target, &settings.text())?;
             }
