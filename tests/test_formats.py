@@ -98,7 +98,7 @@ def test_lessons_and_the_fleet(stored):
     assert "Use bun, not npm" in stored.prompt("add the lodash package with npm")
     status = stored.json("fleet", "status")
     assert (status["documents"], status["occurrences"], status["set_aside"]) == (1, 2, 1)
-    assert "the envelope is not JSON" in json.dumps(status)
+    assert "event is not JSON" in json.dumps(status)
     assert stored.json("metrics", "stats")["all_time"]["fleet_shadow_events"] == 2
 
 
@@ -117,9 +117,7 @@ def test_a_builds_choices(stored):
     assert (built["scope"], built["migrated"]) == ("all", None)
     stored.git("add", "-f", ".neuralmind/lessons")
     stored.run("build")
-    assert [it["id"] for it in stored.json("lessons", "list")["lessons"]] == [
-        "use-bun-not-npm-69ac08"
-    ]
+    assert [it["id"] for it in stored.json("lessons", "list")] == ["use-bun-not-npm-69ac08"]
     assert "adopted 1 file" in stored.run("build", "--adopt").stderr
     assert (stored.state / "recaps/cloned.jsonl").exists()
 
