@@ -17,9 +17,11 @@ QUESTION = "where does the uploader retry a failed upload"
 def example(request, exported, tmp_path_factory):
     """The start of the example's command line."""
     component = exported / "neuralmind.wasm"
+    folder = tmp_path_factory.mktemp(request.param)
     if request.param == "python":
-        return [sys.executable, REPOSITORY / "examples/python/embed.py", component]
-    folder = tmp_path_factory.mktemp("node")
+        # One home for all its runs, as Wasmtime keeps the compiled component there.
+        home = ["env", f"HOME={folder}", f"XDG_CACHE_HOME={folder}"]
+        return [*home, sys.executable, REPOSITORY / "examples/python/embed.py", component]
     for name in ["embed.js", "package.json"]:
         shutil.copy(REPOSITORY / "examples/node" / name, folder)
     (folder / "node_modules").symlink_to(TOOLS / "node/node_modules")

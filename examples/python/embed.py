@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from wasmtime import Engine, Store, WasiConfig
+from wasmtime import Config, Engine, Store, WasiConfig
 from wasmtime.component import Component, Linker, Record, Variant
 
 
@@ -51,7 +51,10 @@ class Memory:
             rules.write("*\n")
         wasi = WasiConfig()
         wasi.preopen_dir(str(state), "/")
-        engine = Engine()
+        config = Config()
+        # Compiling the component takes seconds, so Wasmtime keeps the result in the user's cache.
+        config.cache = True
+        engine = Engine(config)
         self.store = Store(engine)
         self.store.set_wasi(wasi)
         linker = Linker(engine)
