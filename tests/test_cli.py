@@ -43,7 +43,7 @@ def test_every_command_has_an_example(binary):
 def test_the_settings_page_has_every_variable_that_is_read():
     folders = ["host/src", "rewind/src", "hermes_plugin"]
     files = [file for folder in folders for file in (REPOSITORY / folder).rglob("*.[rp][sy]")]
-    source = "".join(file.read_text() for file in files)
+    source = "".join(file.read_text() for file in files if file.name != "tests.rs")
     ours = re.findall(r'\b(?:text|switch|amount)\("([A-Z_]+)"\)', source)
     ours += re.findall(r'\("([A-Z_]+)", Features::', source)
     others = re.findall(r'(?:var_os|var|variable|named|environ\.get)\("([A-Z_]+)"', source)

@@ -54,8 +54,8 @@ impl Record {
         let quoted = title.strip_prefix("Revert \"").and_then(|rest| rest.rsplit_once('"'));
         let valid = || commit.files.iter().filter(|file| path::is_valid(file)).cloned().collect();
         let (files, swept) = match commit.files.len() {
-            ..=links::MAX_FILES => (valid(), Vec::new()),
-            ..=links::MAX_SWEPT_FILES => (Vec::new(), valid()),
+            count if count <= links::MAX_FILES => (valid(), Vec::new()),
+            count if count <= links::MAX_SWEPT_FILES => (Vec::new(), valid()),
             _ => Default::default(),
         };
         Self {

@@ -67,7 +67,7 @@ fn analyse(word: &str, stemmer: &Stemmer, terms: &mut Vec<Term>) {
         for run in word.split(|c| !is_unspaced(c)) {
             let starts = run.char_indices().map(|(at, _)| at);
             let ends = starts.clone().chain([run.len()]).skip(2);
-            terms.extend(starts.zip(ends).map(|(start, end)| xxh3_64(run[start..end].as_bytes())));
+            terms.extend(starts.zip(ends).map(|(start, end)| xxh3_64(&run.as_bytes()[start..end])));
         }
         return word.split(is_unspaced).for_each(|rest| analyse(rest, stemmer, terms));
     }

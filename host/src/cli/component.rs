@@ -9,8 +9,11 @@ use anyhow::{Context, Result};
 use super::output;
 use crate::sandbox::COMPONENT;
 
+const EXAMPLE: &str = "Example:\n  neuralmind component export vendor/neuralmind";
+
 /// Use the WASI component in another runtime
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLE)]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -19,7 +22,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Write the portable component, neuralmind.wasm, and its interface, wit/
-    #[command(after_help = "Example:\n  neuralmind component export vendor/neuralmind")]
+    #[command(after_help = EXAMPLE)]
     Export {
         /// The folder to write to; it is created if need be
         dir: PathBuf,

@@ -141,10 +141,10 @@ fn print_stats(stats: &learning::Stats) -> Result<()> {
     row("Updated", format!("{age:#} ago"))?;
     for (at, (namespace, links)) in stats.synapses.namespaces.iter().enumerate() {
         let text = format!(
-            "{}: {} links, {} transitions",
+            "{}: {}, {}",
             namespace.name(),
-            links.edges,
-            links.transitions
+            output::count(links.edges as usize, "link"),
+            output::count(links.transitions as usize, "transition")
         );
         row(if at == 0 { "Learned" } else { "" }, text)?;
     }

@@ -35,6 +35,8 @@ use crate::hook;
 /// new session a recap of the last one. Local, with no model or network.
 #[derive(Parser)]
 #[command(name = "neuralmind", version, max_term_width = 100)]
+// The Python NeuralMind has several names for some flags, and takes them together.
+#[command(args_override_self = true)]
 #[command(after_help = "\
 Examples:
   neuralmind init                                Index this project and wire your agents
