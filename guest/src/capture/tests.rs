@@ -55,13 +55,13 @@ fn every_session_has_a_safe_file_of_its_own() {
 #[test]
 fn secrets_are_redacted_wherever_the_cut_falls() {
     let secret = secret();
-    for padding in [0, 3_980, 3_990] {
+    for padding in [0, 7_980, 7_990] {
         let store = MemoryStore::default();
-        let long = format!("{} {secret} {}", ".".repeat(padding), ".".repeat(9_000));
+        let long = format!("{} {secret} {}", ".".repeat(padding), ".".repeat(17_000));
         let receipt = turn(&store, "s", &long, &secret);
         assert_eq!(receipt.transcript_lines, text(&store, "transcripts/s.jsonl"));
         assert!(
-            !receipt.transcript_lines.contains("ghp_") && receipt.transcript_lines.len() < 8_300
+            !receipt.transcript_lines.contains("ghp_") && receipt.transcript_lines.len() < 16_300
         );
     }
 }

@@ -183,12 +183,12 @@ fn the_stored_format_stays_as_it_is() {
 #[test]
 fn damage_costs_only_its_own_line() {
     let world = World::new();
-    world.put("a", "\u{feff}{\"kind\": \"prompt\", \"text\": \"one\"}\r\n[]\n\0\0\n");
+    world.put("a", "\u{feff}{\"kind\": \"prompt\", \"text\": \"zero\"}\r\n[]\n\0\0\n");
     world.put("a", "{\"kind\": \"later\", \"text\": \"x\"}\n{\"kind\": \"prompt\", \"text\": 7}\n");
     world.put("a", "{\"kind\": \"prompt\", \"te{\"kind\": \"prompt\", \"text\": \"two\"}\n");
     world.put("a", "{\"kind\": \"prompt\", \"text\": \"tor");
     world.say("a", &["three"]);
-    assert_eq!(world.recapped("b"), ["one", "two", "three"]);
+    assert_eq!(world.recapped("b"), ["zero", "two", "three"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{MAX_MARKER, Redacted, marker_end, redact};
+use super::{Redacted, marker_around, redact};
 use crate::text;
 
 /// `text` redacted, on one line, and within `max` characters.
@@ -49,10 +49,7 @@ impl Redacted<'_> {
     /// The ends of the marker that a cut at `at` would split, or else `at` twice. Half a marker
     /// would pass for a value.
     fn marker_around(&self, at: usize) -> (usize, usize) {
-        (at.saturating_sub(MAX_MARKER)..at)
-            .filter_map(|start| Some((start, marker_end(self.as_bytes(), start)?)))
-            .find(|&(_, end)| end > at)
-            .unwrap_or((at, at))
+        marker_around(self.as_bytes(), at).map_or((at, at), |marker| (marker.start, marker.end))
     }
 }
 

@@ -7,7 +7,7 @@ use super::bytes::{
     first, holds_any, is_any, last,
 };
 use super::scan::Cue;
-use super::value::{SAMPLE, Value, is_code, is_placeholder, reads_as_words};
+use super::value::{SAMPLE, Value, is_code, is_made_up, is_placeholder, reads_as_words};
 
 /// The longest `user:password@host` that is looked for.
 const MAX_AUTHORITY: usize = 512;
@@ -73,7 +73,11 @@ pub fn authorization(cue: Cue) -> Option<Range<usize>> {
     let value = header_value(cue)?;
     let scheme = LETTERS.and("-").run(first(value, 16));
     match value[scheme..].strip_prefix(b" ") {
-        Some(rest) if scheme > 0 => credential(cue, rest, 6),
+        Some(rest) if scheme > 0 => credential(cue, rest, 6).or_else(|| {
+            let has_token = is_any(&value[..scheme], &["bearer", "token"]);
+            let token = Value::read(rest).filter(|token| has_token && is_made_up(token.sample))?;
+            (!is_placeholder(token.sample)).then(|| token.span(cue))
+        }),
         _ => credential(cue, value, 16),
     }
 }

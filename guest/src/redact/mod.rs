@@ -20,6 +20,7 @@ mod value;
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -125,6 +126,13 @@ fn replace(text: &[u8], secrets: &[scan::Secret]) -> Vec<u8> {
     }
     result.extend(&text[copied..]);
     result
+}
+
+/// The marker that a cut at `at` would split.
+fn marker_around(text: &[u8], at: usize) -> Option<Range<usize>> {
+    (at.saturating_sub(MAX_MARKER)..at)
+        .filter_map(|start| Some(start..marker_end(text, start)?))
+        .find(|marker| marker.end > at)
 }
 
 /// The end of the marker that starts at `at`, if one does.

@@ -191,6 +191,11 @@ pub static RULES: &[Rule] = &[
     shape("jwt", &[".eyJ"], token::jwt),
     prefix("jwt", &["ZXlKaGJHY2lPaU"], ANY_BASE64, 40),
     shape("private-key-block", private_key::CUES, private_key::block),
+    // The same in base 64, as Kubernetes keeps it.
+    prefix("private-key-block", &[
+        "LS0tLS1CRUdJTiBQUklWQVRFIEtFWS", "LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVk",
+        "LS0tLS1CRUdJTiBFQyBQUklWQVRFIEtFWS", "LS0tLS1CRUdJTiBPUEVOU1NIIFBSSVZBVEUgS0VZ",
+    ], BASE64, 40),
     context("connection-string-password", &["://", r":\/\/"], http::url_password),
     context("connection-string-password", &[":thin:", "sqlplus "], http::oracle_password),
     context("connection-string-password", &["@tcp("], http::dsn_password),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::rules::{Matcher, RULES, Rule};
-use super::{label, marker_end, token};
+use super::{label, marker_around, marker_end, token};
 
 /// A credential in a text.
 pub struct Secret {
@@ -80,6 +80,8 @@ pub fn secrets(text: &[u8]) -> Vec<Secret> {
             }
         }
     }
+    // A marker's own colon can pass for the one in `user:password`.
+    values.retain(|value| marker_around(text, value.span.start).is_none());
     tokens.append(&mut values);
     merge(tokens)
 }
@@ -103,7 +105,8 @@ fn next_candidate(text: &[u8], from: usize) -> Option<usize> {
         let bit = filter_bit(u32::from_le_bytes(four));
         TABLES.filter[bit / 8] >> (bit % 8) & 1 == 1
     });
-    found.map(|offset| from + offset)
+    // The last three bytes fill no window.
+    found.map(|offset| from + offset).or(text.len().checked_sub(3).filter(|&last| last >= from))
 }
 
 /// The rules that have a cue at the start of `text`, in the table's order, with that cue's length.

@@ -49,6 +49,7 @@ const SURROUNDINGS: &[&str] = &[
     "{\"a\": \"§\"}",
     "SERVICE_TOKEN=§",
     "Authorization: Bearer §",
+    "curl -u §: https://h",
 ];
 
 const PASSWORDS: &[&str] = &[
@@ -90,6 +91,8 @@ const PASSWORDS: &[&str] = &[
     "{\"name\": \"DB_PASSWORD\", \"value\": \"§\"}",
     "<ws:Password Type=\"text\"><![CDATA[§]]></ws:Password>",
     "keytool -keypass § -list",
+    "$password = ConvertTo-SecureString \"§\" -AsPlainText",
+    "password is: §",
     "我的密码是§。",
     "\x1b[1mpw\x1b[0m: \x1b[32m§\n",
 ];
@@ -100,6 +103,7 @@ const CHOSEN_PASSWORDS: &[&str] = &[
     "use § as the admin password.",
     "the password should be §",
     "password -> §",
+    "the password was changed to §",
     "| password | § |",
     "Password:\n\n§\n",
     "password: |\n  §\n",
@@ -196,6 +200,11 @@ const LEFT_ALONE: &[&str] = &[
     "mkdir -p build && docker run -p 8080:80 -u 1000:1000 mysql",
     "pem.replace(\"-----BEGIN PRIVATE KEY-----\", \"\").replace(\"-----END PRIVATE KEY-----\", \"\")",
     "use argon2id as the password hash",
+    "from jinja2 import environmentfilter as pass_environment",
+    "(using the OGRwkbGeometryType as the key)",
+    "CSRF_TOKEN = \"x-custom-csrf-token\"",
+    "connect(api_key=configuration, access_token=authenticator)",
+    "Authorization: Bearer your-access-token",
     "--- PASS: TestUpload123 (0.00s)",
     "tests pass: 120/120",
     "password:\n  min8chars: true",
@@ -267,6 +276,12 @@ fn a_labelled_key_is_found_in_any_alphabet() {
     for (class, length) in [(HEX, 32), (ALNUM, 24), (BASE64, 88), (BASE64_URL, 43), (UPPER, 32)] {
         assert_replaced(KEYS, &draw(&mut rng, class, length), "generic-secret-assignment");
     }
+    assert_replaced(KEYS, &"abcdef1234567890".repeat(2)[..22], "generic-secret-assignment");
+    let literals = ["API_KEY=§", "api_key = \"§\"", "deploy --token=§", "https://h/a?sig=§"];
+    assert_replaced(&literals, "supersecretvalue", "generic-secret-assignment");
+    assert_replaced(&["Authorization: Bearer §"], "supersecretvalue", "bearer-token");
+    let wordy = "Some/Secret7".repeat(4);
+    assert_replaced(&["set aws_secret_access_key §"], &wordy[..40], "aws-secret-access-key");
     let secret = draw(&mut rng, BASE64, 40);
     assert_replaced(&["aws_secret_access_key = §"], &secret, "aws-secret-access-key");
     let id = format!("AKIA{}", draw(&mut rng, UPPER, 16));

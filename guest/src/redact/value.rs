@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::bytes::{
-    ALNUM, BASE64_URL, Class, DIGITS, IDENTIFIER, LETTERS, LOWER, QUOTES, SPACE, UPPER, after_any,
-    ends_with_any, first, holds_any, is_any,
+    ALNUM, BASE64_URL, Class, DIGITS, HEX, IDENTIFIER, LETTERS, LOWER, QUOTES, SPACE, UPPER,
+    after_any, ends_with_any, first, holds_any, is_any,
 };
 use super::scan::Cue;
 
@@ -164,6 +164,10 @@ pub fn is_code(value: &[u8]) -> bool {
 /// Whether `value` is made of pronounceable words, as names and paths are and random text is not.
 pub fn reads_as_words(value: &[u8]) -> bool {
     const VOWELS: Class = Class::of("aeiouyAEIOUY");
+    // Hexadecimal digits spell a word now and then.
+    if value.len() >= 16 && HEX.all(value) && DIGITS.count(value) > 1 {
+        return false;
+    }
     // A host or a path runs words together.
     let longest_word = if value.contains(&b'.') { 24 } else { 16 };
     let (mut in_words, mut numbers, mut at) = (0, 0, 0);
@@ -235,6 +239,11 @@ pub fn is_mixed(value: &[u8]) -> bool {
     let is_term = after_any(value, TERMS).is_some_and(|rest| !LETTERS.starts(rest));
     let is_variable = marks == 1 && IDENTIFIER.all(value) && holds_any(value, LABELS);
     value.len() >= 6 && marks > 0 && SPACE.count(value) == 0 && !is_term && !is_variable
+}
+
+/// Whether `value` is several small words run together, as a key that someone made up is.
+pub fn is_made_up(value: &[u8]) -> bool {
+    value.len() >= 12 && LOWER.and("-").all(value) && !is_ordinary_word(value)
 }
 
 /// Whether `value` is a word that follows "password" in prose or in code without being one.

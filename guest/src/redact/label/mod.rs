@@ -14,13 +14,13 @@ pub use tie::{MAX_BLANKS, runs_on};
 use self::name::{Bar, MAX_NAME, Name};
 use self::tie::Tie;
 use super::bytes::{
-    BASE64_URL, BLANK, Class, DIGITS, HEX, IDENTIFIER, LETTERS, LOWER, UPPER, after_any,
+    BASE64, BASE64_URL, BLANK, Class, DIGITS, HEX, IDENTIFIER, LETTERS, LOWER, UPPER, after_any,
     ends_with_any, first, holds_any, is_any, last,
 };
 use super::scan::Cue;
 use super::value::{
-    SAMPLE, Value, is_code, is_mixed, is_ordinary_word, is_placeholder, is_random, is_scrambled,
-    reads_as_words,
+    SAMPLE, Value, is_code, is_made_up, is_mixed, is_ordinary_word, is_placeholder, is_random,
+    is_scrambled, reads_as_words,
 };
 
 /// The value given for the name that `cue` is part of, if it is a credential.
@@ -39,16 +39,17 @@ fn is_credential(name: &Name, word: Word, tie: Tie, value: &Value) -> bool {
     if text.len() < if is_in_prose { 6 } else { 3 } || is_in_prose && word == Word::Vendor {
         return false;
     }
+    let is_surely_password = word == Word::Password || name.is_parameter();
     let bar = match name.bar(word) {
-        Some(Bar::Literal) if tie == Tie::Loose && word == Word::Password => Bar::Mixed,
+        Some(Bar::Literal) if tie == Tie::Loose && is_surely_password => Bar::Mixed,
         Some(Bar::Literal | Bar::Mixed) if tie == Tie::Loose => Bar::Random,
         Some(bar) => bar,
         None => return false,
     };
     let clears_bar = match bar {
         Bar::Literal => is_literal(name, word, tie, value),
-        Bar::Mixed => is_random(text) || is_chosen(tie, value),
-        Bar::Random => is_random(text),
+        Bar::Mixed => is_random(text) || is_chosen(tie, value) || is_given(tie, value),
+        Bar::Random => is_random(text) || is_aws_secret(name, text),
         Bar::RandomNotId => is_random(text) && !is_id(text),
     };
     let stands_for_one =
@@ -128,6 +129,18 @@ fn is_chosen(tie: Tie, value: &Value) -> bool {
         && (matches!(tie, Tie::Loose | Tie::Spaced) || text.contains(&b'/'))
         || text.starts_with(b"0x");
     (is_mixed(text) || is_scrambled(text)) && !is_number && !(may_be_code && is_argument)
+}
+
+/// Whether a key of plain letters stands where only text can, and is not the name of a field.
+fn is_given(tie: Tie, value: &Value) -> bool {
+    let is_text = tie == Tie::Setting || value.is_quoted() && tie != Tie::Is;
+    let names_field = value.is_quoted() && ends_with_any(value.sample, &["key", "token"]);
+    is_text && is_made_up(value.sample) && !names_field
+}
+
+/// Its name and its length say enough, even if it happens to read as words.
+fn is_aws_secret(name: &Name, value: &[u8]) -> bool {
+    value.len() == 40 && BASE64.all(value) && special_kind(name.cue).is_some()
 }
 
 /// Whether `value` is a path or a URL, which says where a credential is kept.

@@ -7,7 +7,7 @@ use crate::redact::bytes::{
     ALNUM, BASE64_URL, BLANK, Class, DIGITS, IDENTIFIER, LETTERS, QUOTES, SPACE, UPPER, after,
     after_any, ends_with_any, first, last,
 };
-use crate::redact::value::{SAMPLE, Value, is_ordinary_word, is_random};
+use crate::redact::value::{SAMPLE, Value, is_mixed, is_ordinary_word, is_random, is_scrambled};
 
 /// Room for the padding of aligned assignments.
 pub const MAX_BLANKS: usize = 40;
@@ -66,7 +66,9 @@ pub fn before<'a>(name: &Name<'a>) -> Option<(Tie, Value<'a>)> {
         .into_iter()
         .find_map(|text| LINKS.iter().find_map(|link| text.strip_suffix(link.as_bytes())))?;
     let word = last(text, REACH).rsplit(|&byte| SPACE.has(byte)).next()?;
+    // In `import x as key`, and in most sentences, what comes first is a name.
     any(Tie::Loose, &name.cue.text[text.len() - word.len()..])
+        .filter(|(_, value)| is_mixed(value.sample) || is_scrambled(value.sample))
 }
 
 /// Whether the value for a name on `line` may be on a later one.
@@ -77,6 +79,7 @@ pub fn runs_on(line: &[u8]) -> bool {
 
 fn any(tie: Tie, text: &[u8]) -> Option<(Tie, Value<'_>)> {
     const WRAPPERS: &[&str] = &[
+        "ConvertTo-SecureString ",
         "Secret(",
         "SecretStr(",
         "Secret::new(",
@@ -212,22 +215,19 @@ fn prose<'a>(name: &Name<'a>, next: &'a [u8], is_tight: bool) -> Option<(Tie, Va
 
 /// What follows "is", "to" or "for the staging database is".
 fn after_verb(text: &[u8]) -> Option<(Tie, &[u8])> {
-    const IS: &[&str] = &[
-        "is: ",
-        "is now ",
-        "is set to ",
-        "is ",
-        "was ",
-        "ist ",
-        "lautet ",
-        "est ",
-        "es ",
-        "é ",
-        "è ",
-    ];
+    const IS: &[&str] =
+        &["is now ", "is set to ", "is ", "was ", "ist ", "lautet ", "est ", "es ", "é ", "è "];
     const IS_UNSPACED: &[&str] = &["是", "为", "は", "는"];
     /// Longer than the words that say what a credential is for.
     const LONG_WORD: usize = 16;
+    const CHANGED: &[&str] = &["changed to ", "reset to ", "set to "];
+    if let Some(rest) = after(text, "is: ") {
+        return Some((Tie::Colon, rest));
+    }
+    let participle = after_any(text, &["was ", "has been "]).unwrap_or(text);
+    if let Some(rest) = after_any(participle, CHANGED) {
+        return Some((Tie::Loose, rest));
+    }
     if let Some(rest) = after_any(text, IS).or_else(|| after_any(text, IS_UNSPACED)) {
         return Some((Tie::Is, after_any(rest, &[":", "："]).unwrap_or(rest)));
     }
