@@ -39,6 +39,13 @@ def test_it_is_enabled_unless_the_user_disabled_it(hermes):
     assert "neuralmind" not in (hermes.home / "config.yaml").read_text()
 
 
+def test_a_repeated_key_is_read_as_hermes_reads_it(hermes):
+    with (hermes.home / "config.yaml").open("a") as file:
+        file.write("plugins: {enabled: [neuralmind]}\nplugins: {disabled: [neuralmind]}\n")
+    assert "the plugin is disabled" in hermes.neuralmind(INSTALL).stderr
+    assert status(hermes) == "disabled"
+
+
 def test_no_enable_leaves_the_config_alone(hermes):
     before = (hermes.home / "config.yaml").read_bytes()
     assert "hermes plugins enable neuralmind" in hermes.neuralmind(INSTALL, "--no-enable").stderr

@@ -22,6 +22,7 @@ mod tests;
 mod text;
 mod tracked;
 mod tree;
+pub mod yaml;
 
 pub use cli::{Args, run};
 pub use hook::last_failure;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use yaml_rust2::{Yaml, YamlLoader};
+use neuralmind_rewind::yaml;
 
 use super::plugin::Plugin;
 use super::server::Server;
@@ -48,16 +48,14 @@ impl Home {
     pub fn wiring(&self) -> Result<Wiring> {
         let file = self.path.join("config.yaml");
         let text = read(&file)?.unwrap_or_default();
-        let documents = YamlLoader::load_from_str(text.trim_start_matches('\u{feff}'))
+        let config = yaml::parse(&text)
             .with_context(|| format!("mend {} first: it is not valid YAML", file.display()))?;
-        let config = documents.first().unwrap_or(&Yaml::Null);
         let plugins = &config["plugins"];
-        let place =
-            |list: &str| plugins[list].as_vec()?.iter().position(|it| it.as_str() == Some(NAME));
+        let place = |list: &str| plugins[list].as_array()?.iter().position(|it| it == NAME);
         Ok(Wiring {
             enabled: place("enabled"),
             disabled: place("disabled"),
-            has_entry: !plugins["entries"][NAME].is_badvalue(),
+            has_entry: plugins["entries"].get(NAME).is_some(),
             server: Server::read(&config["mcp_servers"][NAME]),
         })
     }

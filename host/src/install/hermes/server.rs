@@ -1,7 +1,7 @@
 //! Our MCP server in Hermes's `config.yaml`.
 
 use anyhow::{Result, ensure};
-use yaml_rust2::Yaml;
+use serde_json::Value;
 
 use super::Home;
 use crate::install::{Journal, NAME};
@@ -18,8 +18,8 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn read(entry: &Yaml) -> Option<Self> {
-        entry.as_hash().map(|_| Self {
+    pub fn read(entry: &Value) -> Option<Self> {
+        entry.as_object().map(|_| Self {
             command: entry["command"].as_str().map(str::to_owned),
             pin: entry["env"][PIN].as_str().map(str::to_owned),
             has_our_args: entry["args"][0].as_str() == Some("mcp"),

@@ -2,8 +2,6 @@
 //!
 //! Hermes 0.19.0 gives plugins no access to their settings, so the file is read directly.
 
-mod yaml;
-
 use std::path::Path;
 use std::{fs, io};
 
@@ -11,6 +9,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 use crate::tracked::{Rules, USER};
+use crate::yaml;
 
 const SECTION: &str = "plugins.entries.neuralmind.settings";
 
