@@ -76,7 +76,6 @@ def kill(process, with_git):
 
 
 def test_a_killed_snapshot_loses_no_version(profile):
-    rng = random.Random(1)
     profile.fill_skills("start")
     window = duration(lambda: profile.run("snapshot"))
     shutil.rmtree(profile.repository)
@@ -84,7 +83,7 @@ def test_a_killed_snapshot_loses_no_version(profile):
     for attempt in range(20):
         profile.fill_skills(attempt)
         process = profile.start("snapshot")
-        time.sleep(rng.uniform(0, window))
+        time.sleep(window * attempt / 20)
         killed += kill(process, with_git=attempt % 2)
 
         profile.run("snapshot")

@@ -18,6 +18,9 @@ SKILL = "---\nname: deploy\ndescription: How to deploy.\n---\n\nStep one, in Tro
 
 def install(hermes, home, *flags):
     hermes.neuralmind("install-hermes-plugin", "--hermes-home", home, *flags)
+    # On a busy machine, a snapshot that is not waited for could take in the next call's change.
+    with (home / "plugins/neuralmind/rewind.py").open("a") as module:
+        module.write("BASELINE_WAIT_SECONDS = CHANGE_WAIT_SECONDS = 60.0\n")
 
 
 def remember(text):
