@@ -3,6 +3,7 @@
 import os
 import pty
 import subprocess
+import time
 
 import pytest
 
@@ -32,10 +33,12 @@ def test_only_changes_are_taken_in(shop):
 
 def test_an_edit_that_keeps_size_and_time_is_still_seen(project):
     file = project.write("a.py", "def alpha(): ...\n")
+    # No older than the build, however late that starts.
+    times = (time.time() + 3600,) * 2
+    os.utime(file, times)
     project.run("build")
-    before = file.stat()
     file.write_text("def gamma(): ...\n")
-    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    os.utime(file, times)
     assert project.json("build")["nodes_updated"] == 1
 
 

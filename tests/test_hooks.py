@@ -1,5 +1,6 @@
 """`neuralmind _hook`: whatever an agent sends, the turn goes on."""
 
+import fcntl
 import json
 import os
 import subprocess
@@ -109,9 +110,12 @@ def test_a_session_in_a_subfolder_uses_the_root(shop):
 @pytest.mark.parametrize("switch", ["BYPASS", "NO_LEARN"])
 def test_a_switch_stops_every_write(shop, switch):
     env = {f"NEURALMIND_{switch}": 1}
-    before = snapshot(shop.state)
-    assert (RECALL in shop.prompt(QUESTION, env=env)) == (switch == "NO_LEARN")
-    shop.read("src/shop/uploader.py", env=env)
+    # A refresh comes due with time, and is no record.
+    with (shop.state / "refresh.lock").open("w") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        before = snapshot(shop.state)
+        assert (RECALL in shop.prompt(QUESTION, env=env)) == (switch == "NO_LEARN")
+        shop.read("src/shop/uploader.py", env=env)
     assert snapshot(shop.state) == before
 
 

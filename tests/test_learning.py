@@ -59,6 +59,7 @@ def test_next_takes_a_path_in_any_form(shop):
     assert [round(step["probability"], 2) for step in answer["next"]] == [0.67, 0.33]
     assert shop.json("next", shop.root, shop.root / BASKET, cwd=shop.home) == answer
     assert shop.json("next", ".", "basket.py", cwd=shop.root / "src/shop") == answer
+    assert shop.json("next", "basket.py") == answer
     assert following(shop, BASKET, "--n", "1", "--namespace", "branch:main") == [INVOICE]
     assert f"67%  {INVOICE}" in shop.run("next", ".", BASKET).stdout
     assert "outside" in shop.run("next", ".", shop.home, code=1).stderr

@@ -80,6 +80,7 @@ def test_skeleton_finds_the_project_from_anywhere(library):
     assert (expected["file"], expected["chars"]) == ("lib/cache.py", len(expected["skeleton"]))
     for folder, args in [
         (library.root / "lib", ["cache.py"]),
+        (library.root, ["cache.py"]),
         (library.root / "lib", ["lib/cache.py"]),
         (library.root / "web", ["../lib/cache.py"]),
         (library.home, [library.root / "lib/cache.py"]),

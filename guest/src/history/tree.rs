@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Cache;
 use crate::error::Result;
@@ -13,7 +13,8 @@ use crate::store::Store;
 const MAX_NAMES: usize = 64;
 
 pub struct Tree {
-    files: FxHashSet<String>,
+    /// Each with whether it is indexed, as opposed to skipped.
+    files: FxHashMap<String, bool>,
     /// Both ways, since checking out an older branch undoes a rename. Newer names come first.
     aliases: FxHashMap<String, Vec<String>>,
 }
@@ -24,7 +25,8 @@ impl Tree {
     }
 
     pub(super) fn with(store: &dyn Store, cache: &Cache) -> Result<Self> {
-        let files = index::files(store)?.into_iter().map(|file| file.path).collect();
+        let files = index::files(store)?.into_iter();
+        let files = files.map(|file| (file.path, file.skipped.is_none())).collect();
         let mut aliases: FxHashMap<String, Vec<String>> = FxHashMap::default();
         let forwards = cache.renames().map(|(old, new)| (old, new));
         for (from, to) in forwards.chain(cache.renames().map(|(old, new)| (new, old))) {
@@ -34,12 +36,17 @@ impl Tree {
     }
 
     pub fn has(&self, path: &str) -> bool {
-        self.files.contains(path)
+        self.files.contains_key(path)
+    }
+
+    /// Whether the file may be named: not a binary, say, or one that holds credentials.
+    pub fn is_indexed(&self, path: &str) -> bool {
+        self.files.get(path) == Some(&true)
     }
 
     /// In no order.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().map(String::as_str)
+        self.files.keys().map(String::as_str)
     }
 
     /// The present name of the file that was at `path`; `path` itself if there is no such file.

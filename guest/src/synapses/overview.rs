@@ -39,7 +39,8 @@ pub struct Highlights {
 
 impl Highlights {
     pub fn of(whole: &Graph, layer: Layer, tree: &Tree, now: Timestamp) -> Self {
-        let list = |kind| strongest_first(whole.list(kind, |path| tree.has(path)), layer, now);
+        let list =
+            |kind| strongest_first(whole.list(kind, |path| tree.is_indexed(path)), layer, now);
         let (links, transitions) = (list(Kind::Link), list(Kind::Transition));
         let mut graph = Graph::default();
         links.iter().take(LINKS).for_each(|link| graph.absorb(Kind::Link, link, layer, now));
@@ -67,7 +68,7 @@ pub fn overview(store: &dyn Store, now: Timestamp) -> Result<String> {
         let [own_links, own_transitions] = [Kind::Link, Kind::Transition]
             .map(|kind| strongest_first(highlights.graph.list(kind, |_| true), layer, now));
         counts.push(format!(
-            "- {}: {} links, {} transitions",
+            "- {}: links {}, transitions {}",
             origin(layer),
             highlights.others[0] + own_links.len(),
             highlights.others[1] + own_transitions.len(),

@@ -193,9 +193,9 @@ fn the_overview_shows_stored_and_logged_work() {
     edit(&store, "two", NOW, &["a", "b"]);
     edit(&store, "three", NOW, &["a", "c"]);
     let expected = "# NeuralMind Synapse Memory\n\n\
-        - From your sessions: 2 links, 2 transitions\n\
-        - From your team: 0 links, 0 transitions\n\
-        - From git history: 0 links, 0 transitions\n\n\
+        - From your sessions: links 2, transitions 2\n\
+        - From your team: links 0, transitions 0\n\
+        - From git history: links 0, transitions 0\n\n\
         ## Strongest associations\n\n\
         - `a` ↔ `b` — weight 0.51, fired 2×\n- `a` ↔ `c` — weight 0.30, fired 1×\n\n\
         ## Hub nodes (most connected)\n\n- `a` — 2 linked\n- `b` — 1 linked\n- `c` — 1 linked\n\n\

@@ -72,7 +72,7 @@ pub fn merge(
         for link in links {
             let (source, target) = (path::check(&link.source)?, path::check(&link.target)?);
             let is_sound = link.weight > 0.0 && link.last_used.is_finite() && source != target;
-            if is_sound && tree.has(source) && tree.has(target) {
+            if is_sound && tree.is_indexed(source) && tree.is_indexed(target) {
                 snapshot.graph.absorb(kind, link, layer, now);
             }
         }
@@ -112,7 +112,7 @@ pub fn remove_drafts(store: &dyn Store, folder: &str) -> Result<()> {
 
 fn network(mut snapshot: Snapshot, layer: Layer, tree: &Tree, now: Timestamp) -> Network {
     snapshot.graph.prune(layer, now);
-    let list = |kind| snapshot.graph.list(kind, |path| tree.has(path));
+    let list = |kind| snapshot.graph.list(kind, |path| tree.is_indexed(path));
     Network { links: list(Kind::Link), transitions: list(Kind::Transition) }
 }
 

@@ -14,11 +14,13 @@ use crate::project::Project;
 
 /// Show which files usually come after a file
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  neuralmind next . src/shop/sessions.py")]
+#[command(allow_missing_positional = true)]
+#[command(after_help = "Example:\n  neuralmind next src/shop/sessions.py")]
 pub struct Next {
     /// The project's folder
+    #[arg(default_value = ".")]
     path: PathBuf,
-    /// One of its files
+    /// One of its files, by its path or its name
     file: PathBuf,
     /// How many files to show
     #[arg(short, long, default_value_t = 5)]

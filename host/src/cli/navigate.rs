@@ -16,7 +16,7 @@ use crate::wit::types::SymbolKind;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  neuralmind skeleton src/shop/basket.py")]
 pub struct Skeleton {
-    /// The file, from the current folder or from the project's root
+    /// The file: its path from the current folder or from the project's root, or its name
     file: PathBuf,
     /// A folder of the project [default: the current folder, or else the file's]
     #[arg(long, value_name = "PATH")]

@@ -9,7 +9,7 @@ use super::Namespace;
 use crate::project::Project;
 use crate::sandbox::Limits;
 use crate::wit::decisions::Status;
-use crate::{clock, recall};
+use crate::{clock, navigate, recall};
 
 /// The files likely to follow one.
 #[derive(Debug, Serialize)]
@@ -70,8 +70,8 @@ pub struct Decision {
     pub status: &'static str,
 }
 
-/// Up to `limit` files likely to follow `file`, which is absolute, or relative to the project's root
-/// or else to the working directory.
+/// Up to `limit` files likely to follow `file`, which is absolute, relative to the project's root
+/// or to the working directory, or else the end of a path.
 pub fn next(
     project: &Project,
     file: &Path,
@@ -79,12 +79,16 @@ pub fn next(
     limit: usize,
 ) -> Result<Next> {
     let places = [project.root().join(file), std::path::absolute(file).unwrap_or_default()];
-    let existing = places.iter().filter(|place| place.exists()).find_map(|it| project.relative(it));
+    let mut sandbox = project.sandbox(Limits::COMMAND)?;
+    let mut existing = places.iter().filter(|it| it.exists()).find_map(|it| project.relative(it));
+    if existing.is_none() {
+        existing = navigate::file_named(project, &mut sandbox, &file.to_string_lossy())?;
+    }
     let from_node = existing.or_else(|| project.relative(&places[0])).with_context(|| {
         format!("{} is outside {}; give one of its files", file.display(), project.root().display())
     })?;
     let layer = namespace.map(Namespace::layer);
-    let files = project.sandbox(Limits::COMMAND)?.try_call(|guest, store| {
+    let files = sandbox.try_call(|guest, store| {
         guest.neuralmind_memory_synapses().call_next(store, &from_node, layer, clock::now())
     })?;
     let steps =

@@ -62,12 +62,16 @@ pub fn open_fresh(path: &Path) -> Result<Project> {
 }
 
 /// The project-relative path and the outline of `file`, as it is on the disk. A relative `file` is
-/// looked for in `folder`, then at the project's root.
+/// looked for in `folder`, then at the project's root, then as the end of a path.
 pub fn skeleton(project: &Project, folder: &Path, file: &Path) -> Result<(String, FileSkeleton)> {
-    let root = project.root();
-    let entry = [folder, root].iter().find_map(|base| {
+    let (root, mut sandbox) = (project.root(), project.sandbox(Limits::COMMAND)?);
+    let mut entry = [folder, root].iter().find_map(|base| {
         scan::stat(root, &project.relative(&std::path::absolute(base.join(file)).ok()?)?)
     });
+    if entry.is_none() {
+        let named = file_named(project, &mut sandbox, &file.to_string_lossy())?;
+        entry = named.and_then(|path| scan::stat(root, &path));
+    }
     let entry = entry.with_context(|| {
         format!("{file:?} is not a file in {}; give its path from there", root.display())
     })?;
@@ -79,7 +83,7 @@ pub fn skeleton(project: &Project, folder: &Path, file: &Path) -> Result<(String
     let content = scan::read(root, &entry)
         .map_err(|reason| anyhow!("{path} is not indexed: it is skipped as {reason}"))?;
     let document = Parser::new().document(&path, content);
-    let skeleton = project.sandbox(Limits::COMMAND)?.try_call(|guest, store| {
+    let skeleton = sandbox.try_call(|guest, store| {
         guest.neuralmind_memory_navigate().call_skeleton(store, &document)
     })?;
     Ok((path, skeleton))
@@ -169,7 +173,11 @@ pub fn wakeup(project: &Project) -> Result<String> {
 }
 
 /// The file whose path is `target`, or else ends with it.
-fn file_named(project: &Project, sandbox: &mut Sandbox, target: &str) -> Result<Option<String>> {
+pub(crate) fn file_named(
+    project: &Project,
+    sandbox: &mut Sandbox,
+    target: &str,
+) -> Result<Option<String>> {
     let exact = project.relative(&project.root().join(target));
     let exact = exact.filter(|path| scan::stat(project.root(), path).is_some());
     // A bare word is a symbol, even if some script has that name.
