@@ -48,7 +48,8 @@ def _redact(context: Context, text: str) -> str:
 
 def _flagged_by_peer(context: Context, texts: Sequence[str]) -> list[bool]:
     """Whether detect-secrets, with its default plugins and filters, reports anything in each."""
-    program = shutil.which("detect-secrets")
+    beside_python = shutil.which("detect-secrets", path=sysconfig.get_path("scripts"))
+    program = beside_python or shutil.which("detect-secrets")
     if program is None:
         raise SystemExit("detect-secrets is not on PATH: pip install -r tests/requirements.txt")
     folder = context.scratch("redaction-peer")

@@ -9,6 +9,7 @@ import json
 import os
 import re
 import subprocess
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -159,3 +160,37 @@ class Hermes(Agent):
     def _converse(self, prompt, flags, options):
         done = self.run("chat", "-Q", "-q", prompt, *flags, **options)
         return re.search(r"^session_id: (\S+)", done.stderr, re.MULTILINE)[1]
+
+
+class HermesDesktop(Hermes):
+    """The backend of Hermes's desktop app, whose sessions each have a directory of their own."""
+
+    def _converse(self, prompt, flags, options):
+        # Whatever else it would fetch as it starts ends at the stand-in.
+        offline = {"HTTP_PROXY": self.model.url, "HTTPS_PROXY": self.model.url}
+        with subprocess.Popen(
+            [self.program.with_name("python"), "-m", "tui_gateway.entry"],
+            cwd=options["cwd"],
+            env=self.environment(**offline, NO_PROXY="127.0.0.1"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as backend:
+            watchdog = threading.Timer(TIMEOUT_SECONDS, backend.kill)
+            watchdog.start()
+            messages = map(json.loads, backend.stdout)
+
+            def request(method, **params):
+                body = {"jsonrpc": "2.0", "id": method, "method": method, "params": params}
+                print(json.dumps(body), file=backend.stdin, flush=True)
+
+            try:
+                request("session.create", cwd=str(self.project.root), source="desktop")
+                session = next(it["result"]["session_id"] for it in messages if "id" in it)
+                request("prompt.submit", session_id=session, text=prompt)
+                events = (it.get("params", {}).get("type") for it in messages)
+                assert "message.complete" in events
+            finally:
+                watchdog.cancel()
+                backend.terminate()
+        return session

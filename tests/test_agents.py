@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from agents import call, text_of
+from agents import HermesDesktop, call, text_of
 from harness import REPOSITORY
 
 QUESTION = "where does the uploader retry after a failure?"
@@ -60,6 +60,21 @@ def test_claude_code_picks_up_where_hermes_stopped(shop, claude, hermes):
     turn = claude.ask(QUESTION)
     assert_recaps_the_task(turn)
     assert_recalls_once(turn)
+
+
+def test_a_desktop_session_is_served_from_its_own_directory(shop, model, tmp_path):
+    launched_in = shop.at(tmp_path / "other")
+    launched_in.write("notes.py", "def jot(): ...\n")
+    launched_in.run("build")
+    desktop = HermesDesktop(shop, model)
+    desktop.neuralmind("install-hermes-plugin")
+    shop.prompt(TASK, session="earlier")
+
+    turn = desktop.ask(QUESTION, cwd=launched_in.root)
+    assert TASK in turn.first_request.partition(RECAP)[2]
+    assert_recalls_once(turn)
+    assert shop.json("recap")["recap"]["prompts"] == [QUESTION]
+    assert launched_in.json("recap") == {"recap": None}
 
 
 def test_claude_code_gets_its_record_back_after_compaction(shop, claude):
