@@ -134,6 +134,7 @@ const KEYS: &[&str] = &[
     "X-Api-Key: §",
     "https://h/blob?sv=2024&sig=§&se=1",
     "https://h/maps?key=§",
+    "https://h/maps?key=§&q=Oslo",
     "//registry.example/:_authToken=§",
     "define('AUTH_KEY', '§');",
     "os.environ.get(\"API_KEY\", \"§\")",
@@ -177,12 +178,14 @@ const LEFT_ALONE: &[&str] = &[
     "use the --password option",
     "hash the password with pbkdf2_sha256",
     "max_tokens=4096 token_count = 123456",
+    "token = \"float128\", password = '', user = 'bob'",
     "token = self.lexer.next_token()",
     "let key = \"application/x-www-form-urlencoded\";",
     "key=lambda item: item[1]",
     "key: 'components.Button2.defaultLabel'",
     "cache_key = \"d41d8cd98f00b204e9800998ecf8427e\"",
     "key: 2fd4e1c67a2d28fced849ee1bb76e7391b93eb12",
+    "is the key 2fd4e1c67a2d28fced849ee1bb76e7391b93eb12?",
     "revert 2fd4e1c67a2d28fced849ee1bb76e7391b93eb12",
     "the key 123e4567-e89b-12d3-a456-426614174000 is missing",
     "author = \"x9Qz7LmPw2Rt5Vb8Nk\"",
@@ -266,6 +269,7 @@ fn a_labelled_password_is_found_however_weak() {
         assert_replaced(&templates, password, "generic-secret-assignment");
     }
     assert_replaced(CHOSEN_PASSWORDS, "Tr0ub4dor&3", "generic-secret-assignment");
+    assert_replaced(&["password: '§'"], "it''s-me99", "generic-secret-assignment");
     let quoted = ["passphrase = \"§\""];
     assert_replaced(&quoted, "correct horse battery staple", "generic-secret-assignment");
 }
@@ -280,6 +284,8 @@ fn a_labelled_key_is_found_in_any_alphabet() {
     let literals = ["API_KEY=§", "api_key = \"§\"", "deploy --token=§", "https://h/a?sig=§"];
     assert_replaced(&literals, "supersecretvalue", "generic-secret-assignment");
     assert_replaced(&["Authorization: Bearer §"], "supersecretvalue", "bearer-token");
+    let tokens = ["token=§", "https://h/a?token=§&b=1", "{\"token\": \"§\"}", "the token is §."];
+    assert_replaced(&tokens, "abc123def456", "generic-secret-assignment");
     let wordy = "Some/Secret7".repeat(4);
     assert_replaced(&["set aws_secret_access_key §"], &wordy[..40], "aws-secret-access-key");
     let secret = draw(&mut rng, BASE64, 40);
@@ -290,6 +296,18 @@ fn a_labelled_key_is_found_in_any_alphabet() {
         ["aws-access-key-id", "aws-secret-access-key"]
     );
     assert_replaced(&["AWS_SESSION_TOKEN=§"], &secret, "aws-session-token");
+}
+
+#[test]
+fn punctuation_hides_no_key() {
+    let key = draw(&mut Rng::with_seed(10), ALNUM, 32);
+    for label in ["key=", "token: ", "STRIPE_KEY=", "my token is "] {
+        for place in ["§?", "§!", "§#top", "§>out", "§<br>", "§,a", "(§)", "<§>", "**§**", "«§»"]
+        {
+            let text = format!("{label}{}", place.replace('§', &key));
+            assert!(!redact(&text).contains(&key[8..16]), "{text}");
+        }
+    }
 }
 
 #[test]

@@ -11,6 +11,9 @@ use super::scan::Cue;
 /// How much of a value is judged. The rest is read only once it is known to be a credential.
 pub const SAMPLE: usize = 64;
 
+/// What generated keys are written in.
+const ENCODED: Class = ALNUM.and("+/=-_.~%:|");
+
 /// A string literal or a bare word.
 pub struct Value<'a> {
     /// The text from the value's first byte on.
@@ -33,7 +36,7 @@ impl<'a> Value<'a> {
             [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => 3,
             _ if QUOTES.starts(literal) => 1,
             _ => {
-                let curly = after_any(text, &["“", "‘", "「"]);
+                let curly = after_any(text, &["“", "‘", "「", "«"]);
                 return Self::bare(curly.unwrap_or(text));
             }
         };
@@ -74,10 +77,13 @@ impl<'a> Value<'a> {
 fn quoted_length(text: &[u8], quote: &[u8]) -> Option<usize> {
     let mut at = 0;
     while !matches!(text.get(at)?, b'\n' | b'\r') {
-        if text[at] == quote[0] && text[at..].starts_with(quote) {
+        // YAML and SQL double a quote that is part of the text.
+        let is_doubled = quote == b"'" && text[at..].starts_with(b"''");
+        if !is_doubled && text[at] == quote[0] && text[at..].starts_with(quote) {
             return Some(at);
         }
-        at += if text[at] == b'\\' && text.get(at + 1) != Some(&b'\n') { 2 } else { 1 };
+        let is_escape = text[at] == b'\\' && text.get(at + 1) != Some(&b'\n');
+        at += if is_doubled || is_escape { 2 } else { 1 };
     }
     None
 }
@@ -94,7 +100,8 @@ fn bare_length(text: &[u8], limit: usize) -> usize {
             let next = text[at + 1..].strip_prefix(b"amp;").unwrap_or(&text[at + 1..]);
             let name = BASE64_URL.and(" ").run(first(next, 24));
             let has_symbols = || Class::of("!@#$^*()[]{}").count(first(text, at.min(SAMPLE))) > 0;
-            name > 1
+            // One letter, as in `&q=`, is more likely part of a password if little came before.
+            name > usize::from(at < 10)
                 && next[name..].starts_with(b"=")
                 && (name > 3 && reads_as_words(&next[..name]) || !has_symbols())
         }
@@ -201,10 +208,18 @@ fn part_length(text: &[u8]) -> usize {
     }
 }
 
+/// The random text that `value` opens with, apart from any brackets or punctuation; else all of it.
+pub fn core(value: &[u8]) -> &[u8] {
+    let inside = Class::of("([<{*").skip(value, 2);
+    let run = &inside[..ENCODED.run(inside)];
+    let is_key = || run.len() >= 20 && DIGITS.count(run) > 0 && is_scrambled(run);
+    if run.len() < value.len() && is_key() { run } else { value }
+}
+
 /// Whether `value` looks drawn at random, and is long enough for that to mean something.
 pub fn is_random(value: &[u8]) -> bool {
     value.len() >= 16
-        && ALNUM.and("+/=-_.~%:|").all(value)
+        && ENCODED.all(value)
         && LETTERS.count(value) > 0
         && !reads_as_words(value)
         && !value.split(|&byte| !ALNUM.has(byte)).all(|part| part.len() < 8)

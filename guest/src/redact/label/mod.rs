@@ -14,13 +14,13 @@ pub use tie::{MAX_BLANKS, runs_on};
 use self::name::{Bar, MAX_NAME, Name};
 use self::tie::Tie;
 use super::bytes::{
-    BASE64, BASE64_URL, BLANK, Class, DIGITS, HEX, IDENTIFIER, LETTERS, LOWER, UPPER, after_any,
-    ends_with_any, first, holds_any, is_any, last,
+    ALNUM, BASE64, BASE64_URL, BLANK, Class, DIGITS, HEX, IDENTIFIER, LETTERS, LOWER, UPPER,
+    after_any, ends_with_any, first, holds_any, is_any, last,
 };
 use super::scan::Cue;
 use super::value::{
-    SAMPLE, Value, is_code, is_made_up, is_mixed, is_ordinary_word, is_placeholder, is_random,
-    is_scrambled, reads_as_words,
+    SAMPLE, Value, core, is_code, is_made_up, is_mixed, is_ordinary_word, is_placeholder,
+    is_random, is_scrambled, reads_as_words,
 };
 
 /// The value given for the name that `cue` is part of, if it is a credential.
@@ -49,8 +49,11 @@ fn is_credential(name: &Name, word: Word, tie: Tie, value: &Value) -> bool {
     let clears_bar = match bar {
         Bar::Literal => is_literal(name, word, tie, value),
         Bar::Mixed => is_random(text) || is_chosen(tie, value) || is_given(tie, value),
-        Bar::Random => is_random(text) || is_aws_secret(name, text),
-        Bar::RandomNotId => is_random(text) && !is_id(text),
+        Bar::Random if word == Word::Token && tie != Tie::Loose && is_short_token(text) => {
+            is_random(text) || is_chosen(tie, value)
+        }
+        Bar::Random => is_random(core(text)) || is_aws_secret(name, text),
+        Bar::RandomNotId => is_random(core(text)) && !is_id(core(text)),
     };
     let stands_for_one =
         || is_placeholder(text) || is_location(text) || !value.is_quoted() && is_code(text);
@@ -136,6 +139,11 @@ fn is_given(tie: Tie, value: &Value) -> bool {
     let is_text = tie == Tie::Setting || value.is_quoted() && tie != Tie::Is;
     let names_field = value.is_quoted() && ends_with_any(value.sample, &["key", "token"]);
     is_text && is_made_up(value.sample) && !names_field
+}
+
+/// Too many digits for a parser's token or a variable, though too short to be known as random.
+fn is_short_token(value: &[u8]) -> bool {
+    value.len() >= 10 && ALNUM.all(value) && DIGITS.count(value) >= 4 && LETTERS.count(value) >= 4
 }
 
 /// Its name and its length say enough, even if it happens to read as words.
