@@ -24,6 +24,8 @@ PROMPTS, READS, EDITS = 4, 70, 25
 """With its start, a session is 100 events."""
 SESSIONS_PER_DAY = SESSIONS / 365
 ROUNDS = 300
+ROUNDS_PER_REFRESH = 5
+"""In use, every edit starts one, which folds the log of links once that has grown."""
 MAX_RATIO = 1.3
 
 Event = tuple[str, dict[str, object]]
@@ -131,6 +133,9 @@ def measure(
         pass_time(aged, DAY / SESSIONS_PER_DAY)
         forget_edits(fresh)
         forget_edits(aged)
+        if number % ROUNDS_PER_REFRESH == 0:
+            for project in fresh, aged:
+                timed([binary, "build"], project)
     return times
 
 

@@ -72,14 +72,19 @@ def test_an_editors_new_file_is_picked_up(shop):
     assert named(eventually(shop, "redeem_coupon")) == ["src/shop/coupons.py"]
 
 
-def test_a_branch_switch_is_picked_up_by_one_refresh(shop):
+@pytest.mark.parametrize("by_the_agent", [False, True])
+def test_a_branch_switch_is_picked_up_by_one_refresh(shop, by_the_agent):
     shop.git("switch", "-qc", "coupons")
     shop.write("src/shop/coupons.py", "def redeem_coupon(): ...\n")
     shop.commit("Add coupons")
     shop.git("switch", "-q", "main")
     shop.run("build")
     shop.git("switch", "-q", "coupons")
-    shop.prompt("hello")
+    if by_the_agent:
+        command = {"command": "git switch coupons"}
+        shop.hook("compress-bash", tool_input=command, tool_response={"stdout": "Switched"})
+    else:
+        shop.prompt("hello")
     shop.settle()
     assert named(shop.prompt("redeem_coupon")) == ["src/shop/coupons.py"]
 

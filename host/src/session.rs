@@ -117,6 +117,8 @@ impl<'a> Session<'a> {
             guest.neuralmind_memory_turn().call_shell(store, &self.request, run, max_bytes)
         })?;
         self.take(reply);
+        // It may have been a checkout or a code generator, which the next prompt should know of.
+        self.attempt(build::refresh_if_due(self.project));
         Ok(())
     }
 
