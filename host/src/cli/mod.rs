@@ -116,6 +116,13 @@ fn run(command: Command) -> Result<ExitCode> {
     }
 }
 
+/// The history runs before every turn, and describing all the other commands costs a tenth of its
+/// time. Help and errors still come from [`Cli`].
+#[derive(Parser)]
+enum RewindOnly {
+    Rewind(neuralmind_rewind::Args),
+}
+
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
     crate::build::allow_background_refresh();
@@ -125,8 +132,12 @@ pub fn main() -> ExitCode {
         hook::run(&args.next().unwrap_or_default().to_string_lossy());
         return ExitCode::SUCCESS;
     }
-    let cli = Cli::try_parse().unwrap_or_else(|error| with_quoting_tip(error).exit());
-    run(cli.command).unwrap_or_else(|error| output::fail(&error))
+    let is_rewind = env::args_os().nth(1).is_some_and(|first| first == "rewind");
+    let command = match is_rewind.then(RewindOnly::try_parse) {
+        Some(Ok(RewindOnly::Rewind(args))) => Command::Rewind(args),
+        _ => Cli::try_parse().unwrap_or_else(|error| with_quoting_tip(error).exit()).command,
+    };
+    run(command).unwrap_or_else(|error| output::fail(&error))
 }
 
 /// An extra word is most often part of a question or a path that was not quoted.
