@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench.harness import Context
 
-BENCHMARKS = ("accuracy", "speed", "redaction", "replay", "aging", "lessons", "rewind")
+BENCHMARKS = ("accuracy", "fit", "speed", "redaction", "replay", "aging", "lessons", "rewind")
 
 
 def main() -> None:

@@ -1,7 +1,21 @@
 //! What a file is measured on. `bench/fit.py` fits the weights, and shows what each feature adds.
+//!
+//! A feature reads the whole message, unless its name ends in `title` or `prose`.
 
 use super::weights;
 use crate::wit::recall::Signal;
+
+/// The fit's cases have no history and no earlier turns. `bench/replay.py` judges these instead.
+const EXPERIENCE: &[(&str, f32)] = &[("recent", 1.0), ("learned", 1.0)];
+
+/// A weight by name; nothing for a feature that has not been fitted yet.
+pub fn weight(table: &[(&str, f32)], name: &str) -> f32 {
+    table.iter().find(|(other, _)| *other == name).map_or(0.0, |(_, weight)| *weight)
+}
+
+fn ranking_weight(name: &str) -> f32 {
+    weight(weights::RANKING, name) + weight(EXPERIENCE, name)
+}
 
 macro_rules! features {
     ($($(#[$doc:meta])* $feature:ident = $name:literal,)*) => {
@@ -15,54 +29,49 @@ macro_rules! features {
 }
 
 features! {
+    /// BM25 of the whole file.
     Text = "text",
-    TextTitle = "text-title",
     TextProse = "text-prose",
+    /// The weight of the terms in its path.
+    Path = "path",
+    PathTitle = "path-title",
+    /// BM25 of its best symbol, which inherits the terms of its class's name and of the path.
     Symbol = "symbol",
     SymbolTitle = "symbol-title",
     SymbolProse = "symbol-prose",
-    Path = "path",
-    PathTitle = "path-title",
-    PathProse = "path-prose",
-    Names = "names",
-    NamesTitle = "names-title",
-    NamesProse = "names-prose",
-    BestName = "best-name",
-    BestNameTitle = "best-name-title",
-    BestNameProse = "best-name-prose",
-    FileName = "file-name",
-    FileNameTitle = "file-name-title",
-    FileNameProse = "file-name-prose",
-    Symbols3 = "symbols3",
-    Pairs = "pairs",
-    Defines = "defines",
-    DefinesTitle = "defines-title",
-    DefinesProse = "defines-prose",
-    DefinesWord = "defines-word",
-    DefinesCapital = "defines-capital",
-    DefinesMember = "defines-member",
-    NamedPath = "named-path",
-    NamedPathTitle = "named-path-title",
-    NamedModule = "named-module",
-    Frame = "frame",
-    AnyFrame = "any-frame",
-    Size = "size",
+    /// The weight of the terms in one symbol's name.
+    Name = "name",
+    /// The same, with its class's name and the path.
+    FullNameProse = "full-name-prose",
+    /// The weight of the terms anywhere in one outermost symbol.
+    ClassTitle = "class-title",
+    /// Of many symbols, one matches by chance.
     SymbolCount = "symbol-count",
-    NoSymbols = "no-symbols",
+    /// It defines identifiers of the message, each shared among the files that do.
+    Defines = "defines",
+    /// The title is little more than a name that it defines, however that is written.
+    DefinesTitle = "defines-title",
+    /// The message gives its path or name.
+    Named = "named",
+    NamedTitle = "named-title",
+    /// It is in a stack trace.
+    Frame = "frame",
+    InnerFrame = "inner-frame",
+    /// It holds a phrase or an error message that is quoted.
+    Quoted = "quoted",
+    /// How many files import, call or inherit from it.
     Dependents = "dependents",
-    Depth = "depth",
-    TestVote = "test-vote",
-    TestName = "test-name",
+    /// The best-matching source files import, call or inherit from it.
     UsedByMatch = "used-by-match",
-    UsesMatch = "uses-match",
+    UsedByTest = "used-by-test",
+    /// The best-matching tests are named after it.
+    TestName = "test-name",
     IsTest = "is-test",
     IsDoc = "is-doc",
     IsExample = "is-example",
     IsOther = "is-other",
+    /// The title asks for its kind of file.
     AskedRole = "asked-role",
-    Quoted = "quoted",
-    QuotedLine = "quoted-line",
-Siblings = "siblings",
     /// The session has just read or edited it.
     Recent = "recent",
     /// Earlier work links it to the best match.
@@ -81,7 +90,7 @@ impl Default for Values {
 impl Values {
     /// The weights, by feature.
     pub fn weights() -> Self {
-        Self(std::array::from_fn(|at| weights::of(weights::RANKING, NAMES[at])))
+        Self(std::array::from_fn(|at| ranking_weight(NAMES[at])))
     }
 
     pub fn score(&self, weights: &Self) -> f32 {
@@ -105,11 +114,7 @@ impl Feature {
     }
 
     pub fn signal(self, value: f32) -> Signal {
-        Signal {
-            name: self.name().into(),
-            value,
-            points: value * weights::of(weights::RANKING, self.name()),
-        }
+        Signal { name: self.name().into(), value, points: value * ranking_weight(self.name()) }
     }
 }
 

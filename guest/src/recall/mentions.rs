@@ -1,12 +1,16 @@
 //! The files that a message names: by path, as a dotted module, or in a stack trace.
 
 use crate::error::Result;
+use crate::index::role::Role;
 use crate::index::{DocId, Index, Key, MAX_SUFFIX_PARTS, module_path};
 use crate::path;
 
 const MAX_MENTIONS: usize = 24;
 /// A name that fits more files than this points to none of them.
 const MAX_FITTING: usize = 8;
+/// What people call a file, and the names that it goes by.
+const CONVENTIONS: [(&str, &[&str]); 2] =
+    [("changelog", &["changelog", "changes", "history", "news"]), ("readme", &["readme"])];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mention {
@@ -24,6 +28,8 @@ pub enum Kind {
     Module,
     /// A path in a stack trace. Frames are listed innermost first.
     Frame,
+    /// "The changelog" or "the readme", at the project's root.
+    Convention,
 }
 
 /// Whether `line` is a frame of a stack trace.
@@ -66,6 +72,13 @@ pub fn find(lines: &[&str], title: usize) -> Vec<Mention> {
             }
         }
     }
+    for (word, _) in CONVENTIONS {
+        let is_bare = |token: &str| token.eq_ignore_ascii_case(word);
+        if lines.get(title).is_some_and(|line| tokens(line).any(is_bare)) {
+            let text = word.to_owned();
+            others.push(Mention { text, kind: Kind::Convention, line: None, in_title: true });
+        }
+    }
     // Python alone prints the innermost frame last.
     if frames.iter().any(|frame| frame.text.ends_with(".py")) {
         frames.reverse();
@@ -91,9 +104,27 @@ pub fn find(lines: &[&str], title: usize) -> Vec<Mention> {
 impl Mention {
     /// The files that it fits best.
     pub fn resolve(&self, index: &Index) -> Result<Vec<DocId>> {
-        if self.kind != Kind::Module {
-            return self.resolve_path(index);
+        match self.kind {
+            Kind::Path | Kind::Frame => self.resolve_path(index),
+            Kind::Module => self.resolve_module(index),
+            Kind::Convention => self.resolve_convention(index),
         }
+    }
+
+    fn resolve_convention(&self, index: &Index) -> Result<Vec<DocId>> {
+        let names = CONVENTIONS.iter().filter(|(word, _)| *word == self.text).flat_map(|it| it.1);
+        for name in names {
+            for id in index.documents_with(Key::suffix(&[name]))?.into_iter().take(4 * MAX_FITTING)
+            {
+                if index.traits(id).role() == Some(Role::Doc) && !index.path_of(id)?.contains('/') {
+                    return Ok(vec![id]);
+                }
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn resolve_module(&self, index: &Index) -> Result<Vec<DocId>> {
         let parts: Vec<_> = self.text.split('/').collect();
         for end in (2..=parts.len()).rev().take(3) {
             // The first part may be a crate's name or an alias, where the project has `src`.

@@ -97,15 +97,3 @@ pub fn rank(
     let connected = connected::find(&index, &files, experience)?;
     Ok(Ranking { similarity, signals, matches, connected })
 }
-
-pub fn lab(name: &'static str, default: f32) -> f32 {
-    thread_local!(static C: std::cell::RefCell<Vec<(&'static str, Option<f32>)>> = Default::default());
-    C.with_borrow_mut(|c| {
-        if let Some(x) = c.iter().find(|x| x.0 == name) {
-            return x.1.unwrap_or(default);
-        }
-        let v = std::env::var(name).ok().and_then(|v| v.parse().ok());
-        c.push((name, v));
-        v.unwrap_or(default)
-    })
-}

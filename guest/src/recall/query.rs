@@ -12,7 +12,6 @@ const MAX_BYTES: usize = 24 * 1024;
 /// Each of these is a look-up in the index.
 const MAX_TERMS: usize = 112;
 const MAX_NAMES: usize = 40;
-const MAX_PAIRS: usize = 12;
 /// A longer first line is a paragraph, and only its start says what the message is about.
 const MAX_TITLE_WORDS: usize = 40;
 
@@ -23,8 +22,6 @@ pub struct Query {
     pub mentions: Vec<Mention>,
     /// How many words it has.
     pub words: usize,
-    /// Whether it speaks of or to a person.
-    pub is_personal: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -36,12 +33,8 @@ pub struct QueryTerm {
     pub in_title: bool,
     /// It stands for a whole identifier.
     pub is_compound: bool,
-    /// It is two neighbouring words of the title as one identifier, which may well not exist.
-    pub is_pair: bool,
     /// It is somewhere other than in a file's path.
     pub is_free: bool,
-    /// How many words come before its first use.
-    pub position: u16,
 }
 
 /// A word that the project may define.
@@ -50,6 +43,8 @@ pub struct Name {
     pub text: String,
     /// It is written as code is: `snake_case`, `.member`, `call()` or in backticks.
     pub is_code: bool,
+    /// It has a capital, and does not open the message.
+    pub is_proper: bool,
     pub in_title: bool,
     pub in_prose: bool,
     /// The name before its dot, as an index into the query's names.
@@ -119,21 +114,16 @@ struct Reader<'a> {
     names: Vec<Name>,
     name_at: FxHashMap<&'a str, usize>,
     words: usize,
-    is_personal: bool,
 }
 
 impl<'a> Reader<'a> {
     fn read(&mut self, line: &'a str, is_title: bool, in_prose: bool) {
-        let mut previous = "";
-        let mut pairs = 0;
         for chunk in line.split_whitespace() {
             let is_free = !mentions::is_path(chunk);
             let mut owner = None;
             for word in crate::text::words(chunk) {
                 self.words += 1;
                 let in_title = is_title && self.words <= MAX_TITLE_WORDS;
-                self.is_personal |=
-                    in_title && matches!(word, "I" | "i" | "me" | "my" | "you" | "your");
                 let sighting = QueryTerm {
                     count: 1,
                     in_prose: in_prose.into(),
@@ -142,11 +132,6 @@ impl<'a> Reader<'a> {
                     ..QueryTerm::default()
                 };
                 let has_terms = self.add_word(word, sighting);
-                if in_title && has_terms && !previous.is_empty() && pairs < MAX_PAIRS {
-                    self.add_pair(previous, word);
-                    pairs += 1;
-                }
-                previous = if has_terms && !is_compound(word) { word } else { "" };
 
                 let start = word.as_ptr() as usize - chunk.as_ptr() as usize;
                 let (before, after) = (&chunk[..start], &chunk[start + word.len()..]);
@@ -166,6 +151,7 @@ impl<'a> Reader<'a> {
                     let name = Name {
                         text: String::new(),
                         is_code,
+                        is_proper: is_capital && self.words > 1,
                         in_title,
                         in_prose,
                         owner: owner.filter(|_| is_member),
@@ -183,11 +169,7 @@ impl<'a> Reader<'a> {
         for (nth, &term) in terms.iter().enumerate() {
             let at = *self.term_at.entry(term).or_insert(self.terms.len());
             if at == self.terms.len() {
-                self.terms.push(QueryTerm {
-                    term,
-                    position: self.words as u16,
-                    ..QueryTerm::default()
-                });
+                self.terms.push(QueryTerm { term, ..QueryTerm::default() });
             }
             let known = &mut self.terms[at];
             known.count = known.count.saturating_add(1);
@@ -195,24 +177,8 @@ impl<'a> Reader<'a> {
             known.in_title |= sighting.in_title;
             known.is_free |= sighting.is_free;
             known.is_compound |= nth > 0 && nth == terms.len() - 1;
-            known.is_pair = false;
         }
         !terms.is_empty()
-    }
-
-    fn add_pair(&mut self, first: &str, second: &str) {
-        let Some(&term) = self.tokenizer.word(&format!("{first}_{second}")).last() else { return };
-        self.term_at.entry(term).or_insert_with(|| {
-            let pair = QueryTerm {
-                term,
-                in_title: true,
-                is_pair: true,
-                is_free: true,
-                ..QueryTerm::default()
-            };
-            self.terms.push(pair);
-            self.terms.len() - 1
-        });
     }
 
     fn add_name(&mut self, word: &'a str, sighting: Name) -> usize {
@@ -222,6 +188,7 @@ impl<'a> Reader<'a> {
         }
         let known = &mut self.names[at];
         known.is_code |= sighting.is_code;
+        known.is_proper |= sighting.is_proper;
         known.in_title |= sighting.in_title;
         known.in_prose |= sighting.in_prose;
         known.owner = known.owner.or(sighting.owner);
@@ -246,12 +213,6 @@ impl<'a> Reader<'a> {
             owner: self.names[at].owner.and_then(renumber),
             ..self.names[at].clone()
         });
-        Query {
-            terms: self.terms,
-            names: names.collect(),
-            mentions,
-            words: self.words,
-            is_personal: self.is_personal,
-        }
+        Query { terms: self.terms, names: names.collect(), mentions, words: self.words }
     }
 }

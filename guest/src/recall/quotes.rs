@@ -17,7 +17,6 @@ pub struct Quotes {
     phrases: Vec<String>,
     /// Only of a short message, which is then likely to ask where they are used.
     identifiers: Vec<String>,
-    lines: Vec<String>,
 }
 
 /// A quote, and the lines of one file that hold it.
@@ -58,34 +57,21 @@ impl Quotes {
         if identifiers.len() > MAX_IDENTIFIERS || message.trim().contains('\n') {
             identifiers.clear();
         }
-        let lines = message
-            .lines()
-            .map(|line| line.trim_start_matches(['-', '+', '>', ' ', '\t']).trim())
-            .filter(|line| (24..160).contains(&line.len()) && line.contains(['(', '=']))
-            .map(str::to_owned)
-            .take(30)
-            .collect();
-        Self { phrases, identifiers, lines }
+        Self { phrases, identifiers }
     }
 
     /// Raises the candidates that hold a quoted phrase, and sorts them again.
     pub fn rescore(&self, matches: &mut [Candidate], sources: &[Source]) {
-        for (feature, needles) in
-            [(Feature::Quoted, &self.phrases), (Feature::QuotedLine, &self.lines)]
-        {
-            let mut shares = vec![0.0f32; matches.len()];
-            for finder in needles.iter().map(Finder::new) {
-                let holds = |file: &Candidate| {
-                    text_of(sources, &file.path)
-                        .is_some_and(|text| finder.find(text.as_bytes()).is_some())
-                };
-                let holders: Vec<_> =
-                    (0..matches.len()).filter(|&at| holds(&matches[at])).collect();
-                holders.iter().for_each(|&at| shares[at] += 1.0 / holders.len() as f32);
-            }
-            for (file, share) in matches.iter_mut().zip(shares).filter(|(_, share)| *share > 0.0) {
-                file.score += file.signals.push_mut(feature.signal(share.min(1.0))).points;
-            }
+        let mut shares = vec![0.0f32; matches.len()];
+        for finder in self.phrases.iter().map(Finder::new) {
+            let holds = |file: &Candidate| {
+                text_of(sources, &file.path).is_some_and(|it| finder.find(it.as_bytes()).is_some())
+            };
+            let holders: Vec<_> = (0..matches.len()).filter(|&at| holds(&matches[at])).collect();
+            holders.iter().for_each(|&at| shares[at] += 1.0 / holders.len() as f32);
+        }
+        for (file, share) in matches.iter_mut().zip(shares).filter(|(_, share)| *share > 0.0) {
+            file.score += file.signals.push_mut(Feature::Quoted.signal(share.min(1.0))).points;
         }
         matches.sort_by(|a, b| b.score.total_cmp(&a.score));
     }

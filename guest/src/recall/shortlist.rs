@@ -8,10 +8,19 @@ use crate::index::{DocId, Index, Traits};
 
 /// How many files of each role go on by their terms alone.
 const QUOTAS: [(Role, usize); 5] =
-    [(Role::Source, 28), (Role::Test, 5), (Role::Doc, 4), (Role::Example, 2), (Role::Other, 2)];
+    [(Role::Source, 36), (Role::Test, 5), (Role::Doc, 4), (Role::Example, 2), (Role::Other, 2)];
 /// How many more go on because the message names them or something that they define.
 const MAX_NAMED: usize = 24;
 const MAX_RECENT: usize = 4;
+
+/// BM25's parameters for whole files.
+const K1: f32 = 2.0;
+const B: f32 = 0.5;
+/// In terms. Not the project's mean, which data files and empty files would sway.
+const TYPICAL_LENGTH: f32 = 1200.0;
+/// What a term adds by being in a symbol's name or in the path, where the text gives at most 1.
+const IN_NAME: f32 = 0.3;
+const IN_PATH: f32 = 0.7;
 
 pub struct Shortlist {
     pub ids: Vec<DocId>,
@@ -44,39 +53,26 @@ impl Shortlist {
 }
 
 pub fn choose(index: &Index, evidence: &Evidence, experience: &Experience) -> Result<Shortlist> {
-    // A fixed typical length, not the project's mean: data files and empty files would sway that.
-    let (k1, b, typical) =
-        (super::lab("FK", 1.5), super::lab("FB", 0.75), super::lab("FL", 1200.0));
-    let norms =
-        std::array::from_fn(|code| k1 * (1.0 - b + b * Traits::length(code as u8) / typical));
+    let norms = std::array::from_fn(|code| {
+        K1 * (1.0 - B + B * Traits::length(code as u8) / TYPICAL_LENGTH)
+    });
     let mut list =
         Shortlist { ids: Vec::new(), places: vec![0; index.id_limit()], recent: Vec::new(), norms };
 
     let mut scores = vec![0.0f32; index.id_limit()];
     for term in &evidence.terms {
-        let weight = term.rarity
-            * term.salience
-            * (term.weight() + super::lab("ST", 2.0) * f32::from(u8::from(term.query.in_title)));
-        let (sn, sp) = (super::lab("SN", 0.4), super::lab("SP", 0.7));
+        let weight = term.weights.overall();
         term.postings.iter().for_each(|(id, hit)| {
             if let Some(score) = scores.get_mut(id as usize) {
-                let named = sn * f32::from(u8::from(hit.in_name()))
-                    + sp * f32::from(u8::from(hit.in_path()));
+                let named = IN_NAME * f32::from(hit.in_name()) + IN_PATH * f32::from(hit.in_path());
                 *score += weight * (list.saturate(hit.count(), index.traits(id)) + named);
             }
         });
     }
-    let (sd, sz) = (super::lab("SD", 0.0), super::lab("SZ", 0.0));
-    let mut quotas = QUOTAS;
-    quotas[0].1 = super::lab("Q", 28.0) as usize;
     let mut best = QUOTAS.map(|(_, quota)| Vec::<(f32, DocId)>::with_capacity(quota + 1));
     for (id, &score) in (0..).zip(&scores).filter(|(_, score)| **score > 0.0) {
         let Some(role) = index.traits(id).role() else { continue };
-        let (best, quota) = (&mut best[role as usize], quotas[role as usize].1);
-        let t = index.traits(id);
-        let score = score
-            * (1.0 + sd * (t.dependents() as f32).ln_1p())
-            * (1.0 + sz * f32::from(t.length_code()) / 80.0);
+        let (best, quota) = (&mut best[role as usize], QUOTAS[role as usize].1);
         if best.len() < quota || score > best[quota - 1].0 {
             best.insert(best.partition_point(|&(other, _)| other >= score), (score, id));
             best.truncate(quota);

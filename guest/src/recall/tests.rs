@@ -1,1 +1,115 @@
+use super::*;
+use crate::index::testing::build;
+use crate::store::MemoryStore;
+use crate::wit::recall::{Findings, Source};
+use crate::wit::types::{Features, Session, Settings};
 
+const FILES: &[(&str, &str)] = &[
+    (
+        "shop/uploader.py",
+        "import shop.transport\ndef retry_upload():\n  retry the upload with backoff\n\
+         def upload_size():\n  bytes sent",
+    ),
+    ("shop/transport.py", "def send_bytes():\n  raise Error('the peer hung up early')"),
+    ("shop/invoice.py", "def total():\n  sum of lines\ndef Ledger():\n  keeps invoices"),
+    ("shop/report.py", "def summary():\n  ledger ledger ledger totals for the peer, hung early"),
+    ("shop/refund.py", "def total():\n  sum of lines"),
+    ("app/Checkout.kt", "fun applyCoupon() = discount the basket by the coupon"),
+    ("tests/test_uploader.py", "def test_retry_upload():\n  retry the upload with backoff"),
+    ("docs/coupons.md", "def Coupons\n  a coupon gives the basket a discount"),
+    ("CHANGES.rst", "1.0: first release"),
+    ("CLAUDE.md", "retry the upload with backoff"),
+];
+
+fn ask_with(message: &str, min_similarity: f32, experience: &Experience) -> Findings {
+    let store = MemoryStore::default();
+    build(&store, FILES);
+    let request = Request {
+        session: Session { id: "one".into(), sender: None, branch: None },
+        now: 0.0,
+        settings: Settings {
+            features: Features::all(),
+            min_similarity,
+            max_chars: 9_000,
+            recap_max_age_days: 14.0,
+            shared_senders: None,
+        },
+    };
+    let changes = Changes { documents: Vec::new(), removed: Vec::new() };
+    let wanted = Wanted { limit: 8, roles: &[] };
+    let ranking = rank(&store, &request, message, &changes, &wanted, experience).unwrap();
+    let source = |&(path, text): &(&str, &str)| Source { path: path.into(), text: text.into() };
+    block(message, ranking, &FILES.iter().map(source).collect::<Vec<_>>(), 4_000, &|_| true)
+}
+
+fn ask(message: &str) -> Findings {
+    ask_with(message, 0.35, &Experience::default())
+}
+
+#[test]
+fn each_way_of_asking_finds_its_file() {
+    for (message, file) in [
+        ("why are uploads retried?", "shop/uploader.py"),
+        ("what does Ledger do", "shop/invoice.py"),
+        ("the upload retry is called from report.py", "shop/report.py"),
+        ("update the changelog", "CHANGES.rst"),
+        ("where does \"the peer hung up early\" come from, send_bytes?", "shop/transport.py"),
+        ("crash\n  File \"/srv/shop/refund.py\", line 2, in total", "shop/refund.py"),
+        ("apply the coupon discount to the basket", "app/Checkout.kt"),
+    ] {
+        assert_eq!(ask(message).matches.first().map(|it| &*it.path), Some(file), "{message}");
+    }
+}
+
+#[test]
+fn the_leader_comes_with_its_symbol_and_code() {
+    let text = ask("why are uploads retried?").text;
+    assert!(text.contains("- shop/uploader.py: retry_upload() L2"), "{text}");
+    assert!(text.contains("From shop/uploader.py, lines 2-3:"), "{text}");
+    assert!(!text.contains("CLAUDE.md"), "{text}");
+}
+
+#[test]
+fn files_that_tie_get_no_excerpt() {
+    let findings = ask("`total` should sum the lines");
+    assert!(findings.matches.len() >= 2 && findings.excerpts.is_empty(), "{}", findings.text);
+}
+
+#[test]
+fn small_talk_gets_silence_unless_the_minimum_is_zero() {
+    let message = "who sent the wedding flowers to my aunt?";
+    assert_eq!(ask(message).text, "");
+    assert_ne!(ask_with(message, 0.0, &Experience::default()).text, "");
+}
+
+#[test]
+fn the_file_just_worked_on_breaks_a_tie() {
+    for file in ["shop/invoice.py", "shop/refund.py"] {
+        let experience = Experience { recent: vec![file.into()], ..Experience::default() };
+        assert_eq!(
+            ask_with("`total` should sum the lines", 0.0, &experience).matches[0].path,
+            file
+        );
+    }
+}
+
+#[test]
+fn a_question_after_a_long_paste_is_still_read() {
+    let paste = "2024-01-01 worker idle\n".repeat(20_000);
+    assert_eq!(
+        ask(&(paste + "why does retry_upload give up?")).matches[0].path,
+        "shop/uploader.py"
+    );
+}
+
+#[test]
+fn any_text_is_ranked_without_a_panic() {
+    let pieces =
+        ["é", "::", ".", "/", "\\", "`", "\"", "\n", " ", "a.py", ":9", "File ", "upload", "名"];
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..200 {
+        let message: String = (0..30).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let findings = ask_with(&message, 0.0, &Experience::default());
+        assert!(findings.considered.iter().all(|file| file.score.is_finite()), "{message:?}");
+    }
+}

@@ -1,25 +1,44 @@
-pub fn of(table: &[(&str, f32)], name: &str) -> f32 {
-    table.iter().find(|(other, _)| *other == name).map_or(0.0, |(_, weight)| *weight)
-}
+//! Written by `python -m bench fit`.
+
 pub const RANKING: &[(&str, f32)] = &[
-    ("text", 3.0),
-    ("text-title", 1.5),
-    ("symbol", 3.0),
+    ("asked-role", 3.4),
+    ("class-title", 1.6),
+    ("defines", 0.6),
+    ("defines-title", 3.4),
+    ("dependents", 0.6),
+    ("frame", 1.0),
+    ("full-name-prose", 0.7),
+    ("inner-frame", 1.1),
+    ("is-doc", -4.1),
+    ("is-example", -2.0),
+    ("is-other", -0.8),
+    ("is-test", -4.1),
+    ("name", 1.3),
+    ("named", 1.6),
+    ("named-title", 4.6),
+    ("path", 1.1),
+    ("path-title", 0.7),
+    ("quoted", 1.0),
+    ("symbol", 1.2),
+    ("symbol-count", -0.8),
+    ("symbol-prose", 1.7),
     ("symbol-title", 1.5),
-    ("path", 1.0),
-    ("path-title", 1.0),
-    ("names", 1.0),
-    ("defines", 1.0),
-    ("defines-title", 1.0),
-    ("named-path", 2.0),
-    ("named-path-title", 4.0),
-    ("frame", 2.0),
-    ("is-test", -4.0),
-    ("is-doc", -4.0),
-    ("is-example", -4.0),
-    ("is-other", -4.0),
-    ("quoted", 2.0),
-    ("recent", 1.0),
+    ("test-name", 0.4),
+    ("text", 0.7),
+    ("text-prose", 1.3),
+    ("used-by-match", 0.9),
+    ("used-by-test", 0.3),
 ];
-pub const SIMILARITY: &[(&str, f32)] =
-    &[("bias", -3.0), ("coverage", 4.0), ("identifier", 4.0), ("length", 0.5)];
+
+pub const SIMILARITY: &[(&str, f32)] = &[
+    ("bias", -4.1),
+    ("identifier", 4.3),
+    ("in-a-file", 2.9),
+    ("in-a-name", 2.8),
+    ("in-a-path", 2.2),
+    ("in-a-symbol", 4.5),
+    ("length", -2.1),
+    ("not-in-names", -0.6),
+    ("share-in-names", 2.1),
+    ("share-unknown", -1.1),
+];

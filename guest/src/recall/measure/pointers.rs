@@ -1,0 +1,85 @@
+//! Where the message points outright: at a definition by its name, or at a file.
+
+use super::{Measured, scale};
+use crate::index::role::Role;
+use crate::index::{Index, Record, module_path};
+use crate::path;
+use crate::recall::evidence::Evidence;
+use crate::recall::features::Feature;
+use crate::recall::mentions::Kind;
+use crate::recall::shortlist::Shortlist;
+
+pub fn by_names(files: &mut [Measured], index: &Index, evidence: &Evidence, shortlist: &Shortlist) {
+    let in_title = evidence.names.iter().filter(|(name, _)| name.in_title).count() as f32;
+    for (name, definers) in &evidence.names {
+        // A test's stand-in with the same name takes little away from the real definition.
+        let weight = |(id, _)| match index.traits(id).role() {
+            Some(Role::Source) => 1.0,
+            Some(_) => 0.1,
+            None => 0.0,
+        };
+        let share = 1.0 / definers.iter().map(weight).sum::<f32>().max(1.0);
+        let is_name = name.is_code || name.text.starts_with(char::is_uppercase);
+        let owner = name.owner.map(|owner| evidence.names[owner].0.text.as_str());
+        for (id, hit) in definers.iter() {
+            let Some(file) = shortlist.place(id).map(|place| &mut files[place]) else { continue };
+            for at in hit.units().map(|unit| (unit.unit as usize).wrapping_sub(1)) {
+                let Some(unit) = file.units.get_mut(at) else { continue };
+                let directness = match owner {
+                    Some(owner) if is_member(&file.record, at, owner) => 1.0,
+                    _ if is_name => 0.3 + 0.4 * share,
+                    _ => 0.1 * share,
+                };
+                unit.pointed += directness * if name.in_title { 1.0 } else { 0.3 };
+            }
+            if name.in_title {
+                file.values[Feature::DefinesTitle] += share / (in_title * in_title);
+            }
+            if name.is_code {
+                file.values[Feature::Defines] += share;
+            }
+        }
+    }
+    scale(files, Feature::Defines, 1.0);
+}
+
+/// Whether `owner` names the module of the unit `at`, or a symbol around it.
+fn is_member(record: &Record, at: usize, owner: &str) -> bool {
+    let last_line = record.units[at].last_line();
+    path::file_name(module_path(record.path)) == owner
+        || record.units[..at]
+            .iter()
+            .any(|outer| outer.name.eq_ignore_ascii_case(owner) && outer.last_line() >= last_line)
+}
+
+pub fn by_mentions(files: &mut [Measured], evidence: &Evidence, shortlist: &Shortlist) {
+    let mut depth = 0.0;
+    for (mention, ids) in &evidence.mentions {
+        let share = 1.0 / ids.len() as f32;
+        depth += f32::from(mention.kind == Kind::Frame);
+        for place in ids.iter().filter_map(|&id| shortlist.place(id)) {
+            let Measured { values, record, units, .. } = &mut files[place];
+            let mut raise = |feature, value: f32| values[feature] = values[feature].max(value);
+            match mention.kind {
+                Kind::Path | Kind::Convention if mention.in_title => {
+                    raise(Feature::NamedTitle, share)
+                }
+                Kind::Path | Kind::Convention => raise(Feature::Named, share),
+                Kind::Frame => {
+                    raise(Feature::Frame, share);
+                    raise(Feature::InnerFrame, share / depth);
+                }
+                // Being shortlisted is all that it gains: its parts match as terms of the path.
+                Kind::Module => {}
+            }
+            let holder = mention.line.and_then(|line| {
+                let mut lines =
+                    record.units.iter().map(|unit| unit.first_line()..=unit.last_line());
+                lines.rposition(|lines| lines.contains(&line))
+            });
+            if let Some(at) = holder {
+                units[at].pointed += 1.0;
+            }
+        }
+    }
+}
