@@ -140,14 +140,14 @@ class Gate:
         )
 
     def weights(self) -> Signals:
-        fitted = fit_logistic(self.values, self.labels, self.matches * 1.0)
+        fitted = fit_logistic(self.values, self.labels, self.matches.astype(float))
         return dict(zip(self.names, fitted, strict=True))
 
     def cross_validate(self, names: list[str]) -> Floats:
         values, odds = self.values[:, np.isin(self.names, names)], np.zeros(len(self.labels))
         for fold in range(FOLDS):
             left_out = self.folds == fold
-            weights = fit_logistic(values, self.labels, (self.matches & ~left_out) * 1.0)
+            weights = fit_logistic(values, self.labels, (self.matches & ~left_out).astype(float))
             odds[left_out] = values[left_out] @ weights
         return sigmoid(odds) * self.matches
 

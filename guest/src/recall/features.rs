@@ -36,13 +36,10 @@ features! {
     Path = "path",
     PathTitle = "path-title",
     /// BM25 of its best symbol, which inherits the terms of its class's name and of the path.
-    Symbol = "symbol",
     SymbolTitle = "symbol-title",
     SymbolProse = "symbol-prose",
     /// The weight of the terms in one symbol's name.
     Name = "name",
-    /// The same, with its class's name and the path.
-    FullNameProse = "full-name-prose",
     /// The weight of the terms anywhere in one outermost symbol.
     ClassTitle = "class-title",
     /// Of many symbols, one matches by chance.
@@ -54,16 +51,12 @@ features! {
     /// The message gives its path or name.
     Named = "named",
     NamedTitle = "named-title",
-    /// It is in a stack trace.
+    /// It is in a stack trace: the deeper, the more.
     Frame = "frame",
-    InnerFrame = "inner-frame",
     /// It holds a phrase or an error message that is quoted.
     Quoted = "quoted",
-    /// How many files import, call or inherit from it.
-    Dependents = "dependents",
     /// The best-matching source files import, call or inherit from it.
     UsedByMatch = "used-by-match",
-    UsedByTest = "used-by-test",
     /// The best-matching tests are named after it.
     TestName = "test-name",
     IsTest = "is-test",

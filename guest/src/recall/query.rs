@@ -20,7 +20,7 @@ pub struct Query {
     pub terms: Vec<QueryTerm>,
     pub names: Vec<Name>,
     pub mentions: Vec<Mention>,
-    /// How many words it has.
+    /// How many words it has, less those of a paste that only repeats itself.
     pub words: usize,
 }
 
@@ -213,6 +213,7 @@ impl<'a> Reader<'a> {
             owner: self.names[at].owner.and_then(renumber),
             ..self.names[at].clone()
         });
-        Query { terms: self.terms, names: names.collect(), mentions, words: self.words }
+        let words = self.words.min(4 * self.terms.len() + 8);
+        Query { terms: self.terms, names: names.collect(), mentions, words }
     }
 }

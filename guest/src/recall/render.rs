@@ -12,8 +12,8 @@ use crate::wit::types::{Symbol, SymbolKind};
 const HEADING: &str = "## NeuralMind associative recall";
 pub const MAX_MATCHES: usize = 5;
 const MAX_BLOCK_CHARS: usize = 4_000;
-/// Scores are log-odds: a file this far behind the leader is a thousand times less likely.
-const CONTENDING_GAP: f32 = 7.0;
+/// Scores are log-odds: a file this far behind the leader is hundreds of times less likely.
+const CONTENDING_GAP: f32 = 6.5;
 /// The share of the odds at which a file clearly leads. See docs/benchmarks.md for how often it is right.
 const LEADING_SHARE: f32 = 0.7;
 

@@ -51,7 +51,7 @@ fn each_way_of_asking_finds_its_file() {
     for (message, file) in [
         ("why are uploads retried?", "shop/uploader.py"),
         ("what does Ledger do", "shop/invoice.py"),
-        ("the upload retry is called from report.py", "shop/report.py"),
+        ("are the lines summed in report.py", "shop/report.py"),
         ("update the changelog", "CHANGES.rst"),
         ("where does \"the peer hung up early\" come from, send_bytes?", "shop/transport.py"),
         ("crash\n  File \"/srv/shop/refund.py\", line 2, in total", "shop/refund.py"),

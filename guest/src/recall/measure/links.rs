@@ -17,27 +17,25 @@ pub fn by_code(files: &mut [Measured], index: &Index, shortlist: &Shortlist) -> 
     let strength = |at: &usize| {
         use Feature::*;
         let values = &files[*at].values;
-        values[Text]
-            + values[Symbol]
-            + 0.5 * (values[SymbolTitle] + values[ClassTitle])
-            + values[Defines] * 0.5
+        let lesser = values[SymbolTitle] + values[ClassTitle] + values[Defines];
+        values[Text] + values[SymbolProse] + 0.5 * lesser
     };
     let mut order: Vec<_> = (0..files.len()).collect();
     order.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
-    for (role, feature) in [(Role::Source, Feature::UsedByMatch), (Role::Test, Feature::UsedByTest)]
-    {
-        let voters: Vec<_> = order.iter().filter(|&&at| files[at].role == role).collect();
-        for (&voter, rank) in voters.into_iter().take(VOTERS).zip(1u8..) {
-            let weight = 1.0 / f32::from(rank);
-            for link in index.links_of(files[voter].id)? {
-                if let Some(place) = shortlist.place(link.to).filter(|_| link.is_outgoing()) {
-                    files[place].values[feature] += weight * link.strength();
-                }
-            }
-            if role == Role::Test {
-                by_test_name(files, files[voter].record.path, weight);
+    let voters = |role| -> Vec<(usize, f32)> {
+        let best = order.iter().filter(|&&at| files[at].role == role).take(VOTERS);
+        best.zip(1u8..).map(|(&at, rank)| (at, 1.0 / f32::from(rank))).collect()
+    };
+    let (sources, tests) = (voters(Role::Source), voters(Role::Test));
+    for (voter, weight) in sources {
+        for link in index.links_of(files[voter].id)? {
+            if let Some(place) = shortlist.place(link.to).filter(|_| link.is_outgoing()) {
+                files[place].values[Feature::UsedByMatch] += weight * link.strength();
             }
         }
+    }
+    for (voter, weight) in tests {
+        by_test_name(files, files[voter].record.path, weight);
     }
     Ok(())
 }

@@ -70,7 +70,7 @@ pub fn all<'a>(
     terms::measure(&mut files, index, evidence, shortlist);
     pointers::by_names(&mut files, index, evidence, shortlist);
     pointers::by_mentions(&mut files, evidence, shortlist);
-    nature::measure(&mut files, index, evidence);
+    nature::measure(&mut files, evidence);
     links::by_code(&mut files, index, shortlist)?;
     files.retain(|file| !is_injected(file.record.path));
     let weights = Values::weights();

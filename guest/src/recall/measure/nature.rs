@@ -1,7 +1,6 @@
 //! What kind of file it is, and whether the message asks for that kind.
 
 use super::Measured;
-use crate::index::Index;
 use crate::index::role::Role;
 use crate::recall::evidence::Evidence;
 use crate::recall::features::Feature;
@@ -15,7 +14,7 @@ const ASIDES: [(Role, Feature, &str); 4] = [
     (Role::Other, Feature::IsOther, "config workflow dependency template"),
 ];
 
-pub fn measure(files: &mut [Measured], index: &Index, evidence: &Evidence) {
+pub fn measure(files: &mut [Measured], evidence: &Evidence) {
     let known = evidence.terms.iter().map(|term| &term.query);
     let title: Vec<_> =
         known.chain(&evidence.unknown).filter(|it| it.in_title).map(|it| it.term).collect();
@@ -29,8 +28,6 @@ pub fn measure(files: &mut [Measured], index: &Index, evidence: &Evidence) {
         }
     }
     for file in files {
-        file.values[Feature::Dependents] =
-            (index.traits(file.id).dependents() as f32).ln_1p() / 4.0;
         file.values[Feature::SymbolCount] = (file.units.len() as f32).ln_1p() / 4.0;
     }
 }

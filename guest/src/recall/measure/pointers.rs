@@ -65,10 +65,7 @@ pub fn by_mentions(files: &mut [Measured], evidence: &Evidence, shortlist: &Shor
                     raise(Feature::NamedTitle, share)
                 }
                 Kind::Path | Kind::Convention => raise(Feature::Named, share),
-                Kind::Frame => {
-                    raise(Feature::Frame, share);
-                    raise(Feature::InnerFrame, share / depth);
-                }
+                Kind::Frame => raise(Feature::Frame, share / depth),
                 // Being shortlisted is all that it gains: its parts match as terms of the path.
                 Kind::Module => {}
             }

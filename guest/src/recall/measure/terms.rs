@@ -39,18 +39,15 @@ pub fn measure(files: &mut [Measured], index: &Index, evidence: &Evidence, short
             (TextProse, text.prose),
             (Path, path.whole),
             (PathTitle, path.title),
-            (Symbol, best.symbol.whole),
             (SymbolTitle, best.symbol.title),
             (SymbolProse, best.symbol.prose),
             (Name, best.name.whole),
-            (FullNameProse, best.full_name.prose),
             (ClassTitle, best.class.title),
         ] {
             file.values[feature] = value;
         }
     }
-    let symbols = [Symbol, SymbolTitle, SymbolProse, Name, FullNameProse, ClassTitle];
-    for feature in [Text, TextProse, Path, PathTitle].into_iter().chain(symbols) {
+    for feature in [Text, TextProse, Path, PathTitle, SymbolTitle, SymbolProse, Name, ClassTitle] {
         scale(files, feature, f32::MIN_POSITIVE);
     }
 }
@@ -97,8 +94,6 @@ struct Best {
     /// Its text, and what it inherits.
     symbol: Views,
     name: Views,
-    /// Its name, with those around it and the path.
-    full_name: Views,
     /// An outermost symbol with all that is inside it.
     class: Views,
 }
@@ -112,14 +107,13 @@ impl Best {
         let mut best = Self::default();
         best.symbol.add(text, discount);
         best.symbol.add(path, discount * INHERITED);
-        best.full_name.add(path, discount);
         best.class.add(evidence.weigh(file.text_terms), discount);
         best
     }
 
     fn of(file: &Measured, evidence: &Evidence) -> Self {
         let mut best = Self::default();
-        // The last line and full name of each symbol that is still open.
+        // Each symbol that is still open: its last line, and the terms that it hands down.
         let mut around: Vec<(u32, TermSet)> = Vec::new();
         let mut class = 0;
         for (score, unit) in file.units.iter().zip(&file.record.units) {
@@ -137,7 +131,6 @@ impl Best {
             text.add(evidence.weigh(inherited & !score.terms), INHERITED);
             best.symbol = best.symbol.max(text);
             best.name = best.name.max(evidence.weigh(score.name_terms));
-            best.full_name = best.full_name.max(evidence.weigh(inherited | score.name_terms));
         }
         best.class = best.class.max(evidence.weigh(class));
         best
