@@ -5,7 +5,7 @@
 //! vocabulary. A logistic model, fitted by `bench/fit.py`, weighs the answers.
 
 use super::evidence::{Evidence, TermSet, rarity};
-use super::features::weight;
+use super::features::{Feature, weight};
 use super::measure::{Measured, UnitScore};
 use super::query::{Query, QueryTerm};
 use super::weights;
@@ -30,6 +30,10 @@ const SHORT_WORDS: usize = 30;
 pub fn judge(query: &Query, evidence: &Evidence, files: &[Measured]) -> (f32, Vec<Signal>) {
     if files.is_empty() {
         return (0.0, Vec::new());
+    }
+    // Whatever else it says, as in "update the changelog".
+    if files[0].values[Feature::NamedTitle] > 0.0 {
+        return weigh(&[("named", 1.0)]);
     }
     let mut work_words = Vec::new();
     Tokenizer::new().terms(WORK_WORDS, |term| work_words.push(term));
@@ -59,7 +63,7 @@ pub fn judge(query: &Query, evidence: &Evidence, files: &[Measured]) -> (f32, Ve
         file.units.iter().fold(terms | file.path_terms, |terms, unit| terms | unit.name_terms)
     }));
 
-    let values = [
+    weigh(&[
         ("bias", 1.0),
         ("identifier", has_identifier(query, evidence).into()),
         ("in-a-file", best(&|file| file.strength / rarest)),
@@ -70,14 +74,18 @@ pub fn judge(query: &Query, evidence: &Evidence, files: &[Measured]) -> (f32, Ve
         ("share-unknown", unknown / total),
         ("not-in-names", (total - in_names).min(4.0) * f32::from(query.words < SHORT_WORDS)),
         ("length", (query.words as f32).ln_1p()),
-    ];
-    let signals = values.map(|(name, value)| Signal {
+    ])
+}
+
+fn weigh(values: &[(&str, f32)]) -> (f32, Vec<Signal>) {
+    let signal = |&(name, value): &(&str, f32)| Signal {
         name: name.into(),
         value,
         points: value * weight(weights::SIMILARITY, name),
-    });
+    };
+    let signals: Vec<_> = values.iter().map(signal).collect();
     let odds: f32 = signals.iter().map(|signal| signal.points).sum();
-    (1.0 / (1.0 + (-odds).exp()), signals.to_vec())
+    (1.0 / (1.0 + (-odds).exp()), signals)
 }
 
 /// Whether the message has a path, or a word written as code is, that the project has too.

@@ -84,7 +84,8 @@ pub fn authorization(cue: Cue) -> Option<Range<usize>> {
 
 /// `Bearer …`, wherever it stands.
 pub fn bearer(cue: Cue) -> Option<Range<usize>> {
-    credential(cue, cue.rest(), 12)
+    // A token pasted into `Bearer <token>` often keeps the brackets.
+    credential(cue, Class::of("<(").skip(cue.rest(), 1), 12)
 }
 
 /// `Cookie: a=…; b=…`, from the first value that could be a session's to the last.

@@ -342,7 +342,8 @@ fn command_lines_and_headers_lose_only_their_credentials() {
     ];
     assert_replaced(&commands, &secret, "command-line-password");
     assert_replaced(&commands, "swordfish", "command-line-password");
-    let headers = ["Authorization: Token §", "{\"Authorization\": \"§\"}", "send Bearer §."];
+    let headers =
+        ["Authorization: Token §", "{\"Authorization\": \"§\"}", "send Bearer §.", "Bearer <§>"];
     assert_replaced(&headers, &secret, "bearer-token");
     assert_replaced(&["-H 'authorization: Basic §'"], &secret, "basic-auth-header");
     let cookies = ["Cookie: sessionid=§", "Set-Cookie: a=b; sid=§; Path=/", "curl --cookie 'id=§'"];

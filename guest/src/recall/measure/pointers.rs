@@ -9,6 +9,10 @@ use crate::recall::features::Feature;
 use crate::recall::mentions::Kind;
 use crate::recall::shortlist::Shortlist;
 
+/// A file asked for by name should beat any match by words. The fit's penalty on large weights would
+/// not let it, were the feature's value 1.
+const OUTRIGHT: f32 = 4.0;
+
 pub fn by_names(files: &mut [Measured], index: &Index, evidence: &Evidence, shortlist: &Shortlist) {
     let in_title = evidence.names.iter().filter(|(name, _)| name.in_title).count() as f32;
     for (name, definers) in &evidence.names {
@@ -62,7 +66,7 @@ pub fn by_mentions(files: &mut [Measured], evidence: &Evidence, shortlist: &Shor
             let mut raise = |feature, value: f32| values[feature] = values[feature].max(value);
             match mention.kind {
                 Kind::Path | Kind::Convention if mention.in_title => {
-                    raise(Feature::NamedTitle, share)
+                    raise(Feature::NamedTitle, OUTRIGHT * share)
                 }
                 Kind::Path | Kind::Convention => raise(Feature::Named, share),
                 Kind::Frame => raise(Feature::Frame, share / depth),
