@@ -60,3 +60,21 @@ pub fn yield_to_others() {
     // SAFETY: nice takes no pointer, and a failure only leaves the priority as it was.
     unsafe { libc::nice(10) };
 }
+
+/// Lets read-only pages of this binary run as code. Only on x86-64 Linux is that known to be all it
+/// takes: elsewhere pages may be larger, signed, or cached apart from data.
+///
+/// # Safety
+/// Nothing may ever write to those pages.
+#[allow(unsafe_code)]
+pub unsafe fn allow_to_run(start: *const u8, len: usize) -> io::Result<()> {
+    if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        return Err(io::ErrorKind::Unsupported.into());
+    }
+    // SAFETY: the pages stay readable, and the caller vouches that none is written.
+    match unsafe { libc::mprotect(start.cast_mut().cast(), len, libc::PROT_READ | libc::PROT_EXEC) }
+    {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}

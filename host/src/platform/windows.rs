@@ -53,3 +53,9 @@ pub fn yield_to_others() {}
 pub fn make_executable(_: &Path) -> io::Result<()> {
     Ok(())
 }
+
+/// Code is copied instead.
+#[allow(unsafe_code)]
+pub unsafe fn allow_to_run(_: *const u8, _: usize) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}

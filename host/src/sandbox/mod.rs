@@ -1,5 +1,6 @@
 //! Runs the component, which is built into this crate, under Wasmtime.
 
+mod code;
 mod config;
 mod grants;
 #[cfg(test)]
@@ -10,18 +11,20 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow};
 use tokio::runtime::Runtime;
-use wasmtime::component::{Component, InstancePre, Linker};
-use wasmtime::{Engine, Store};
+use wasmtime::Store;
+use wasmtime::component::{InstancePre, Linker};
 
 pub use grants::{Grants, Limits};
 
 use crate::wit::Memory;
 use crate::wit::types::Error;
+use code::Precompiled;
 
 /// The portable component, for other runtimes.
 pub static COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wasm"));
 
-static PRECOMPILED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.cwasm"));
+static PRECOMPILED: &Precompiled =
+    &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/guest.cwasm")));
 
 /// One instance of the component, with its grants. It runs on the calling thread, which must not be
 /// one of an async runtime's.
@@ -93,13 +96,9 @@ impl std::fmt::Display for Failure {
     }
 }
 
-#[allow(unsafe_code)]
-fn load(precompiled: &'static [u8]) -> Result<InstancePre<Grants>> {
-    let engine = Engine::new(&config::for_target(env!("NEURALMIND_TARGET"))?)?;
-    // SAFETY: the bytes are part of this binary, and its build script made them with this
-    // configuration.
-    let component = unsafe { Component::deserialize(&engine, precompiled) }?;
-    let mut linker = Linker::new(&engine);
+fn load(precompiled: &'static Precompiled) -> Result<InstancePre<Grants>> {
+    let component = code::load(precompiled)?;
+    let mut linker = Linker::new(component.engine());
     wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
     Ok(linker.instantiate_pre(&component)?)
 }

@@ -10,7 +10,8 @@ use wasmtime_wasi::p2::bindings::sync::Command;
 
 use super::*;
 
-static PROBE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/probe.cwasm"));
+static PROBE: &Precompiled =
+    &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/probe.cwasm")));
 
 /// A project with a `secret` beside the granted `.neuralmind/`.
 fn project() -> TempDir {
