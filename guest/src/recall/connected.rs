@@ -12,7 +12,7 @@ pub const MAX_CONNECTED: usize = 3;
 /// How many of the best matches are spread from.
 const SEEDS: usize = 2;
 /// What is edited together says more about the next edit than what is imported.
-const LEARNED_WEIGHT: f32 = 3.0;
+const LEARNED_WEIGHT: f32 = 8.0;
 const MAX_LEARNED: usize = 5;
 
 /// `files` is sorted, best first.

@@ -5,8 +5,9 @@
 use super::weights;
 use crate::wit::recall::Signal;
 
-/// The fit's cases have no history and no earlier turns. `bench/replay.py` judges these instead.
-const EXPERIENCE: &[(&str, f32)] = &[("recent", 1.0), ("learned", 1.0)];
+/// The fit's cases have no history and no earlier turns. In `bench/replay.py` neither of these
+/// moves the ranking by more than chance, so they are only large enough to settle a near tie.
+const EXPERIENCE: &[(&str, f32)] = &[("recent", 1.0), ("learned", 0.5)];
 
 /// A weight by name; nothing for a feature that has not been fitted yet.
 pub fn weight(table: &[(&str, f32)], name: &str) -> f32 {
