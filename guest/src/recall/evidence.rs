@@ -1,6 +1,6 @@
 //! Reads from the index what it knows about a query, within a budget that no project's size changes.
 
-use super::mentions::Mention;
+use super::mentions::{Kind, Mention};
 use super::query::{Name, Query, QueryTerm};
 use crate::error::Result;
 use crate::index::{DocId, Index, Key, Postings};
@@ -11,8 +11,11 @@ pub type TermSet = u64;
 const BUDGET_BYTES: usize = 256 * 1024;
 /// A name with more definitions than this singles out none of them.
 const MAX_DEFINERS: u32 = 60;
+const MAX_OWN_FRAMES: usize = 12;
 /// A whole identifier's parts count too, and would otherwise drown out the plain words.
 const COMPOUND_WEIGHT: f32 = 0.6;
+/// A path counts by naming a file. Its words are as often those of some other package's folders.
+const PATH_WEIGHT: f32 = 0.4;
 /// In choosing terms and files, being in the title counts as this many more uses.
 const TITLE_WEIGHT: f32 = 3.0;
 
@@ -49,7 +52,9 @@ impl Views {
     fn of(term: &QueryTerm, rarity: f32) -> Self {
         // Saying a word again is worth less each time.
         let repeats = |count: u16| 7.0 * f32::from(count) / (f32::from(count) + 6.0);
-        let weight = rarity * if term.is_compound { COMPOUND_WEIGHT } else { 1.0 };
+        let weight = rarity
+            * if term.is_compound { COMPOUND_WEIGHT } else { 1.0 }
+            * if term.is_free { 1.0 } else { PATH_WEIGHT };
         Self {
             whole: weight * repeats(term.count),
             title: weight * f32::from(term.in_title),
@@ -118,9 +123,10 @@ impl<'a> Evidence<'a> {
         }
         let mut mentions = Vec::new();
         for mention in &query.mentions {
-            mentions.push((mention, mention.resolve(index)?));
+            let is_too_deep = mention.kind == Kind::Frame && mentions.len() >= MAX_OWN_FRAMES;
+            let ids = if is_too_deep { Vec::new() } else { mention.resolve(index)? };
+            mentions.extend((!ids.is_empty()).then_some((mention, ids)));
         }
-        mentions.retain(|(_, ids)| !ids.is_empty());
         Ok(Self { terms, unknown, names, mentions, files })
     }
 

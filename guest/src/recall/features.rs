@@ -5,9 +5,14 @@
 use super::weights;
 use crate::wit::recall::Signal;
 
-/// The fit's cases have no history and no earlier turns. In `bench/replay.py` neither of these
-/// moves the ranking by more than chance, so they are only large enough to settle a near tie.
-const EXPERIENCE: &[(&str, f32)] = &[("recent", 1.0), ("learned", 0.5)];
+/// What the fit's cases cannot weigh: they have hardly a bare stack trace, and no history or earlier
+/// turn. In `bench/replay.py` the last two move the ranking by no more than chance, so they only
+/// settle ties.
+const SET_BY_HAND: &[(&str, f32)] = &[("frame-alone", 2.5), ("recent", 1.0), ("learned", 0.5)];
+
+/// The value of a feature that should beat any match by words. At 1, the fit's penalty on large
+/// weights would not let it.
+pub const OUTRIGHT: f32 = 4.0;
 
 /// A weight by name; nothing for a feature that has not been fitted yet.
 pub fn weight(table: &[(&str, f32)], name: &str) -> f32 {
@@ -15,7 +20,8 @@ pub fn weight(table: &[(&str, f32)], name: &str) -> f32 {
 }
 
 fn ranking_weight(name: &str) -> f32 {
-    weight(weights::RANKING, name) + weight(EXPERIENCE, name)
+    let is_fitted = SET_BY_HAND.iter().all(|(other, _)| *other != name);
+    weight(if is_fitted { weights::RANKING } else { SET_BY_HAND }, name)
 }
 
 macro_rules! features {
@@ -54,8 +60,12 @@ features! {
     NamedTitle = "named-title",
     /// It is in a stack trace: the deeper, the more.
     Frame = "frame",
+    /// The same, when the message says little else.
+    FrameAlone = "frame-alone",
     /// It holds a phrase or an error message that is quoted.
     Quoted = "quoted",
+    /// The same, when the message is one line, and so asks about that.
+    QuotedAlone = "quoted-alone",
     /// The best-matching source files import, call or inherit from it.
     UsedByMatch = "used-by-match",
     /// The best-matching tests are named after it.

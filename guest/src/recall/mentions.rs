@@ -5,12 +5,19 @@ use crate::index::role::Role;
 use crate::index::{DocId, Index, Key, MAX_SUFFIX_PARTS, module_path};
 use crate::path;
 
-const MAX_MENTIONS: usize = 24;
+/// A project's own frames may lie under many of its libraries'.
+const MAX_FRAMES: usize = 48;
+const MAX_OTHERS: usize = 20;
 /// A name that fits more files than this points to none of them.
 const MAX_FITTING: usize = 8;
-/// What people call a file, and the names that it goes by.
-const CONVENTIONS: [(&str, &[&str]); 2] =
-    [("changelog", &["changelog", "changes", "history", "news"]), ("readme", &["readme"])];
+/// What people call a file, and the names that it goes by. A word with capitals must have them.
+const CONVENTIONS: [(&str, &[&str]); 5] = [
+    ("changelog", &["changelog", "changes", "history", "news"]),
+    ("readme", &["readme"]),
+    ("Dockerfile", &["dockerfile"]),
+    ("Makefile", &["makefile"]),
+    ("LICENSE", &["license"]),
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mention {
@@ -73,7 +80,7 @@ pub fn find(lines: &[&str], title: usize) -> Vec<Mention> {
         }
     }
     for (word, _) in CONVENTIONS {
-        let is_bare = |token: &str| token.eq_ignore_ascii_case(word);
+        let is_bare = |token: &str| token == word || token.to_ascii_lowercase() == word;
         if lines.get(title).is_some_and(|line| tokens(line).any(is_bare)) {
             let text = word.to_owned();
             others.push(Mention { text, kind: Kind::Convention, line: None, in_title: true });
@@ -87,7 +94,8 @@ pub fn find(lines: &[&str], title: usize) -> Vec<Mention> {
         (!mention.in_title, mention.kind == Kind::Module, mention.text.matches('/').count() < 2)
     });
     let mut mentions = Vec::<Mention>::new();
-    for (list, limit) in [(frames, MAX_MENTIONS / 2), (others, MAX_MENTIONS)] {
+    for (list, limit) in [(frames, MAX_FRAMES), (others, MAX_OTHERS)] {
+        let limit = mentions.len() + limit;
         for mention in list {
             if mentions.len() < limit
                 && !mentions
@@ -116,7 +124,9 @@ impl Mention {
         for name in names {
             for id in index.documents_with(Key::suffix(&[name]))?.into_iter().take(4 * MAX_FITTING)
             {
-                if index.traits(id).role() == Some(Role::Doc) && !index.path_of(id)?.contains('/') {
+                if index.traits(id).role() != Some(Role::Source)
+                    && !index.path_of(id)?.contains('/')
+                {
                     return Ok(vec![id]);
                 }
             }
@@ -139,6 +149,11 @@ impl Mention {
     }
 
     fn resolve_path(&self, index: &Index) -> Result<Vec<DocId>> {
+        if self.kind == Kind::Path
+            && let Some(exact) = index.id_of(&self.text)?
+        {
+            return Ok(vec![exact]);
+        }
         let parts: Vec<_> = module_path(&self.text).split('/').collect();
         let mut ids = Vec::new();
         for start in (0..parts.len()).rev().take(MAX_SUFFIX_PARTS) {

@@ -7,6 +7,7 @@
 mod connected;
 mod evidence;
 mod features;
+mod lines;
 mod measure;
 mod mentions;
 mod query;

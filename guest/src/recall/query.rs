@@ -1,25 +1,32 @@
 //! Reads a message: its terms, the names in it, and the files that it mentions.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashMap;
 
+use super::lines::{self, clip, is_prose};
 use super::mentions::{self, Mention};
+use super::quotes::Quotes;
 use crate::text::{Term, Tokenizer, is_compound};
 
-/// A longer message is a pasted log or file, and only its two ends are read.
-const MAX_BYTES: usize = 24 * 1024;
 /// Each of these is a look-up in the index.
 const MAX_TERMS: usize = 112;
 const MAX_NAMES: usize = 40;
 /// A longer first line is a paragraph, and only its start says what the message is about.
 const MAX_TITLE_WORDS: usize = 40;
 
+/// Words for directing work on any project. Code has them too, but they hardly point at it.
+const WORK_WORDS: &str = "add again ahead approach back best better bug change check clean code \
+    commit continue diff done error explain fail file finish first fix get give go good hello help \
+    idea keep last let like look make need next ok one option plan problem proceed push revert \
+    right run say second see show start step still stop sure take tell test thanks thing think try \
+    undo update use wait want way work write wrong yes";
+
 pub struct Query {
     /// Most telling first.
     pub terms: Vec<QueryTerm>,
     pub names: Vec<Name>,
     pub mentions: Vec<Mention>,
+    /// The terms of each phrase that it quotes.
+    pub phrases: Vec<Vec<Term>>,
     /// How many words it has, less those of a paste that only repeats itself.
     pub words: usize,
 }
@@ -33,6 +40,9 @@ pub struct QueryTerm {
     pub in_title: bool,
     /// It stands for a whole identifier.
     pub is_compound: bool,
+    pub has_underscore: bool,
+    /// It is one of the words that direct work on any project.
+    pub is_work: bool,
     /// It is somewhere other than in a file's path.
     pub is_free: bool,
 }
@@ -51,32 +61,18 @@ pub struct Name {
     pub owner: Option<usize>,
 }
 
-/// The parts of `message` that are read.
-pub fn clip(message: &str) -> Cow<'_, str> {
-    if message.len() <= MAX_BYTES {
-        return message.into();
-    }
-    let head = &message[..message.floor_char_boundary(MAX_BYTES / 8)];
-    let tail = &message[message.ceil_char_boundary(message.len() - MAX_BYTES / 8)..];
-    // After so much pasted text, the last line is the question, unless there is one on top.
-    let (before, last) = tail.trim_end().rsplit_once('\n').unwrap_or(("", tail));
-    let last = &last[last.ceil_char_boundary(last.len().saturating_sub(200))..];
-    let first = head.trim_start().lines().next().unwrap_or_default();
-    let first = if is_prose(first) && first.len() < 200 { first } else { "" };
-    format!("{last} {first}\n{head}\n{before}").into()
-}
-
 impl Query {
     pub fn parse(message: &str) -> Self {
         let text = clip(message);
         let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-        // Someone who opens with pasted output asks their question after it.
-        let opens_with_paste = lines.first().is_some_and(|first| is_output(first));
-        let title = lines.iter().rposition(|line| opens_with_paste && is_prose(line)).unwrap_or(0);
+        let title = lines::title(&lines);
 
         let mut reader = Reader::default();
         let mut in_fence = false;
-        reader.read(lines.get(title).copied().unwrap_or_default(), true, true);
+        let heading = lines.get(title).copied().unwrap_or_default();
+        if !heading.starts_with("Traceback (") {
+            reader.read(heading, true, true);
+        }
         for (at, line) in lines.iter().enumerate() {
             if line.trim_start().starts_with("```") {
                 in_fence = !in_fence;
@@ -84,26 +80,9 @@ impl Query {
                 reader.read(line, false, !in_fence && is_prose(line));
             }
         }
-        reader.finish(mentions::find(&lines, title))
+        let phrases = Quotes::of(message).phrases().iter().map(|it| reader.terms_of(it)).collect();
+        reader.finish(mentions::find(&lines, title), phrases)
     }
-}
-
-fn is_output(line: &str) -> bool {
-    line.starts_with("Traceback (")
-        || line.starts_with("```")
-        || mentions::is_frame(line)
-        || line.starts_with(|c: char| c.is_ascii_digit() || "${>".contains(c))
-}
-
-/// Whether most of a line's words are plain ones.
-fn is_prose(line: &str) -> bool {
-    let is_plain = |word: &&str| {
-        word.trim_end_matches(['.', ',', '?', ':', '!'])
-            .chars()
-            .all(|c| c.is_alphabetic() || c == '\'')
-    };
-    let plain = line.split_whitespace().filter(is_plain).count();
-    plain >= 3 && plain * 5 >= line.split_whitespace().count() * 3 && !mentions::is_frame(line)
 }
 
 #[derive(Default)]
@@ -175,6 +154,7 @@ impl<'a> Reader<'a> {
             known.count = known.count.saturating_add(1);
             known.in_prose = known.in_prose.saturating_add(sighting.in_prose);
             known.in_title |= sighting.in_title;
+            known.has_underscore |= word.contains('_');
             known.is_free |= sighting.is_free;
             known.is_compound |= nth > 0 && nth == terms.len() - 1;
         }
@@ -195,12 +175,20 @@ impl<'a> Reader<'a> {
         at
     }
 
-    fn finish(mut self, mentions: Vec<Mention>) -> Query {
+    fn terms_of(&mut self, text: &str) -> Vec<Term> {
+        let mut terms = Vec::new();
+        self.tokenizer.terms(text, |term| terms.push(term));
+        terms
+    }
+
+    fn finish(mut self, mentions: Vec<Mention>, phrases: Vec<Vec<Term>>) -> Query {
         let priority = |it: &QueryTerm| {
             (it.in_title, it.count.min(3) + 2 * it.in_prose.min(2) + 2 * u16::from(it.is_compound))
         };
         self.terms.sort_by_key(|term| std::cmp::Reverse(priority(term)));
         self.terms.truncate(MAX_TERMS);
+        let work_words = self.terms_of(WORK_WORDS);
+        self.terms.iter_mut().for_each(|it| it.is_work = work_words.contains(&it.term));
 
         let mut order: Vec<_> = (0..self.names.len()).collect();
         order.sort_by_key(|&at| {
@@ -214,6 +202,6 @@ impl<'a> Reader<'a> {
             ..self.names[at].clone()
         });
         let words = self.words.min(4 * self.terms.len() + 8);
-        Query { terms: self.terms, names: names.collect(), mentions, words }
+        Query { terms: self.terms, names: names.collect(), mentions, phrases, words }
     }
 }

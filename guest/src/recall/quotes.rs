@@ -2,8 +2,8 @@
 
 use memchr::memmem::Finder;
 
-use super::features::Feature;
-use super::query::clip;
+use super::features::{Feature, OUTRIGHT};
+use super::lines::clip;
 use crate::text::{is_compound, words};
 use crate::wit::recall::{Candidate, Source};
 
@@ -17,6 +17,7 @@ pub struct Quotes {
     phrases: Vec<String>,
     /// Only of a short message, which is then likely to ask where they are used.
     identifiers: Vec<String>,
+    is_one_line: bool,
 }
 
 /// A quote, and the lines of one file that hold it.
@@ -54,10 +55,15 @@ impl Quotes {
         let mut identifiers: Vec<_> =
             words(&message).filter(|word| is_compound(word)).map(str::to_owned).collect();
         identifiers.dedup();
-        if identifiers.len() > MAX_IDENTIFIERS || message.trim().contains('\n') {
+        let is_one_line = !message.trim().contains('\n');
+        if identifiers.len() > MAX_IDENTIFIERS || !is_one_line {
             identifiers.clear();
         }
-        Self { phrases, identifiers }
+        Self { phrases, identifiers, is_one_line }
+    }
+
+    pub fn phrases(&self) -> &[String] {
+        &self.phrases
     }
 
     /// Raises the candidates that hold a quoted phrase, and sorts them again.
@@ -71,7 +77,11 @@ impl Quotes {
             holders.iter().for_each(|&at| shares[at] += 1.0 / holders.len() as f32);
         }
         for (file, share) in matches.iter_mut().zip(shares).filter(|(_, share)| *share > 0.0) {
-            file.score += file.signals.push_mut(Feature::Quoted.signal(share.min(1.0))).points;
+            let signal = match self.is_one_line {
+                true => Feature::QuotedAlone.signal(OUTRIGHT * share.min(1.0)),
+                false => Feature::Quoted.signal(share.min(1.0)),
+            };
+            file.score += file.signals.push_mut(signal).points;
         }
         matches.sort_by(|a, b| b.score.total_cmp(&a.score));
     }

@@ -4,21 +4,16 @@
 //! of the message one place in the project accounts for, and how much of it is the project's own
 //! vocabulary. A logistic model, fitted by `bench/fit.py`, weighs the answers.
 
-use super::evidence::{Evidence, TermSet, rarity};
+use super::evidence::{Evidence, TermEvidence, TermSet, rarity};
 use super::features::{Feature, weight};
 use super::measure::{Measured, UnitScore};
 use super::query::{Query, QueryTerm};
 use super::weights;
 use crate::index::role::Role;
-use crate::text::Tokenizer;
+use crate::text::Term;
 use crate::wit::recall::Signal;
 
-/// Words for directing work on any project. Code has them too, but they hardly point at it.
-const WORK_WORDS: &str = "add again ahead approach back best better bug change check clean code \
-    commit continue diff done error explain fail file finish first fix get give go good hello help \
-    idea keep last let like look make need next ok one option plan problem proceed push revert \
-    right run say second see show start step still stop sure take tell test thanks thing think try \
-    undo update use wait want way work write wrong yes";
+/// What a word that only directs work counts for, where a rare one counts for 1.
 const WORK_WORD_MASS: f32 = 0.15;
 
 /// How many of the best files are looked into.
@@ -35,10 +30,8 @@ pub fn judge(query: &Query, evidence: &Evidence, files: &[Measured]) -> (f32, Ve
     if files[0].values[Feature::NamedTitle] > 0.0 {
         return weigh(&[("named", 1.0)]);
     }
-    let mut work_words = Vec::new();
-    Tokenizer::new().terms(WORK_WORDS, |term| work_words.push(term));
     let rarest = rarity(0.5, evidence.files);
-    let mass_of = |term: &QueryTerm, rarity: f32| match work_words.contains(&term.term) {
+    let mass_of = |term: &QueryTerm, rarity: f32| match term.is_work {
         true => WORK_WORD_MASS,
         // Common words count too, or a project's central ideas would count for nothing.
         false => 0.5 + 0.5 * rarity / rarest,
@@ -59,13 +52,17 @@ pub fn judge(query: &Query, evidence: &Evidence, files: &[Measured]) -> (f32, Ve
         })
     };
     let sources = files.iter().filter(|file| file.role == Role::Source);
-    let in_names = mass(sources.fold(0, |terms, file| {
+    let named = sources.fold(0, |terms, file| {
         file.units.iter().fold(terms | file.path_terms, |terms, unit| terms | unit.name_terms)
-    }));
+    });
+    let in_names = mass(named);
 
     weigh(&[
         ("bias", 1.0),
-        ("identifier", has_identifier(query, evidence).into()),
+        (
+            "identifier",
+            (has_identifier(query, evidence, named) || is_quoted(query, evidence, files)).into(),
+        ),
         ("in-a-file", best(&|file| file.strength / rarest)),
         ("in-a-symbol", in_one_symbol(|unit| unit.terms)),
         ("in-a-name", in_one_symbol(|unit| unit.name_terms)),
@@ -88,12 +85,28 @@ fn weigh(values: &[(&str, f32)]) -> (f32, Vec<Signal>) {
     (1.0 / (1.0 + (-odds).exp()), signals)
 }
 
+/// Whether one of the best files has every word of a quoted phrase, and so is likely its source.
+fn is_quoted(query: &Query, evidence: &Evidence, files: &[Measured]) -> bool {
+    let place = |term: &Term| evidence.terms.iter().position(|it| it.query.term == *term);
+    let phrases = query.phrases.iter().filter(|terms| !terms.is_empty());
+    phrases
+        .filter_map(|terms| {
+            terms.iter().try_fold(0, |set: TermSet, term| Some(set | 1 << place(term)?))
+        })
+        .any(|set| files.iter().take(LEADERS).any(|file| file.text_terms & set == set))
+}
+
 /// Whether the message has a path, or a word written as code is, that the project has too.
-fn has_identifier(query: &Query, evidence: &Evidence) -> bool {
+/// `named` are the terms in the names and paths of source files.
+fn has_identifier(query: &Query, evidence: &Evidence, named: TermSet) -> bool {
+    // `GitHub` and `macOS` look like code, but no symbol is named after them.
+    let is_identifier = |(nth, term): (usize, &TermEvidence)| {
+        term.query.is_compound && (term.query.has_underscore || named >> nth & 1 == 1)
+    };
     // Among more words, a capital is as likely a place or a title.
     let is_bare = query.names.len() <= 2;
     !evidence.mentions.is_empty()
-        || evidence.terms.iter().any(|term| term.query.is_compound)
+        || evidence.terms.iter().enumerate().any(is_identifier)
         || evidence.names.iter().any(|(name, definers)| {
             definers.bytes() > 0 && (name.is_code || is_bare && name.is_proper)
         })

@@ -53,12 +53,24 @@ fn each_way_of_asking_finds_its_file() {
         ("what does Ledger do", "shop/invoice.py"),
         ("are the lines summed in report.py", "shop/report.py"),
         ("update the changelog", "CHANGES.rst"),
-        ("where does \"the peer hung up early\" come from, send_bytes?", "shop/transport.py"),
+        ("where does \"the peer hung up early\" come from?", "shop/transport.py"),
         ("crash\n  File \"/srv/shop/refund.py\", line 2, in total", "shop/refund.py"),
+        ("Hi,\nfix shop/refund.py", "shop/refund.py"),
+        ("1. retry the upload\n2. then run the tests again please", "shop/uploader.py"),
         ("apply the coupon discount to the basket", "app/Checkout.kt"),
     ] {
         assert_eq!(ask(message).matches.first().map(|it| &*it.path), Some(file), "{message}");
     }
+}
+
+#[test]
+fn a_bare_trace_points_at_the_projects_frame_under_any_number_of_others() {
+    let library: String =
+        (0..20).map(|n| format!("  File \"/lib/upload{n}.py\", line 1, in f\n")).collect();
+    let own = "  File \"/srv/shop/refund.py\", line 2, in total";
+    let trace =
+        format!("Traceback (most recent call last):\n{own}\n{library}what is going wrong here?");
+    assert_eq!(ask(&trace).matches[0].path, "shop/refund.py");
 }
 
 #[test]

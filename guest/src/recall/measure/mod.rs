@@ -41,7 +41,7 @@ pub struct UnitScore {
     pointed: f32,
     pub terms: TermSet,
     pub name_terms: TermSet,
-    /// Some term of it is in the message outside a path.
+    /// Some term of it is in the message outside a path, and does more than direct work.
     is_free: bool,
 }
 

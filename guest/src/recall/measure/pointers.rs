@@ -5,13 +5,12 @@ use crate::index::role::Role;
 use crate::index::{Index, Record, module_path};
 use crate::path;
 use crate::recall::evidence::Evidence;
-use crate::recall::features::Feature;
+use crate::recall::features::{Feature, OUTRIGHT};
 use crate::recall::mentions::Kind;
 use crate::recall::shortlist::Shortlist;
 
-/// A file asked for by name should beat any match by words. The fit's penalty on large weights would
-/// not let it, were the feature's value 1.
-const OUTRIGHT: f32 = 4.0;
+/// Enough for the error's own message, and a question such as "why does this happen?".
+const MAX_TERMS_BESIDE_A_TRACE: usize = 5;
 
 pub fn by_names(files: &mut [Measured], index: &Index, evidence: &Evidence, shortlist: &Shortlist) {
     let in_title = evidence.names.iter().filter(|(name, _)| name.in_title).count() as f32;
@@ -57,6 +56,8 @@ fn is_member(record: &Record, at: usize, owner: &str) -> bool {
 }
 
 pub fn by_mentions(files: &mut [Measured], evidence: &Evidence, shortlist: &Shortlist) {
+    let said = evidence.terms.iter().filter(|it| it.query.in_prose > 0 && !it.query.is_work);
+    let is_only_a_trace = said.count() <= MAX_TERMS_BESIDE_A_TRACE;
     let mut depth = 0.0;
     for (mention, ids) in &evidence.mentions {
         let share = 1.0 / ids.len() as f32;
@@ -69,6 +70,9 @@ pub fn by_mentions(files: &mut [Measured], evidence: &Evidence, shortlist: &Shor
                     raise(Feature::NamedTitle, OUTRIGHT * share)
                 }
                 Kind::Path | Kind::Convention => raise(Feature::Named, share),
+                Kind::Frame if is_only_a_trace => {
+                    raise(Feature::FrameAlone, OUTRIGHT * share / depth)
+                }
                 Kind::Frame => raise(Feature::Frame, share / depth),
                 // Being shortlisted is all that it gains: its parts match as terms of the path.
                 Kind::Module => {}

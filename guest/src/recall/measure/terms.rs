@@ -84,7 +84,7 @@ fn add_hit(file: &mut Measured, term: &TermEvidence, bit: TermSet, hit: Hit) {
         }
         score.text.add(term.weights, saturate(count, unit.length));
         score.terms |= bit;
-        score.is_free |= term.query.is_free;
+        score.is_free |= term.query.is_free && !term.query.is_work;
     }
 }
 
