@@ -24,7 +24,8 @@ fn project() -> TempDir {
 fn probe(project: &TempDir, task: &str, limits: Limits) -> Result<String> {
     let directory = project.path().join(".neuralmind");
     fs::write(directory.join("task"), task)?;
-    let loaded = load(PROBE)?;
+    static LOADED: OnceLock<InstancePre<Grants>> = OnceLock::new();
+    let loaded = LOADED.get_or_init(|| load(PROBE).unwrap());
     let mut store = grants::grant(loaded.engine(), Some(&directory), limits)?;
     let instance = loaded.instantiate(&mut store)?;
     let exit = Command::new(&mut store, &instance)?.wasi_cli_run().call_run(&mut store)?;
