@@ -170,4 +170,4 @@ def test_query_keeps_to_a_type_and_a_budget(shop):
 def test_query_names_the_cause_of_bad_input(shop):
     assert "no folder nowhere" in shop.run("query", "nowhere", UPLOADS, code=1).stderr
     assert "empty" in shop.run("query", " ", code=1).stderr
-    assert "ignored" in shop.run("query", UPLOADS, "--mode", "unified").stderr
+    assert "ignored" in shop.run("query", UPLOADS, "--chapter", "one").stderr

@@ -15,7 +15,7 @@ use crate::platform;
 pub struct Precompiled<Bytes: ?Sized = [u8]>(pub Bytes);
 
 /// Copying the code takes a third of a short hook's time, so it runs in place where the system
-/// allows that.
+/// allows that. Load the same bytes only once in a process.
 #[allow(unsafe_code)]
 pub fn load(code: &'static Precompiled) -> Result<Component> {
     let config = config::for_target(env!("NEURALMIND_TARGET"))?;
