@@ -7,7 +7,7 @@ use crate::sandbox::Limits;
 use crate::scan;
 use crate::session::Session;
 use crate::wit::turn::StartKind;
-use crate::wit::types::{Features, SymbolKind};
+use crate::wit::types::{Features, Symbol, SymbolKind};
 
 /// How many files are opened in search of functions to ask about.
 const FILES_TRIED: usize = 60;
@@ -44,8 +44,13 @@ pub fn questions(project: &Project, count: usize) -> Result<Vec<String>> {
     };
     let mut symbols: Vec<_> =
         spread(&files, FILES_TRIED).filter_map(|file| largest_symbol(&file.path)).collect();
-    if symbols.iter().any(|symbol| symbol.kind != SymbolKind::Heading) {
-        symbols.retain(|symbol| symbol.kind != SymbolKind::Heading);
+    let is_code = |symbol: &Symbol| symbol.kind != SymbolKind::Heading;
+    // `__init__` or `run` could be anywhere, and would make a poor sample.
+    let is_telling = |symbol: &Symbol| symbol.name.len() > 7 && !symbol.name.starts_with('_');
+    for is_better in [is_code, is_telling] {
+        if symbols.iter().any(is_better) {
+            symbols.retain(is_better);
+        }
     }
     let names = spread(&symbols, count).map(|symbol| symbol.name.replace(char::is_control, " "));
     Ok(names.map(|name| format!("how does {name} work?")).collect())
