@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
 
+from bench.accuracy import FENCED
 from bench.harness import Context, Report, hook, timed, without_refresh
 
 MAX_COMMITS = 600
@@ -62,7 +63,7 @@ class Project:
         """The block's matching files, and its connected ones."""
         fields = {"prompt": prompt, "session_id": session}
         block = hook(self.binary, self.root, "prompt-submit", fields, ASKING).stdout
-        block = re.sub(r"(?ms)^(`{3,})[^\n]*\n.*?^\1$", "", block).partition("\n## ")[0]
+        block = FENCED.sub("", block).partition("\n## ")[0]
         matches, _, connected = block.partition("\nConnected to it")
         listed = re.compile(r"(?m)^- (.+?)(?:: |$)")
         return listed.findall(matches), listed.findall(connected)
