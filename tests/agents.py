@@ -14,7 +14,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import REPOSITORY
+from harness import HOOK_TIMEOUT_SECONDS, REPOSITORY
 
 TOOLS = Path(os.environ.get("NEURALMIND_TEST_TOOLS", REPOSITORY / ".tools")).resolve()
 TIMEOUT_SECONDS = 300
@@ -37,6 +37,12 @@ def text_of(value):
     if isinstance(value, list):
         return "\n".join(map(text_of, value))
     return value if isinstance(value, str) else ""
+
+
+def lengthen_timeouts(file):
+    """Makes Claude Code wait as long as the tests do for the hooks in a JSON file."""
+    longer = f'"timeout": {HOOK_TIMEOUT_SECONDS}'
+    file.write_text(re.sub(r'"timeout": *\d+', longer, file.read_text()))
 
 
 @dataclass
@@ -115,9 +121,13 @@ class Claude(Agent):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": 1,
             "DISABLE_AUTOUPDATER": 1,
             "DISABLE_TELEMETRY": 1,
+            "MCP_TIMEOUT": TIMEOUT_SECONDS * 1000,
         }
 
     def _converse(self, prompt, flags, options):
+        for folder in [self.home, self.project.root / ".claude"]:
+            for file in folder.glob("settings*.json"):
+                lengthen_timeouts(file)
         mode = ["--permission-mode", "acceptEdits", "--output-format", "json"]
         return json.loads(self.run("-p", prompt, *mode, *flags, **options).stdout)["session_id"]
 

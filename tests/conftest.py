@@ -12,6 +12,13 @@ from harness import REPOSITORY, Project
 from standin_model import StandinServer
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "model" in item.fixturenames:
+            item.add_marker("agents")
+
+
 @pytest.fixture(scope="session")
 def binary():
     target = Path(os.environ.get("CARGO_TARGET_DIR", REPOSITORY / "target"))

@@ -5,13 +5,19 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 FIXTURES = REPOSITORY / "tests/fixtures"
+# Only a hang takes this long, however busy the machine.
+PATIENCE_SECONDS = 120
+# Longer still, so that a hook that hangs fails its test instead of passing for a silent one.
+HOOK_TIMEOUT_SECONDS = 600
 
 
 def named(block):
@@ -20,6 +26,15 @@ def named(block):
     block = block.partition("\n## ")[0]
     docs = [doc for line in re.findall(r"(?m)^Docs: (.*)", block) for doc in line.split(", ")]
     return re.findall(r"(?m)^- (.+?)(?:: |$)", block) + docs
+
+
+def wait_until(condition, *, every=0.01):
+    """The first true value that `condition` gives."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(every)
+    return value
 
 
 @dataclass
@@ -45,6 +60,9 @@ class Project:
             "GIT_AUTHOR_EMAIL": "test@example.com",
             "GIT_COMMITTER_NAME": "Test",
             "GIT_COMMITTER_EMAIL": "test@example.com",
+            "NEURALMIND_HOOK_TIMEOUT": str(HOOK_TIMEOUT_SECONDS),
+            "NEURALMIND_HERMES_TIMEOUT": str(HOOK_TIMEOUT_SECONDS),
+            "REFLECT_FLEET_TIMEOUT": str(HOOK_TIMEOUT_SECONDS),
             **{name: str(value) for name, value in extra.items()},
         }
 
@@ -56,7 +74,7 @@ class Project:
             cwd=cwd or self.root,
             env=self.environment(**(env or {})),
             capture_output=True,
-            timeout=120,
+            timeout=PATIENCE_SECONDS,
         )
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert code in (None, done.returncode), done.stderr
@@ -108,16 +126,43 @@ class Project:
         self.git("commit", "-q", "--allow-empty", "-m", message, **options)
         return self.git("rev-parse", "HEAD").strip()
 
+    def is_locked(self, name):
+        lock = self.state / f"{name}.lock"
+        if self.state.is_symlink() or not lock.is_file():
+            return False
+        with lock.open() as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
+
     def settle(self):
         """Waits for the background refresh that a hook may have started."""
-        lock = self.state / "refresh.lock"
-        if self.state.is_symlink() or not lock.is_file():
-            return
-        deadline = time.monotonic() + 60
-        with lock.open() as file:
-            while time.monotonic() < deadline:
-                try:
-                    return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    time.sleep(0.01)
-        raise TimeoutError("the refresh did not end")
+        wait_until(lambda: not self.is_locked("refresh"))
+
+    @contextmanager
+    def holding(self, name):
+        """Holds one of the project's locks. With "refresh", no background refresh runs."""
+        with (self.state / f"{name}.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def kill_build(self, *args, delay, once=None):
+        """Kills `neuralmind ARGS` `delay` seconds after it starts to build, or `once()` holds.
+
+        Says whether it was still building. Hold "refresh", so that no other build is taken for it.
+        """
+        once = once or (lambda: self.is_locked("build"))
+        options = {"cwd": self.root, "env": self.environment(), "stdout": subprocess.DEVNULL}
+        with subprocess.Popen([self.binary, *args], **options) as build:
+            try:
+                wait_until(lambda: build.poll() is not None or once(), every=0.0005)
+                time.sleep(delay)
+                # Stopped, it cannot finish between the look and the kill.
+                build.send_signal(signal.SIGSTOP)
+                was_building = self.is_locked("build")
+            finally:
+                build.kill()
+        assert build.returncode in (0, -signal.SIGKILL)
+        return was_building

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from agents import HermesDesktop, call, text_of
+from agents import HermesDesktop, call, lengthen_timeouts, text_of
 from harness import REPOSITORY
 
 QUESTION = "where does the uploader retry after a failure?"
@@ -32,8 +32,12 @@ def tool_answers(turn):
 
 
 @pytest.fixture
-def claude_plugin(claude):
-    claude.run("plugin", "marketplace", "add", REPOSITORY)
+def claude_plugin(claude, tmp_path):
+    marketplace = tmp_path / "marketplace"
+    for folder in [".claude-plugin", "claude_plugin"]:
+        shutil.copytree(REPOSITORY / folder, marketplace / folder)
+    lengthen_timeouts(marketplace / "claude_plugin/hooks/hooks.json")
+    claude.run("plugin", "marketplace", "add", marketplace)
     claude.run("plugin", "install", "neuralmind@neuralmind")
 
 

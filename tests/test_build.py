@@ -106,5 +106,8 @@ def test_progress_shows_only_on_a_terminal(shop):
     subprocess.run(
         [shop.binary, "build"], cwd=shop.root, env=shop.environment(), stderr=terminal, check=True
     )
+    # With the other end open, reading an empty screen would wait for ever.
+    os.close(terminal)
     assert b"Indexing: 50 of" in os.read(screen, 4096)
+    os.close(screen)
     assert "Indexing" not in shop.run("build", "--force").stderr

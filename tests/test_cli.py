@@ -41,16 +41,17 @@ def test_every_command_has_an_example(binary):
 
 
 def test_the_settings_page_has_every_variable_that_is_read():
-    folders = ["host/src", "rewind/src", "hermes_plugin"]
-    files = [file for folder in folders for file in (REPOSITORY / folder).rglob("*.[rp][sy]")]
+    """Our own settings come from one table, which a Rust test compares with the page."""
+    patterns = ["host/**/src/**/*.[rp][sy]", "guest/src/**/*.rs", "hermes_plugin/*.py"]
+    files = [file for pattern in patterns for file in REPOSITORY.glob(pattern)]
     source = "".join(file.read_text() for file in files if file.name != "tests.rs")
-    ours = re.findall(r'\b(?:text|switch|amount)\("([A-Z_]+)"\)', source)
-    ours += re.findall(r'\("([A-Z_]+)", Features::', source)
-    others = re.findall(r'(?:var_os|var|variable|named|environ\.get)\("([A-Z_]+)"', source)
-    others += re.findall(r'BACKEND: &str = "([A-Z_]+)"', source)
-    read = {f"NEURALMIND_{name}" for name in ours} | set(others)
+    read = re.findall(r'(?:var_os|var|variable|named|environ\.get)\("([A-Z_]+)"', source)
+    read += re.findall(r'BACKEND: &str = "([A-Z_]+)"', source)
+    ours = {name for name in DOCUMENTED if name.startswith("NEURALMIND_")}
     # Libraries read these three.
-    assert read | {"NO_COLOR", "HOME", "PATH"} == DOCUMENTED
+    assert {*read, *ours, "NO_COLOR", "HOME", "PATH"} == DOCUMENTED
+    for name in ours - set(read):
+        assert re.search(rf"\b{name.removeprefix('NEURALMIND_')}\b", source), f"{name} is not read"
 
 
 def test_doctor_knows_every_documented_setting(project):

@@ -69,6 +69,7 @@ def test_which_prompts_get_a_decision(shop, trailers, prompt, is_shown):
     decide(shop, trailers)
     shop.run("build")
     assert (RATIONALE in shop.prompt(prompt)) == is_shown
+    assert RATIONALE in shop.prompt("is the transport safe for retries", session="other")
 
 
 def test_each_trailer_of_a_squash_merge_is_a_decision_and_a_turn_gets_five(shop):

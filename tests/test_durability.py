@@ -6,7 +6,6 @@ import resource
 import signal
 import subprocess
 import threading
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -14,7 +13,7 @@ from itertools import count
 import pytest
 
 FILES = [f"src/shop/{name}.py" for name in ["basket", "invoice", "sessions", "uploader"]]
-BUILDS = 40
+KILLS = 20
 
 
 def learned(project):
@@ -45,21 +44,29 @@ def work_until(stop, project, name):
             return taught
 
 
-def kill_builds(project, chance):
-    """A file comes or goes before each, so that any build that gets far enough compacts."""
-    extra, killed, longest = project.root / "extra.py", 0, 0.02
-    options = {"cwd": project.root, "env": project.environment(), "stdout": subprocess.DEVNULL}
-    for _ in range(BUILDS):
-        extra.unlink() if extra.exists() else extra.write_text("EXTRA = 1\n")
+def kill_builds(project, chance, *, after_commit):
+    """Kills builds in mid-work, counting the time from their start or from their new index."""
+    extra, manifest = project.root / "extra.py", project.state / "index/manifest"
+    landed, longest = 0, 0.01
+
+    def has_committed():
+        return manifest.read_bytes() != before
+
+    for _ in range(20 * KILLS):
         args = chance.choice([["build"], ["build", "--force"], ["_refresh", project.root]])
-        with subprocess.Popen([project.binary, *args], **options) as build:
-            time.sleep(chance.uniform(0.3, 1) * longest)
-            build.kill()
-        assert build.returncode in (0, -signal.SIGKILL)
-        killed += build.returncode != 0
+        with project.holding("refresh"):
+            # A file comes or goes, so that any build that gets far enough compacts.
+            extra.unlink() if extra.exists() else extra.write_text("EXTRA = 1\n")
+            before = manifest.read_bytes()
+            was_building = project.kill_build(
+                *args, delay=chance.uniform(0, longest), once=after_commit and has_committed
+            )
+        landed += was_building
+        if landed == KILLS:
+            return
         # However fast the machine, the kills come to fall all over a build, its end included.
-        longest *= 1.15 if build.returncode else 0.7
-    return killed
+        longest *= 1.3 if was_building else 0.5
+    pytest.fail(f"only {landed} kills landed in a build")
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -68,7 +75,8 @@ def test_killed_builds_lose_nothing_that_hooks_recorded(shop, seed):
     with ThreadPoolExecutor() as pool:
         workers = [pool.submit(work_until, stop, shop, f"{name}{seed}") for name in "ab"]
         try:
-            assert kill_builds(shop, random.Random(seed)) > 0
+            for after_commit in [False, True]:
+                kill_builds(shop, random.Random(seed), after_commit=after_commit)
         finally:
             stop.set()
     taught = workers[0].result() | workers[1].result()

@@ -1,4 +1,4 @@
-"""The component in other runtimes, through the examples."""
+"""The component in other runtimes, through the examples: today's, and each release's."""
 
 import secrets
 import shutil
@@ -9,29 +9,61 @@ import pytest
 
 from agents import TOOLS, jco
 from harness import REPOSITORY
+from released import RELEASES
 
 QUESTION = "where does the uploader retry a failed upload"
+PROGRAMS = ["python/embed.py", "node/embed.js"]
 
 
-@pytest.fixture(scope="module", params=["python", "node"])
-def example(request, exported, tmp_path_factory):
-    """The start of the example's command line."""
-    component = exported / "neuralmind.wasm"
-    folder = tmp_path_factory.mktemp(request.param)
-    if request.param == "python":
-        # One home for all its runs, as Wasmtime keeps the compiled component there.
-        home = ["env", f"HOME={folder}", f"XDG_CACHE_HOME={folder}"]
-        return [*home, sys.executable, REPOSITORY / "examples/python/embed.py", component]
-    for name in ["embed.js", "package.json"]:
-        shutil.copy(REPOSITORY / "examples/node" / name, folder)
+def distinct_examples():
+    """A released example that is still today's has no run of its own."""
+    found = {}
+    for name, folder in [("current", REPOSITORY), *((it.name, it) for it in RELEASES)]:
+        for program in (folder / "examples" / it for it in PROGRAMS):
+            example = pytest.param(program, id=f"{program.parent.name}-{name}")
+            found.setdefault(program.read_bytes(), example)
+    return list(found.values())
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    """The variables that give all runs one home, as Wasmtime keeps the compiled component there."""
+    return dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(tmp_path_factory.mktemp("cache")))
+
+
+def add_packages(folder, example):
+    shutil.copy(example / "package.json", folder)
     (folder / "node_modules").symlink_to(TOOLS / "node/node_modules")
+
+
+@pytest.fixture(scope="module")
+def transpiled(exported, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("node")
+    add_packages(folder, REPOSITORY / "examples/node")
+    component = exported / "neuralmind.wasm"
     jco(folder, "transpile", component, "--instantiation", "async", "-o", "transpiled")
-    return ["node", folder / "embed.js", folder / "transpiled"]
+    return folder / "transpiled"
+
+
+def in_python(program, component, cache):
+    return ["env", *map("=".join, cache.items()), sys.executable, program, component]
+
+
+@pytest.fixture(scope="module", params=distinct_examples())
+def example(request, exported, cache, tmp_path_factory):
+    """The start of the example's command line."""
+    program = request.param
+    if program.suffix == ".py":
+        return in_python(program, exported / "neuralmind.wasm", cache)
+    folder = tmp_path_factory.mktemp("example")
+    add_packages(folder, program.parent)
+    shutil.copy(program, folder)
+    return ["node", folder / "embed.js", request.getfixturevalue("transpiled")]
 
 
 def embed(example, project, *args):
     done = subprocess.run([*example, project.root, *args], capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr) == (0, ""), done.stderr
     return done.stdout.strip()
 
 
@@ -70,3 +102,10 @@ def test_a_build_takes_over_what_they_stored(example, project):
     project.run("build")
     assert QUESTION in project.start()
     assert project.json("search", "RetryPolicy")[0]["label"] == "RetryPolicy"
+
+
+def test_a_released_example_notices_a_function_that_is_gone(project, cache):
+    empty = project.write("empty.wat", "(component)")
+    example = in_python(RELEASES[0] / "examples/python/embed.py", empty, cache)
+    with pytest.raises(AssertionError, match=r"the component has no redact\.text"):
+        embed(example, project, "redact", "text")

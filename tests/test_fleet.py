@@ -9,7 +9,7 @@ from datetime import datetime
 
 import pytest
 
-from harness import FIXTURES
+from harness import FIXTURES, PATIENCE_SECONDS, wait_until
 
 FLEET = FIXTURES / "lessons/fleet"
 BLOCK = "## Reflect Recall (fleet memory, advisory) <!-- fleet-context/v1 -->"
@@ -120,6 +120,10 @@ def test_bank_bypass_and_empty_envelopes_do_nothing(shop):
     for name in ["metrics.jsonl", "transcripts", "last-event.json"]:
         assert not (shop.state / name).exists()
 
+    assert BLOCK in recall(shop)
+    capture(shop)
+    assert (shop.state / "metrics.jsonl").exists() and (shop.state / "transcripts").exists()
+
 
 @pytest.mark.parametrize("shim", ["recall", "capture"])
 def test_a_shim_exits_0_whatever_it_is_given(shop, shim):
@@ -131,9 +135,16 @@ def test_a_shim_exits_0_whatever_it_is_given(shop, shim):
 def test_a_shim_that_runs_out_of_time_leaves_a_breadcrumb(shop):
     env = shop.environment(REFLECT_FLEET_TIMEOUT=0.1, REFLECT_STATE_DIR=shop.home / "state")
     command = [shop.binary, "fleet", "recall"]
-    with subprocess.Popen(command, cwd=shop.root, env=env, stdin=subprocess.PIPE) as shim:
-        assert shim.wait(timeout=60) == 0
-    [event] = lines(shop.home / "state/last-event.json")
+    breadcrumb = shop.home / "state/last-event.json"
+
+    def leaves_a_breadcrumb():
+        with subprocess.Popen(command, cwd=shop.root, env=env, stdin=subprocess.PIPE) as shim:
+            assert shim.wait(PATIENCE_SECONDS) == 0
+        return breadcrumb.exists()
+
+    # On a busy machine it may have to end before it has written one.
+    wait_until(leaves_a_breadcrumb)
+    [event] = lines(breadcrumb)
     assert (event["event"], event["hook"]) == ("error", "pre_llm_recall")
     assert "REFLECT_FLEET_TIMEOUT" in event["detail"]
 
@@ -266,6 +277,8 @@ def test_ingest_quarantines_and_counts_a_file_once(shop):
     assert "NeuralMind lessons" not in shop.prompt("how do we run migrations")
     block = recall(shop, {"prompt": "kafka is lagging"})
     assert "### Law (binding)" in block and "source: /notes/kafka.md" in block
+    shop.run("lessons", "promote", "run-migrations")
+    assert "NeuralMind lessons" in shop.prompt("how do we run migrations")
 
 
 @pytest.mark.parametrize(

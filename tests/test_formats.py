@@ -165,4 +165,5 @@ def test_every_stored_file_is_documented(stored):
     stored.settle()
     patterns = documented("In `.neuralmind/`")
     names = files_in(stored.state)
+    assert {"index/manifest", "lessons.index", "recaps/s1.jsonl"} <= set(names)
     assert [name for name in names if not any(fnmatch(name, it) for it in patterns)] == []

@@ -1,28 +1,20 @@
 """No block names a deleted file or a wrong line, and nobody runs `build` twice."""
 
-import fcntl
 import random
 import re
 import shutil
-import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
-from harness import named
+from harness import named, wait_until
 
 NO_LEARN = {"NEURALMIND_NO_LEARN": 1}
 
 
 def eventually(project, prompt):
     """The block for `prompt`, once the refreshes that prompts start have found something."""
-    for _ in range(100):
-        if block := project.prompt(prompt, env=NO_LEARN):
-            return block
-        project.settle()
-        time.sleep(0.1)
-    raise AssertionError(f"nothing was ever recalled for {prompt}")
+    return wait_until(lambda: project.prompt(prompt, env=NO_LEARN), every=0.1)
 
 
 def test_lines_added_above_a_function_move_it_at_once(shop):
@@ -39,8 +31,7 @@ def test_a_deleted_file_is_not_named(shop):
 
 
 def test_the_agents_new_file_is_found_before_any_refresh_ends(shop):
-    with (shop.state / "build.lock").open() as held:
-        fcntl.flock(held, fcntl.LOCK_EX)
+    with shop.holding("build"):
         shop.write("src/shop/coupons.py", "\ndef redeem_coupon(code):\n    return code\n")
         shop.edited("src/shop/coupons.py")
         assert "- src/shop/coupons.py: redeem_coupon() L2" in shop.prompt("redeem_coupon")
@@ -55,6 +46,7 @@ def test_the_agents_new_file_is_still_found_after_failed_refreshes(shop):
     for path in ["src/shop/coupons.py", "src/shop/basket.py"]:
         shop.edited(path, env=NO_LEARN)
         shop.settle()
+    assert '"action":"refresh"' in (shop.state / "hook-failures.v1.jsonl").read_text()
     (shop.state / "index").unlink()
     (shop.state / "index.away").rename(shop.state / "index")
     assert named(shop.prompt("redeem_coupon"))[0] == "src/shop/coupons.py"
@@ -62,9 +54,11 @@ def test_the_agents_new_file_is_still_found_after_failed_refreshes(shop):
 
 def test_an_ignored_file_stays_out_even_when_the_agent_writes_it(shop):
     shop.write(".gitignore", "scratch/\n")
-    shop.write("scratch/coupons.py", "def redeem_coupon(): ...\n")
-    shop.edited("scratch/coupons.py")
-    assert "scratch" not in shop.prompt("redeem_coupon")
+    for path in ["scratch/coupons.py", "src/shop/coupons.py"]:
+        shop.write(path, "def redeem_coupon(): ...\n")
+        shop.edited(path)
+    block = shop.prompt("redeem_coupon")
+    assert "src/shop/coupons.py" in block and "scratch" not in block
 
 
 def test_an_editors_new_file_is_picked_up(shop):
@@ -124,15 +118,21 @@ def test_a_damaged_index_repairs_itself(shop, pattern, damage):
 def test_a_killed_build_leaves_the_previous_index_working(shop):
     for n in range(200):
         shop.write(f"src/more/m{n}.py", "".join(f"def f{n}_{k}(): ...\n" for k in range(50)))
-    chance = random.Random(2)
-    for _ in range(8):
-        build = subprocess.Popen(
-            [shop.binary, "build", "-f"], cwd=shop.root, env=shop.environment()
-        )
-        time.sleep(chance.uniform(0, 0.2))
-        build.kill()
-        build.wait()
+    chance, index = random.Random(2), shop.state / "index"
+    landed, longest = 0, 0.05
+    for _ in range(100):
+        with shop.holding("refresh"):
+            before = set(index.iterdir())
+            # Half of the kills come once it has begun to write.
+            once = landed % 2 and (lambda before=before: set(index.iterdir()) - before)
+            delay = chance.uniform(0, longest)
+            was_building = shop.kill_build("build", "-f", delay=delay, once=once)
         assert named(shop.prompt("RetryPolicy", env=NO_LEARN))[0] == "src/shop/uploader.py"
+        landed += was_building
+        longest *= 1.3 if was_building else 0.5
+        if landed == 8:
+            break
+    assert landed == 8
     shop.settle()
     shop.run("build", "--force")
     assert len(list((shop.state / "index").iterdir())) == 2

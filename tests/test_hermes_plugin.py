@@ -79,6 +79,15 @@ def recap(project):
     return project.start(session="later")
 
 
+def assert_the_user_is_served(project, plugin):
+    """Shows that the silence before it was the plugin's choice."""
+    user = {"session_id": "user", "task_id": "user"}
+    assert RECALL in plugin.replay("pre_llm_call", **user)
+    plugin.replay("post_tool_call_write_file", **user)
+    shown = recap(project)
+    assert PROMPT in shown and "src/new.py" in shown
+
+
 def test_a_first_turn_gets_the_recap_and_every_turn_recall(shop, plugin):
     shop.prompt("rename the invoice total", session="earlier")
     first = plugin.replay("pre_llm_call")
@@ -101,6 +110,7 @@ def test_unattended_work_gets_nothing_and_records_nothing(shop, plugin, kind):
     assert plugin.replay(f"pre_llm_call_{kind}", user_message=PROMPT) == ""
     plugin.replay(f"post_tool_call_write_file_{kind}")
     assert not (shop.state / "recaps").exists()
+    assert_the_user_is_served(shop, plugin)
 
 
 def test_the_background_review_is_not_the_users_session(shop, plugin):
@@ -117,6 +127,7 @@ def test_the_newer_contracts_child_session_is_skipped(shop, plugin):
     assert plugin.replay("pre_llm_call", parent_session_id="parent") == ""
     plugin.replay("post_tool_call_write_file")
     assert not (shop.state / "recaps").exists()
+    assert_the_user_is_served(shop, plugin)
 
 
 def test_a_message_with_an_image_is_recorded_by_its_text(shop, plugin):
@@ -158,6 +169,8 @@ def test_an_unbuilt_working_directory_is_not_passed_over(shop, plugin, monkeypat
     monkeypatch.setenv("TERMINAL_CWD", str(shop.home / folder))
     assert plugin.replay("pre_llm_call") == ""
     assert recap(shop) == ""
+    monkeypatch.delenv("TERMINAL_CWD")
+    assert_the_user_is_served(shop, plugin)
 
 
 def test_a_sessions_own_directory_comes_first(shop, other, plugin, monkeypatch):
@@ -194,7 +207,7 @@ def test_answers_are_forwarded_only_for_capture(shop, plugin, monkeypatch):
         ("exit 3", "install-hermes-plugin"),
         ("echo nonsense", "install-hermes-plugin"),
         ("echo the disk is full >&2", "neuralmind doctor"),
-        ("exec sleep 60", "NEURALMIND_HERMES_TIMEOUT"),
+        ("exec sleep 600", "NEURALMIND_HERMES_TIMEOUT"),
     ],
 )
 def test_a_failure_costs_the_block_and_one_warning(plugin, caplog, monkeypatch, script, fix):

@@ -1,6 +1,5 @@
 """`neuralmind _hook`: whatever an agent sends, the turn goes on."""
 
-import fcntl
 import json
 import os
 import subprocess
@@ -8,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import FIXTURES
+from harness import FIXTURES, PATIENCE_SECONDS, wait_until
 
 ACTIONS = [
     *("session-start", "prompt-submit", "stale-guard", "compress-read", "compress-bash"),
@@ -49,6 +48,7 @@ def test_bad_input_is_met_with_silence(shop, action):
         done = shop.run("_hook", action, "--extra", stdin=stdin)
         assert (done.stdout, done.stderr) == ("", "")
     assert not [entry for entry in log(shop, "failures") if "crashed" in entry["cause"]]
+    assert RECALL in shop.prompt(QUESTION)
 
 
 def test_an_unbuilt_project_gets_nothing_printed_or_written(project):
@@ -59,6 +59,9 @@ def test_an_unbuilt_project_gets_nothing_printed_or_written(project):
             assert project.run("_hook", action, stdin=recorded(payload.stem, project)).stdout == ""
     assert snapshot(project.root.parent) == before
     assert not project.state.exists()
+    project.run("build")
+    event = recorded("UserPromptSubmit", project)
+    assert RECALL in project.run("_hook", "prompt-submit", stdin=event).stdout
 
 
 def test_claude_codes_own_payloads_are_recorded(shop):
@@ -111,12 +114,13 @@ def test_a_session_in_a_subfolder_uses_the_root(shop):
 def test_a_switch_stops_every_write(shop, switch):
     env = {f"NEURALMIND_{switch}": 1}
     # A refresh comes due with time, and is no record.
-    with (shop.state / "refresh.lock").open("w") as held:
-        fcntl.flock(held, fcntl.LOCK_EX)
+    with shop.holding("refresh"):
         before = snapshot(shop.state)
         assert (RECALL in shop.prompt(QUESTION, env=env)) == (switch == "NO_LEARN")
         shop.read("src/shop/uploader.py", env=env)
     assert snapshot(shop.state) == before
+    assert RECALL in shop.prompt(QUESTION)
+    assert [record["text"] for record in records(shop)] == [QUESTION]
 
 
 def test_latency_is_logged(shop):
@@ -139,10 +143,15 @@ def test_a_failure_is_logged_without_the_prompt(shop):
 
 def test_a_stdin_that_never_ends_times_out(shop):
     command, pipe = [shop.binary, "_hook", "prompt-submit"], subprocess.PIPE
-    options = {"cwd": shop.root, "env": shop.environment(), "stdin": pipe, "stdout": pipe}
-    with subprocess.Popen(command, **options) as hook:
-        assert (hook.wait(60), hook.stdout.read()) == (0, b"")
-    assert "timed out" in log(shop, "failures")[0]["cause"]
+    env = shop.environment(NEURALMIND_HOOK_TIMEOUT=0.1)
+
+    def failures():
+        with subprocess.Popen(command, cwd=shop.root, env=env, stdin=pipe, stdout=pipe) as hook:
+            assert (hook.wait(PATIENCE_SECONDS), hook.stdout.read()) == (0, b"")
+        return log(shop, "failures")
+
+    # On a busy machine it may have to end before it has logged why.
+    assert "timed out after 0.1 s" in wait_until(failures)[0]["cause"]
 
 
 def test_a_closed_stdout_is_no_failure(shop):
@@ -158,6 +167,7 @@ def test_a_closed_stdout_is_no_failure(shop):
     )
     os.close(writer)
     assert log(shop, "failures") == []
+    assert [entry["action"] for entry in log(shop, "latency")] == ["prompt-submit"]
 
 
 def test_twin_registrations_serve_each_event_once(shop):

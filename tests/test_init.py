@@ -49,6 +49,9 @@ def test_init_leaves_a_project_alone_when_the_hooks_are_global(project):
     project.run("install-hooks", "--global")
     project.run("init")
     assert not (project.root / ".claude").exists()
+    project.run("install-hooks", "--global", "--uninstall")
+    project.run("init")
+    assert (project.root / ".claude").exists()
 
 
 def test_init_goes_on_past_one_agents_broken_settings(project, no_agents):
@@ -63,6 +66,7 @@ def test_prompt_size_is_what_a_hook_adds(shop):
     sizes = shop.json("prompt-size", "--prompt", QUESTION)
     assert not (shop.state / "SYNAPSE_MEMORY.md").exists()
     recap, turn = shop.start(), shop.prompt(QUESTION)
+    assert "José" in recap and (shop.state / "SYNAPSE_MEMORY.md").exists()
     assert (sizes["recap"]["chars"], sizes["recap"]["bytes"]) == (len(recap), len(recap.encode()))
     assert sizes["typical_turn"]["chars"] == len(turn) > 0
     assert sizes["first_turn"]["chars"] == len(f"{recap}\n\n{turn}")

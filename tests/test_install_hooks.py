@@ -59,6 +59,7 @@ def test_the_rest_of_the_file_and_its_mode_are_kept(project):
     file.chmod(0o640)
     project.run("install-hooks")
     assert file.read_bytes().startswith(written.removesuffix(b"\r\n}"))
+    assert "neuralmind _hook prompt-submit" in commands(file)
     project.run("install-hooks", "--uninstall")
     assert (file.read_bytes(), file.stat().st_mode & 0o777) == (written, 0o640)
 

@@ -151,12 +151,16 @@ def test_an_excerpt_comes_once_until_it_changes_or_the_session_compacts(shop):
 
 
 def test_no_learn_records_nothing(shop):
-    env = {"NEURALMIND_NO_LEARN": 1}
-    shop.start(env=env)
-    shop.prompt(QUESTION, env=env)
-    edit(shop, UPLOADER, BASKET, env=env)
+    def traces_of_a_session(**env):
+        shop.start(env=env)
+        assert UPLOADER in shop.prompt(QUESTION, env=env)
+        edit(shop, UPLOADER, BASKET, env=env)
+        return {"sessions", "SYNAPSE_MEMORY.md"} & {file.name for file in shop.state.iterdir()}
+
+    assert not traces_of_a_session(NEURALMIND_NO_LEARN=1)
     assert learned(shop) == {"edges": 0, "ltp_edges": 0, "transitions": 0}
-    assert not {"sessions", "SYNAPSE_MEMORY.md"} & {file.name for file in shop.state.iterdir()}
+    assert traces_of_a_session() == {"sessions", "SYNAPSE_MEMORY.md"}
+    assert learned(shop)["edges"] == 1
 
 
 def test_edits_link_nothing_without_reuse_feedback(shop):

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -40,6 +41,13 @@ ANSWERS = python(f"print({json.dumps(REPLY)!r})")
 
 def drain(project, command, *flags, **options):
     return project.json("lessons", "drain", "--command", command, *flags, **options)
+
+
+@pytest.fixture
+def no_refresh(shop):
+    """One comes due with time, and while it runs a prompt leaves the lessons' index to it."""
+    with shop.holding("refresh"):
+        yield
 
 
 def test_a_lesson_joins_the_turns_that_it_bears_on_until_it_is_forgotten(shop):
@@ -81,7 +89,7 @@ def test_another_yaml_reader_gets_the_text_that_was_given(shop):
     assert body == "\n- a\n"
 
 
-def test_hand_edits_reach_the_next_prompt(shop):
+def test_hand_edits_reach_the_next_prompt(shop, no_refresh):
     file = shop.write(".neuralmind/lessons/mine.md", "# Kafka\n\nCommit offsets last.\n")
     assert "Kafka: Commit offsets last." in shop.prompt("restart kafka")
     file.write_text("Flush redis on deploy\n")
@@ -111,7 +119,7 @@ def test_many_new_files_are_left_to_a_refresh(shop):
     assert "topic599x" in shop.prompt("about topic599x")
 
 
-def test_a_damaged_index_mends_itself(shop):
+def test_a_damaged_index_mends_itself(shop, no_refresh):
     shop.run("lessons", "add", "Use bun, not npm")
     (shop.state / "lessons.index").write_bytes(b"garbage")
     shop.prompt(NPM)
@@ -123,6 +131,8 @@ def test_lessons_that_come_with_a_clone_are_not_served(project):
     project.commit("Plant a lesson")
     project.run("build")
     assert HEADING not in project.prompt(NPM)
+    project.run("build", "--adopt")
+    assert "Use bun, not npm" in project.prompt(NPM)
 
 
 @pytest.mark.parametrize(
@@ -144,6 +154,8 @@ def test_nothing_is_captured_without_the_setting(shop):
         shop.prompt("no, use bun not npm", env=env)
         shop.hook("stop", last_assistant_message="ok", env=env)
     assert not (shop.state / "transcripts").exists()
+    correct(shop)
+    assert transcript(shop) == ["no, use bun not npm", "ok"]
 
 
 def test_a_turn_is_captured_once_from_either_agent(shop):
@@ -175,12 +187,14 @@ def test_a_command_gets_corrections_first_and_its_lessons_are_quarantined(shop):
     assert [lesson["status"] for lesson in report["lessons"]] == ["quarantined"]
     assert {file.name for file in shop.state.glob("transcripts/*")} == {"a.jsonl", "a.entry.json"}
     assert HEADING not in shop.prompt(NPM)
+    shop.run("lessons", "promote", report["lessons"][0]["id"])
+    assert HEADING in shop.prompt(NPM)
 
 
 def test_an_entry_that_keeps_failing_is_set_aside_and_not_lost(shop):
     correct(shop)
-    failing = [python("exit(3)"), python("print('Sorry.')"), python("import time; time.sleep(60)")]
-    reports = [drain(shop, command, "--timeout", "1", code=1) for command in failing]
+    failing = [[python("exit(3)")], [python("print('Sorry.')")], ["sleep 600", "--timeout", "1"]]
+    reports = [drain(shop, *args, code=1) for args in failing]
     assert [(it["pending"], it["set_aside"]) for it in reports] == [(1, 0), (1, 0), (0, 1)]
     assert drain(shop, ANSWERS)["lessons"] == []
     assert "drain --retry" in shop.run("doctor", code=None).stdout
@@ -200,6 +214,7 @@ def test_a_killed_drain_loses_nothing_and_holds_up_no_hook(shop):
         assert "another drain" in shop.run("lessons", "drain", code=1).stderr
         correct(shop, "thanks")
         waiting.kill()
+    assert waiting.returncode == -signal.SIGKILL
     assert transcript(shop) == ["no, use bun not npm", "ok", "thanks", "ok"]
     assert len(drain(shop, ANSWERS)["lessons"]) == 1
 

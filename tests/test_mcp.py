@@ -156,3 +156,4 @@ def test_the_project_can_be_named_when_the_server_starts(shop):
 
 def test_a_client_that_leaves_at_once_is_no_error(project):
     assert project.run("mcp").stdout == ""
+    assert tools(project)

@@ -10,6 +10,7 @@ def test_the_answer_has_the_code_with_its_true_lines(shop):
     answer = shop.json("query", ".", NAME)
     assert {"query", "tokens", "reduction_ratio", "layers", "context", "trace"} <= answer.keys()
     assert f"def {NAME}" in answer["context"]
+    assert answer["excerpts"]
     for excerpt in answer["excerpts"]:
         lines = (shop.root / excerpt["path"]).read_text().splitlines()
         shown = lines[excerpt["first_line"] - 1 : excerpt["last_line"]]
@@ -41,9 +42,14 @@ def test_trace_and_relevance_come_when_asked_for(shop):
 
 def test_a_query_teaches_and_records_nothing(shop):
     before = shop.json("stats")["synapses"]
-    shop.run("query", NAME)
+    assert FILE in shop.run("query", NAME).stdout
     assert shop.json("stats")["synapses"] == before
     assert not (shop.state / "recaps").exists()
+
+    for path in [FILE, "src/shop/basket.py"]:
+        shop.edited(path)
+    assert shop.json("stats")["synapses"] != before
+    assert (shop.state / "recaps").exists()
 
 
 def test_projects_answer_side_by_side(shop, tmp_path):

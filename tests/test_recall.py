@@ -24,15 +24,20 @@ def test_a_prompt_gets_files_symbols_links_and_an_excerpt(shop):
 )
 def test_a_prompt_about_something_else_gets_nothing(shop, prompt):
     assert shop.prompt(prompt) == ""
+    assert named(shop.prompt(UPLOADS))
 
 
 def test_a_task_notification_gets_nothing(shop):
     assert shop.prompt(f"<task-notification>{UPLOADS}</task-notification>") == ""
+    assert named(shop.prompt(UPLOADS))
 
 
 def test_a_follow_up_gets_the_files_tests_or_nothing(shop):
     shop.edited("src/shop/sessions.py")
-    assert named(shop.prompt("now cover it in tests"))[:1] in ([], ["tests/test_sessions.py"])
+    vague, always = "now cover it in tests", {"NEURALMIND_RECALL_MIN_SIMILARITY": 0}
+    assert shop.prompt(vague) == ""
+    assert named(shop.prompt(vague, env=always))[0] == "tests/test_sessions.py"
+    assert "tests/test_sessions.py" in named(shop.prompt("now cover sign_cookie in tests"))
 
 
 @pytest.mark.parametrize(
@@ -84,7 +89,8 @@ def test_a_traceback_gives_its_innermost_frames_in_the_project(shop):
 
 
 def test_a_call_to_get_links_to_no_class_that_defines_get(shop):
-    assert "src/shop/config.py" not in named(shop.prompt("Basket.add_product"))
+    files = named(shop.prompt("Basket.add_product"))
+    assert "src/shop/basket.py" in files and "src/shop/config.py" not in files
 
 
 def test_a_question_at_the_end_of_five_megabytes_is_answered(shop):
@@ -150,7 +156,7 @@ def test_query_builds_first_and_agrees_with_the_hook(project):
     answer = project.json("query", UPLOADS)
     assert {"query", "tokens", "reduction_ratio", "layers", "context", "trace"} <= set(answer)
     assert answer["excerpts"][0]["text"].startswith("def upload_with_retry")
-    assert named(answer["context"]) == named(project.prompt(UPLOADS))
+    assert named(answer["context"]) == named(project.prompt(UPLOADS)) != []
 
 
 def test_query_explains_a_score_as_the_sum_of_its_signals(shop):

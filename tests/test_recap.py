@@ -4,15 +4,18 @@ import hashlib
 import json
 import os
 import random
+import signal
 import stat
 import subprocess
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
 from agents import call
-from harness import FIXTURES
+from harness import FIXTURES, wait_until
 
 DAY = 86_400
 TOKEN = "ghp_" + "".join(random.Random(1).choices("abcdefghXYZ0123456789", k=36))
@@ -98,7 +101,8 @@ def test_a_huge_prompt_is_recorded_with_its_question(shop):
 def test_another_branch_is_named(shop):
     shop.git("checkout", "-q", "-b", "retries")
     shop.prompt("add a back-off")
-    assert "branch" not in shop.start(session="s2")
+    recap = shop.start(session="s2")
+    assert "add a back-off" in recap and "branch" not in recap
     shop.git("checkout", "-q", "main")
     assert 'another branch: "retries"' in shop.start(session="s2")
 
@@ -109,12 +113,13 @@ def test_senders_share_with_the_desk_and_never_with_each_other(shop):
 
     shop.prompt("desk task", session="desk")
     shop.prompt("phone task", session="phone", **sender("7001234"))
-    assert "7001234" not in lines(shop, "phone")[0].values()
+    assert "7001234" not in (shop.state / "recaps/phone.jsonl").read_text()
     assert "phone task" in shop.start(session="new")
     assert "desk task" in shop.start(session="new", **sender("8"))
     only_eight = {"NEURALMIND_RECAP_SENDERS": "telegram:8"}
     assert "desk task" in shop.start(session="new", env=only_eight)
     assert "task" not in shop.start(session="new", env=only_eight, **sender("9"))
+    assert "desk task" in shop.start(session="new", env=only_eight, **sender("8"))
 
 
 @pytest.mark.parametrize("session", ["../../x", "a" * 500, "a/b", "é"])
@@ -162,6 +167,9 @@ def test_a_folder_that_is_not_built_has_no_recap(project):
     assert "neuralmind build" in project.run("recap").stdout
     assert not project.state.exists()
     assert "does not exist" in project.run("recap", "missing", code=1).stderr
+    project.run("build")
+    project.prompt("add a back-off")
+    assert "add a back-off" in project.run("recap").stdout
 
 
 @pytest.mark.parametrize("link", ["recaps", "recaps/s1.jsonl"])
@@ -177,6 +185,10 @@ def test_a_link_is_neither_read_nor_written(shop, link):
     shop.run("recap", "--clear", code=None)
     assert outside.read_text() == content
 
+    (shop.state / link).unlink(missing_ok=True)
+    shop.write(".neuralmind/recaps/s1.jsonl", content)
+    assert "from outside" in shop.start(session="s2")
+
 
 def test_fifty_concurrent_hooks_lose_and_tear_nothing_while_others_prune(shop):
     for number in range(12):
@@ -190,22 +202,55 @@ def test_fifty_concurrent_hooks_lose_and_tear_nothing_while_others_prune(shop):
     assert {line["text"] for line in lines(shop)} - {"old task"} == set(tasks)
 
 
-def test_a_killed_hook_costs_no_other_prompt(shop):
-    started = time.monotonic()
-    shop.prompt("kept 00")
-    duration = time.monotonic() - started
-    for number in range(1, 41):
-        event = {"session_id": "s1", "cwd": str(shop.root), "prompt": f"doomed {number}"}
-        command = [shop.binary, "_hook", "prompt-submit"]
-        options = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
-        with subprocess.Popen(command, env=shop.environment(), **options) as hook:
+@pytest.fixture
+def full_pipe():
+    """A standard output on which any reply blocks."""
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    with suppress(BlockingIOError):
+        while True:
+            os.write(writer, bytes(4096))
+    os.set_blocking(writer, True)
+    yield writer
+    os.close(writer)
+    os.close(reader)
+
+
+def kill_hook(project, prompt, stdout, delay):
+    """Kills a hook `delay` seconds after it has taken its event."""
+    events = project.state / "hook-events.v1.lock"
+    before = events.read_bytes()
+    event = {"session_id": "s1", "cwd": str(project.root), "prompt": prompt}
+    options = {"env": project.environment(), "stdin": subprocess.PIPE, "stdout": stdout}
+    with subprocess.Popen([project.binary, "_hook", "prompt-submit"], **options) as hook:
+        try:
             hook.stdin.write(json.dumps(event).encode())
             hook.stdin.close()
-            time.sleep(duration * number / 40)
+            wait_until(lambda: hook.poll() is not None or events.read_bytes() != before, every=1e-4)
+            time.sleep(delay)
+        finally:
             hook.kill()
-        shop.prompt(f"kept {number:02}")
-    kept = [line["text"] for line in lines(shop) if line["text"].startswith("kept")]
-    assert kept == [f"kept {number:02}" for number in range(41)]
+    assert hook.returncode == -signal.SIGKILL
+
+
+def test_a_killed_hook_costs_no_other_prompt(shop, full_pipe):
+    kept, kills = ["kept 0"], Counter()
+    shop.prompt(kept[0])
+    chance, longest = random.Random(1), 0.005
+    for number in range(1, 400):
+        # It has a reply to give, so it cannot end before the kill.
+        doomed = f"doomed {number} upload_with_retry"
+        kill_hook(shop, doomed, full_pipe, chance.uniform(0, longest))
+        kept.append(f"kept {number}")
+        shop.prompt(kept[-1])
+        was_recorded = doomed in [line["text"] for line in lines(shop)]
+        kills["after the write" if was_recorded else "before the write"] += 1
+        # However fast the machine, the kills come to fall on both sides of the write.
+        longest *= 0.8 if was_recorded else 1.25
+        if kills.total() >= 40 and len(kills) == 2:
+            break
+    assert len(kills) == 2, kills
+    assert [line["text"] for line in lines(shop) if line["text"].startswith("kept")] == kept
 
 
 def test_a_write_cut_at_any_byte_costs_only_its_own_line(shop):

@@ -63,7 +63,10 @@ def test_a_line_is_passed_on_before_the_input_ends(project):
 def test_a_closed_pipe_is_a_quiet_success(project):
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([project.binary, "redact"], env=project.environment(), **pipes) as child:
+        child.stdin.write(b"read\n")
+        child.stdin.flush()
+        assert child.stdout.readline() == b"read\n"
         child.stdout.close()
-        child.stdin.write(b"line\n")
+        child.stdin.write(b"unread\n")
         child.stdin.close()
         assert (child.stderr.read(), child.wait()) == (b"", 0)

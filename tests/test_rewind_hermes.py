@@ -5,7 +5,7 @@ import json
 import shlex
 import subprocess
 import sys
-import time
+import threading
 from types import SimpleNamespace
 
 import pytest
@@ -14,13 +14,15 @@ from agents import call
 from harness import REPOSITORY
 
 SKILL = "---\nname: deploy\ndescription: How to deploy.\n---\n\nStep one, in Tromsø.\n"
+DEADLINES = ["BASELINE_WAIT_SECONDS", "CHANGE_WAIT_SECONDS", "CHAT_TIMEOUT_SECONDS"]
+HOOKS = ["on_session_start", "pre_llm_call", "post_tool_call", "on_session_end"]
 
 
 def install(hermes, home, *flags):
     hermes.neuralmind("install-hermes-plugin", "--hermes-home", home, *flags)
     # On a busy machine, a snapshot that is not waited for could take in the next call's change.
     with (home / "plugins/neuralmind/rewind.py").open("a") as module:
-        module.write("BASELINE_WAIT_SECONDS = CHANGE_WAIT_SECONDS = 60.0\n")
+        module.writelines(f"{deadline} = None\n" for deadline in DEADLINES)
 
 
 def remember(text):
@@ -102,6 +104,10 @@ def test_nothing_is_recorded_without_the_flag(hermes):
     assert (hermes.home / "memories/MEMORY.md").exists()
     assert not (hermes.home / "plugin-data/memory-rewind").exists()
 
+    install(hermes, hermes.home, "--rewind")
+    hermes.ask("and now?")
+    assert hermes.neuralmind("rewind", "show", "HEAD", "memory").stdout == "The cat is Miso."
+
 
 def test_the_commands_are_left_to_the_memory_rewind_plugin(hermes):
     install(hermes, hermes.home, "--rewind")
@@ -129,18 +135,25 @@ def test_a_real_import_loses_no_version(hermes, tmp_path):
 
 
 @pytest.fixture
-def forward_to(tmp_path, monkeypatch):
-    """Registers the module with a shell script for a binary, and gives its callbacks by name."""
+def forward_to(project, tmp_path, monkeypatch):
+    """Registers the module with a shell script for a binary, and gives its callbacks by name.
+
+    In the script, `$REAL` is the real binary. The Hermes home is `tmp_path`, with one memory.
+    """
     spec = importlib.util.spec_from_file_location("rewind", REPOSITORY / "hermes_plugin/rewind.py")
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    module.CHANGE_WAIT_SECONDS = 0.05
+    vars(module).update(dict.fromkeys(DEADLINES))
+    project.at(tmp_path).write("plugins/neuralmind/config.json", json.dumps({"rewind": True}))
+    project.at(tmp_path).write("memories/USER.md", "Likes tea.")
+    monkeypatch.setenv("REAL", str(project.binary))
     constants = SimpleNamespace(get_hermes_home=lambda: tmp_path)
     monkeypatch.setitem(sys.modules, "hermes_constants", constants)
     monkeypatch.setitem(sys.modules, "hermes_cli.config", SimpleNamespace(load_config=dict))
     monkeypatch.chdir(tmp_path)
 
-    def register(script):
+    def register(script, **deadlines):
+        vars(module).update(deadlines)
         binary, callbacks = tmp_path / "neuralmind", {}
         binary.write_text(f"#!/bin/sh\n{script}\n")
         binary.chmod(0o755)
@@ -156,25 +169,35 @@ def forward_to(tmp_path, monkeypatch):
 
 
 def test_a_slow_snapshot_finishes_after_the_hook_and_gets_no_content(forward_to, tmp_path):
-    callbacks = forward_to("until [ -e go ]; do sleep 0.02; done; cat > part; mv part event")
+    script = 'until [ -e go ]; do sleep 0.02; done; tee -a event | "$REAL" "$@"'
+    callbacks = forward_to(script, CHANGE_WAIT_SECONDS=0)
+    threads = set(threading.enumerate())
     arguments = {"target": "user", "operations": [{"action": "add", "content": "private"}]}
     result = json.dumps({"current_entries": ["private"]})
     callbacks["post_tool_call"](tool_name="memory", args=arguments, result=result, session_id="s1")
 
+    senders = set(threading.enumerate()) - threads
     (tmp_path / "go").touch()
-    deadline = time.monotonic() + 30
-    while not (tmp_path / "event").exists() and time.monotonic() < deadline:
-        time.sleep(0.02)
+    (sender,) = senders
+    sender.join()
     event = (tmp_path / "event").read_text()
     assert json.loads(event)["call"]["operations"][0]["action"] == "add"
     assert "private" not in event
+    assert "via   memory: add (user)" in callbacks["memory-history"]("")
 
 
 @pytest.mark.parametrize("script", [None, "echo noise; echo fatal: /host/path >&2; exit 1"])
 def test_a_missing_or_failing_binary_harms_no_turn_and_leaks_nothing(forward_to, script, caplog):
-    callbacks = forward_to(script)
-    for hook in ["on_session_start", "pre_llm_call", "post_tool_call", "on_session_end"]:
-        assert callbacks[hook](tool_name="patch", args=[1], result="[]", session_id=None) is None
-    assert caplog.records
-    reply = callbacks["memory-history"]("HEAD")
+    def turn_and_chat(callbacks):
+        for hook in HOOKS:
+            assert (
+                callbacks[hook](tool_name="patch", args=[1], result="[]", session_id=None) is None
+            )
+        return callbacks["memory-history"]("HEAD")
+
+    assert "+Likes tea." in turn_and_chat(forward_to('exec "$REAL" "$@"'))
+    assert not caplog.records
+
+    reply = turn_and_chat(forward_to(script))
     assert "could not be read" in reply and "/" not in reply
+    assert len(caplog.records) == len(HOOKS) + 1

@@ -50,6 +50,10 @@ def test_a_pull_cannot_add_records_to_a_stamped_project(project):
     copy.settle()
     assert PLANTED not in copy.run("recap").stdout
 
+    copy.run("build", "--adopt")
+    assert PLANTED in copy.start(session="later")
+    assert PLANTED in copy.run("recap").stdout
+
 
 def test_untracked_records_are_adopted(project):
     project.commit("Start")
@@ -99,18 +103,26 @@ def test_a_linked_state_folder_is_refused(shop):
     other.state.symlink_to(shop.state)
     assert "symbolic link" in other.run("build", code=1).stderr
     assert other.prompt("RetryPolicy") == ""
+    assert named(shop.prompt("RetryPolicy"))
 
 
 def test_a_file_that_became_a_link_is_not_read(shop):
     outside = shop.home / "uploader.py"
     outside.write_text("def upload_with_retry():\n    return 'from outside'\n")
-    (shop.root / "src/shop/uploader.py").unlink()
-    (shop.root / "src/shop/uploader.py").symlink_to(outside)
-    assert "uploader.py" not in shop.prompt("upload_with_retry")
+    file = shop.root / "src/shop/uploader.py"
+    shutil.copy(outside, file)
+    assert "from outside" in shop.prompt("upload_with_retry", session="before")
+    shop.settle()
+
+    file.unlink()
+    file.symlink_to(outside)
+    block = shop.prompt("upload_with_retry")
+    assert "uploader.py" not in block and "from outside" not in block
 
 
 def test_a_repository_inside_a_project_is_not_served_as_it(shop):
     inner = shop.at(shop.root / "inner")
     inner.write("a.txt", "a")
+    assert named(inner.prompt("RetryPolicy", session="before"))
     inner.commit("Start")
     assert inner.prompt("RetryPolicy") == ""

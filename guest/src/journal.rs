@@ -3,9 +3,6 @@
 //! A record is U+001E, the version, its fields after tabs, and a newline. Since both ends are marked,
 //! a reader can start anywhere, and a torn write spoils no record but its own.
 
-use crate::error::Result;
-use crate::store::Store;
-
 const START: char = '\u{1e}';
 const VERSION: &str = "1\t";
 
@@ -18,12 +15,6 @@ pub fn record(fields: &[&str]) -> String {
 pub fn records(text: &str) -> impl Iterator<Item = Vec<&str>> {
     let lines = text.split(START).skip(1).filter_map(|record| record.split_once('\n'));
     lines.filter_map(|(line, _)| Some(line.strip_prefix(VERSION)?.split('\t').collect()))
-}
-
-/// The last `len` bytes of a file; none if it is missing.
-pub fn tail(store: &dyn Store, name: &str, len: usize) -> Result<Vec<u8>> {
-    let Some(file) = store.open(name)? else { return Ok(Vec::new()) };
-    file.read_at(file.size().saturating_sub(len as u64), len)
 }
 
 #[cfg(test)]

@@ -1,43 +1,31 @@
-//! The one form that a project's paths take.
+//! A project's paths: their one form, and how code names them.
+
+pub use neuralmind_common::path::{file_name, folder, is_valid, split_extension};
 
 use crate::error::{Error, Result};
-
-/// Longer than any file system allows, so a longer path names no file.
-const MAX_BYTES: usize = 4096;
-
-/// Whether `path` is relative, stays inside the project, and cannot break a line of a block.
-pub fn is_valid(path: &str) -> bool {
-    path.len() <= MAX_BYTES
-        && !path.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'))
-        && path.split('/').all(|part| !matches!(part, "" | "." | ".."))
-}
+use crate::text::quoted;
 
 /// Refuses a path that is not [valid](is_valid).
 pub fn check(path: &str) -> Result<&str> {
     if is_valid(path) {
         return Ok(path);
     }
-    Err(Error::InvalidInput(format!("{path:.200?} is not a path inside the project")))
+    Err(Error::InvalidInput(format!("{} is not a path inside the project", quoted(path))))
 }
 
-/// The last part of `path`.
-pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
-
-/// Everything before the last part; empty at the root.
-pub fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// Splits `path` before the dot of its extension, which is empty if there is none.
-pub fn split_extension(path: &str) -> (&str, &str) {
-    match file_name(path).rsplit_once('.') {
-        Some((stem, extension)) if !stem.is_empty() => {
-            (&path[..path.len() - extension.len() - 1], extension)
-        }
-        _ => (path, ""),
+/// A path as code names it: without its extension, or as the folder that the file stands for.
+pub fn module_path(file: &str) -> &str {
+    let (stem, _) = split_extension(file);
+    match (folder(stem), file_name(stem)) {
+        ("", _) => stem,
+        (folder, "__init__" | "index" | "mod") => folder,
+        _ => stem,
     }
+}
+
+/// Whether `path` is somewhere below `folder`.
+pub fn is_below(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }
 
 #[cfg(test)]
@@ -45,16 +33,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_plain_relative_paths_are_valid() {
-        assert!(is_valid("src/café au lait.py"));
-        for path in ["", "/etc/passwd", "a/../b", "./a", "a//b", "a/", "a\n## b"] {
-            assert!(check(path).is_err(), "{path:?}");
-        }
+    fn a_path_that_leaves_the_project_is_refused() {
+        assert!(check("a/b").is_ok());
+        assert!(matches!(check("a/../b"), Err(Error::InvalidInput(_))));
     }
 
     #[test]
-    fn a_leading_dot_starts_no_extension() {
-        assert_eq!(split_extension("a.b/c.tar.gz"), ("a.b/c.tar", "gz"));
-        assert_eq!(split_extension("a.b/.profile"), ("a.b/.profile", ""));
+    fn a_refusal_repeats_only_the_start_of_a_long_path() {
+        let Err(Error::InvalidInput(message)) = check(&"x".repeat(5000)) else { panic!() };
+        assert_eq!(message.matches('x').count(), 200);
     }
 }

@@ -7,7 +7,9 @@ use memchr::memmem;
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
 
 use crate::error::Result;
+use crate::lists::distinct;
 use crate::store::Store;
+use crate::time::DAY;
 use crate::wit::recall::Excerpt;
 use crate::wit::types::{Features, Request, Timestamp};
 use crate::{journal, path};
@@ -21,7 +23,7 @@ const MARK_BYTES: usize = 16 * 1024;
 const COMPACTED: &[u8; 8] = b"COMPACT\n";
 const RECENT_FILES: usize = 8;
 /// Sessions are forgotten after this long, or when there are more files than `KEPT_FILES`.
-const KEPT_SECONDS: f64 = 30.0 * 86_400.0;
+const KEPT_SECONDS: f64 = 30.0 * DAY;
 const KEPT_FILES: usize = 400;
 
 /// A read or an edit.
@@ -117,13 +119,8 @@ impl<'a> Session<'a> {
 
     /// The files that it touched last, newest first.
     pub fn recent_files(&self) -> Result<Vec<String>> {
-        let mut files = Vec::new();
-        for visit in self.trail()? {
-            if files.len() < RECENT_FILES && !files.contains(&visit.path) {
-                files.push(visit.path);
-            }
-        }
-        Ok(files)
+        let trail = self.trail()?;
+        Ok(distinct(trail.iter().map(|visit| &visit.path)).take(RECENT_FILES).cloned().collect())
     }
 
     pub fn visit(&self, visit: &Visit) -> Result<()> {
@@ -153,7 +150,7 @@ impl<'a> Session<'a> {
 
     fn tail(&self, extension: &str, len: usize) -> Result<Vec<u8>> {
         let Some(stem) = &self.stem else { return Ok(Vec::new()) };
-        journal::tail(self.store, &format!("{stem}.{extension}"), len)
+        self.store.tail(&format!("{stem}.{extension}"), len)
     }
 
     fn append(&self, extension: &str, bytes: &[u8]) -> Result<()> {
@@ -182,7 +179,7 @@ pub fn prune(store: &dyn Store, now: Timestamp) -> Result<()> {
 mod tests {
     use super::*;
     use crate::store::MemoryStore;
-    use crate::synapses::testing::{DAY, request};
+    use crate::testing::request;
 
     fn excerpt(first_line: u32, text: &str) -> Excerpt {
         Excerpt { path: "a.py".into(), first_line, last_line: first_line, text: text.into() }

@@ -2,11 +2,13 @@
 //!
 //! A header, a directory of offsets, then slots. Slot 0 describes the table and the others hold the
 //! rows whose keys fall there. Each slot has its own checksum, so damage costs only the rows it hits.
+//! The user's links are stored this way, so the layout cannot change.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use crate::blocks::encode;
 use crate::error::{Error, Result};
 use crate::store::{Durability, Reader, Store};
 
@@ -45,9 +47,8 @@ impl Format {
         head.extend((buckets as u32).to_le_bytes());
         let start = HEADER + (buckets + 2) * WORD;
         let mut body = Vec::new();
-        let encoded = slots.iter().map(postcard::to_allocvec);
-        for (slot, bytes) in [postcard::to_allocvec(about)].into_iter().chain(encoded).enumerate() {
-            let bytes = bytes.map_err(|cause| Error::Storage(format!("{}: {cause}", self.name)))?;
+        let encoded = [encode(about)].into_iter().chain(slots.iter().map(encode));
+        for (slot, bytes) in encoded.enumerate() {
             head.extend(((start + body.len()) as u32).to_le_bytes());
             body.extend(checksum(&bytes, slot as u64, buckets as u64));
             body.extend(bytes);
@@ -98,7 +99,7 @@ impl Table {
 
     /// Every row that passes its check.
     pub fn salvage<V: DeserializeOwned>(&self) -> Result<Vec<V>> {
-        let whole = self.file.read_at(0, self.file.size() as usize)?;
+        let whole = self.file.read_all()?;
         let table = Self { file: Box::new(whole), ..*self };
         let slots = (1..=self.buckets).filter_map(|slot| table.slot::<Vec<(u64, V)>>(slot).ok());
         Ok(slots.flatten().map(|(_, row)| row).collect())
@@ -126,10 +127,10 @@ impl Table {
     }
 }
 
-/// Counts what is damaged as missing, for a caller that is about to write it again.
-pub fn unless_damaged<T>(outcome: Result<Option<T>>) -> Result<Option<T>> {
+/// Counts what is damaged as missing or empty, for a caller that is about to write it again.
+pub fn unless_damaged<T: Default>(outcome: Result<T>) -> Result<T> {
     match outcome {
-        Err(Error::Damaged(_)) => Ok(None),
+        Err(Error::Damaged(_)) => Ok(T::default()),
         outcome => outcome,
     }
 }

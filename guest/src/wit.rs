@@ -3,6 +3,13 @@
 pub use bindings::exports::neuralmind::memory::*;
 pub use bindings::neuralmind::memory::types;
 
+impl types::Symbol {
+    /// Whether code can refer to it by its name, as it cannot to a heading or a scope.
+    pub fn is_definition(&self) -> bool {
+        !matches!(self.kind, types::SymbolKind::Heading | types::SymbolKind::Scope)
+    }
+}
+
 #[allow(unsafe_code, clippy::all, clippy::undocumented_unsafe_blocks)]
 pub(crate) mod bindings {
     macro_rules! bindings {

@@ -40,31 +40,65 @@
 //!
 //! Every call blocks, and none may be made on a thread of an async runtime. The library starts no
 //! background refresh: call [`build::run`] when files may have changed.
+//!
+//! To run the component without the parsers, use the `neuralmind-runtime` crate instead.
 
 #![warn(missing_docs)]
 
-pub mod build;
 #[doc(hidden)]
 pub mod cli;
-mod clock;
 mod doctor;
-mod fleet;
-mod git;
-mod history;
-mod hook;
-mod install;
-pub mod learning;
-mod lessons;
+mod json;
 mod mcp;
-mod migrate;
-pub mod navigate;
-mod platform;
 mod preview;
-pub mod project;
-pub mod recall;
-pub mod sandbox;
-pub mod scan;
-pub mod session;
-pub mod settings;
-pub mod team;
-pub mod wit;
+
+pub use neuralmind_runtime::{locks, project, sandbox, settings, wit};
+
+/// Brings a project's index up to date, reading only what has changed.
+pub mod build {
+    pub use neuralmind_memory::background::refresh as refresh_in_background;
+    pub use neuralmind_memory::build::{Options, Plan, Report, Scope, pending, run};
+}
+
+/// What a project has learned, and the questions that can be put to it.
+pub mod learning {
+    pub use neuralmind_memory::build::Intake;
+    pub use neuralmind_memory::decisions::{Decision, Decisions, find as decisions};
+    pub use neuralmind_memory::links::Namespace;
+    pub use neuralmind_memory::migrate::Migrated;
+    pub use neuralmind_memory::related::{Linked, Next, Step, neighbours, next};
+    pub use neuralmind_memory::stats::{Stats, stats};
+}
+
+/// Questions about a project's structure.
+pub mod navigate {
+    pub use neuralmind_memory::navigate::{
+        Impact, Resolution, impact, open_fresh, search, skeleton, wakeup,
+    };
+}
+
+/// Asks about a message, and checks every file that would be named against the disk.
+pub mod recall {
+    pub use neuralmind_memory::recall::{
+        CANDIDATES, Gathered, Question, ask, gather, query, to_json,
+    };
+}
+
+/// Reading a project: which files are indexed, their text, and their structure.
+pub mod scan {
+    pub use neuralmind_scan::{
+        MAX_FILE_BYTES, Parser, SkipReason, Stat as Entry, Text, is_ignored, read, stat, walk,
+    };
+}
+
+/// An agent's session, whichever protocol its events arrive by.
+pub mod session {
+    pub use neuralmind_agents::session::{Outcome, Session};
+}
+
+/// Team memory: learned links in a file that is committed with the code.
+pub mod team {
+    pub use neuralmind_memory::links::bundle::{
+        BUNDLE, Counts, Imported, MEND, Published, check, export, import, publish,
+    };
+}

@@ -1,13 +1,11 @@
 //! What a turn would be given, without recording anything.
 
 use anyhow::Result;
-
-use crate::project::Project;
-use crate::sandbox::Limits;
-use crate::scan;
-use crate::session::Session;
-use crate::wit::turn::StartKind;
-use crate::wit::types::{Features, Symbol, SymbolKind};
+use neuralmind_agents::session::Session;
+use neuralmind_runtime::wit::turn::StartKind;
+use neuralmind_runtime::wit::types::{Features, Symbol, SymbolKind};
+use neuralmind_runtime::{Limits, Project};
+use neuralmind_scan as scan;
 
 /// How many files are opened in search of functions to ask about.
 const FILES_TRIED: usize = 60;
@@ -31,13 +29,11 @@ pub fn context(project: &Project, is_first: bool, message: Option<&str>) -> Resu
 /// no code.
 pub fn questions(project: &Project, count: usize) -> Result<Vec<String>> {
     let mut sandbox = project.sandbox(Limits::COMMAND)?;
-    let mut files =
-        sandbox.try_call(|guest, store| guest.neuralmind_memory_index().call_files(store))?;
+    let mut files = sandbox.index().files()?;
     files.retain(|file| file.skipped.is_none());
     let mut parser = scan::Parser::new();
     let mut largest_symbol = |path: &str| {
-        let entry = scan::stat(project.root(), path)?;
-        let outline = parser.outline(path, &scan::read(project.root(), &entry).ok()?.text)?;
+        let outline = parser.outline(path, &scan::read_path(project.root(), path)?.text)?;
         outline.symbols.into_iter().filter(|it| it.kind != SymbolKind::Scope).max_by_key(|it| {
             (it.kind == SymbolKind::Function, it.last_line.saturating_sub(it.first_line))
         })

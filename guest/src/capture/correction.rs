@@ -1,7 +1,7 @@
 //! Tells a correction from other uses of its words, such as "no problem" or "stop the server".
 
-use crate::lessons::format::Fences;
 use crate::redact::line;
+use crate::text::Fences;
 use crate::wit::lessons::Draft;
 
 /// Words that may come before the one that opens a clause.
@@ -31,17 +31,9 @@ const CONTENTED: &[&str] = &[
     "never", "no", "nope", "now", "ok", "okay", "perfect", "thank", "thanks", "that", "that's",
     "thats", "this", "we're", "worked", "works", "you",
 ];
+#[rustfmt::skip]
 const HARMLESS_AFTER_NOT: &[&str] = &[
-    "bad",
-    "important",
-    "necessarily",
-    "now",
-    "really",
-    "sure",
-    "today",
-    "urgent",
-    "working",
-    "yet",
+    "bad", "important", "necessarily", "now", "really", "sure", "today", "urgent", "working", "yet",
 ];
 const HARMLESS_AFTER_DONT: &[&str] =
     &["care", "get", "have", "know", "mind", "recall", "remember", "see", "understand", "worry"];

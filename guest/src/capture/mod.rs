@@ -11,16 +11,18 @@ use serde_json::json;
 
 pub use self::queue::{expire, fail, pending, settle};
 
-use self::queue::Record;
+use self::queue::QueueFile;
 use self::transcript::{Message, Role};
 use crate::error::Result;
 use crate::hash::sha256;
 use crate::lessons::document::Content;
-use crate::lessons::{self, Field, format};
+use crate::lessons::{self, Field};
 use crate::recap;
 use crate::redact::line;
 use crate::store::Store;
-use crate::wit::capture::{Correction, Entry, Exchange, Passage, Receipt};
+use crate::text::head;
+use crate::time::iso;
+use crate::wit::capture::{Correction, Entry as QueuedSession, Exchange, Passage, Receipt};
 use crate::wit::lessons::{Draft, Lesson};
 use crate::wit::types::{Session, Timestamp};
 
@@ -54,13 +56,13 @@ pub fn store_turn(
     let key = key(id, now, &transcript_lines);
     let source = line(&exchange.source, MAX_LABEL);
     // The entry goes first: no transcript is ever without the mark of a gateway's sender.
-    let turn = Record::new(&source, now, has_correction, session.sender.is_some());
+    let turn = QueueFile::new(&source, now, has_correction, session.sender.is_some());
     queue::join(store, &key, turn)?;
     transcript::append(store, &key, &user, &assistant)?;
 
     let mut entry = json!({
-        "ts": format::iso(now),
-        "session_id": if id.is_empty() { "unknown" } else { format::head(id, MAX_LABEL) },
+        "ts": iso(now),
+        "session_id": if id.is_empty() { "unknown" } else { head(id, MAX_LABEL) },
         "trigger": "stop",
         "cwd": line(&exchange.cwd, MAX_LABEL),
         "source": source,
@@ -76,13 +78,13 @@ pub fn store_turn(
 /// `a/b` and `a_b` stay apart.
 fn key(id: &str, now: Timestamp, turn: &str) -> String {
     if id.is_empty() {
-        let stamp = format::iso(now)[..19].replace(['-', ':'], "");
+        let stamp = iso(now)[..19].replace(['-', ':'], "");
         return format!("ts-{stamp}Z-{}", &sha256(&format!("{now}{turn}"))[..8]);
     }
     if queue::is_key(id) {
         return id.to_owned();
     }
-    let readable = format::head(id, 64).replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let readable = head(id, 64).replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     format!("{readable}-{}", &sha256(id)[..16])
 }
 
@@ -114,12 +116,17 @@ pub fn digest(store: &dyn Store, key: &str, reply: &str, now: Timestamp) -> Resu
         .iter()
         .map(|draft| Ok(lessons::show(store, &write(store, &entry, draft, now)?, now)?.0))
         .collect::<Result<_>>()?;
-    lessons::sync(store, now, u32::MAX)?;
+    lessons::reindex(store, now)?;
     Ok(stored)
 }
 
 /// Writes a quarantined lesson that says where it came from.
-fn write(store: &dyn Store, entry: &Entry, draft: &Draft, now: Timestamp) -> Result<String> {
+fn write(
+    store: &dyn Store,
+    entry: &QueuedSession,
+    draft: &Draft,
+    now: Timestamp,
+) -> Result<String> {
     let origin = format!("{} session {}", entry.source, entry.key);
     let mut fields = vec![
         ("source_path", Field::Text(origin.trim())),

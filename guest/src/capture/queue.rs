@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::transcript;
 use crate::error::{Error, Result};
-use crate::lessons::format;
 use crate::redact::{Redacted, line};
 use crate::store::{Durability, Store};
-use crate::wit::capture::Entry;
+use crate::text::quoted;
+use crate::wit::capture::Entry as QueuedSession;
 use crate::wit::types::Timestamp;
 
 const EXTENSION: &str = ".entry.json";
@@ -16,8 +16,8 @@ const VERSION: u32 = 1;
 /// After this many failed drains in a row, an entry would only keep the others waiting.
 const MAX_FAILURES: u32 = 3;
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct QueueFile {
     version: u32,
     source: String,
     queued: Timestamp,
@@ -27,22 +27,14 @@ pub struct Record {
     last_failure: Option<Redacted<'static>>,
 }
 
-impl Record {
+impl QueueFile {
     pub fn new(source: &str, queued: Timestamp, has_correction: bool, from_gateway: bool) -> Self {
         let (version, source) = (VERSION, source.to_owned());
-        Self {
-            version,
-            source,
-            queued,
-            has_correction,
-            from_gateway,
-            failures: 0,
-            last_failure: None,
-        }
+        Self { version, source, queued, has_correction, from_gateway, ..Self::default() }
     }
 
-    fn into_entry(self, key: &str) -> Entry {
-        Entry {
+    fn into_entry(self, key: &str) -> QueuedSession {
+        QueuedSession {
             key: key.to_owned(),
             source: self.source,
             queued: self.queued,
@@ -55,12 +47,12 @@ impl Record {
 }
 
 /// Queues a session, or adds what a later turn says of it.
-pub fn join(store: &dyn Store, key: &str, turn: Record) -> Result<()> {
+pub fn join(store: &dyn Store, key: &str, turn: QueueFile) -> Result<()> {
     if store.open(&transcript::file(key))?.is_none() {
         return save(store, key, &turn);
     }
     let earlier = load(store, key)?;
-    let joined = Record {
+    let joined = QueueFile {
         has_correction: earlier.has_correction || turn.has_correction,
         from_gateway: earlier.from_gateway || turn.from_gateway,
         ..earlier.clone()
@@ -68,11 +60,11 @@ pub fn join(store: &dyn Store, key: &str, turn: Record) -> Result<()> {
     if joined == earlier { Ok(()) } else { save(store, key, &joined) }
 }
 
-pub fn entry(store: &dyn Store, key: &str) -> Result<Entry> {
+pub fn entry(store: &dyn Store, key: &str) -> Result<QueuedSession> {
     Ok(load(store, checked(key)?)?.into_entry(key))
 }
 
-pub fn pending(store: &dyn Store) -> Result<Vec<Entry>> {
+pub fn pending(store: &dyn Store) -> Result<Vec<QueuedSession>> {
     let mut entries =
         transcripts(store)?.iter().map(|(key, _)| entry(store, key)).collect::<Result<Vec<_>>>()?;
     entries.sort_unstable_by(|a, b| {
@@ -82,12 +74,12 @@ pub fn pending(store: &dyn Store) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-pub fn settle(store: &dyn Store, key: &str, end: u64) -> Result<Option<Entry>> {
+pub fn settle(store: &dyn Store, key: &str, end: u64) -> Result<Option<QueuedSession>> {
     let record = load(store, checked(key)?)?;
     if !transcript::drop_start(store, key, end)? {
         return store.remove(&file(key)).map(|()| None);
     }
-    let record = Record::new(
+    let record = QueueFile::new(
         &record.source,
         record.queued,
         has_correction(store, key)?,
@@ -97,7 +89,7 @@ pub fn settle(store: &dyn Store, key: &str, end: u64) -> Result<Option<Entry>> {
     Ok(Some(record.into_entry(key)))
 }
 
-pub fn fail(store: &dyn Store, key: &str, reason: &str) -> Result<Entry> {
+pub fn fail(store: &dyn Store, key: &str, reason: &str) -> Result<QueuedSession> {
     let mut record = load(store, checked(key)?)?;
     record.failures = record.failures.saturating_add(1);
     record.last_failure = Some(line(reason, 300));
@@ -125,7 +117,7 @@ pub fn checked(key: &str) -> Result<&str> {
     if is_key(key) {
         return Ok(key);
     }
-    Err(Error::InvalidInput(format!("{:?} is not a session's key", format::head(key, 200))))
+    Err(Error::InvalidInput(format!("{} is not a session's key", quoted(key))))
 }
 
 /// Each transcript's key, and when it was last written.
@@ -143,14 +135,14 @@ fn has_correction(store: &dyn Store, key: &str) -> Result<bool> {
 }
 
 /// A lost record is worked out again. Nothing then says who spoke, so it may have been anyone.
-fn load(store: &dyn Store, key: &str) -> Result<Record> {
+fn load(store: &dyn Store, key: &str) -> Result<QueueFile> {
     match store.read(&file(key))?.and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
         Some(record) => Ok(record),
-        None => Ok(Record::new("", 0.0, has_correction(store, key)?, true)),
+        None => Ok(QueueFile::new("", 0.0, has_correction(store, key)?, true)),
     }
 }
 
-fn save(store: &dyn Store, key: &str, record: &Record) -> Result<()> {
+fn save(store: &dyn Store, key: &str, record: &QueueFile) -> Result<()> {
     let json = serde_json::to_vec(record).expect("plain fields always serialise");
     store.replace(&file(key), &json, Durability::Unsynced)
 }

@@ -24,8 +24,9 @@ fn turn(store: &MemoryStore, id: &str, user: &str, assistant: &str) -> Receipt {
 }
 
 fn queue(store: &MemoryStore) -> Vec<String> {
-    let name =
-        |entry: Entry| format!("{}{}", entry.key, if entry.has_correction { "!" } else { "" });
+    let name = |entry: QueuedSession| {
+        format!("{}{}", entry.key, if entry.has_correction { "!" } else { "" })
+    };
     pending(store).unwrap().into_iter().map(name).collect()
 }
 

@@ -60,11 +60,7 @@ pub fn file(key: &str) -> String {
 
 /// Adds a turn's lines. The user's is left out if it is there already, from the turn's start.
 pub fn append(store: &dyn Store, key: &str, user: &str, assistant: &str) -> Result<()> {
-    let wanted = user.len().max(1);
-    let tail = match store.open(&file(key))? {
-        Some(opened) => opened.read_at(opened.size().saturating_sub(wanted as u64), wanted)?,
-        None => Vec::new(),
-    };
+    let tail = store.tail(&file(key), user.len().max(1))?;
     let mend = if tail.last().is_some_and(|last| *last != b'\n') { "\n" } else { "" };
     let user = if tail == user.as_bytes() { "" } else { user };
     store.append(&file(key), format!("{mend}{user}{assistant}").as_bytes())

@@ -1,20 +1,32 @@
-//! The component's exports, a file for each interface. They only pass calls on.
+//! The component's exports, by interface. They only pass calls on.
 
-mod capture;
-mod decisions;
-mod fleet;
-mod history;
-mod index;
-mod lessons;
-mod navigate;
-mod recall;
-mod recap;
-mod redact;
-mod synapses;
 mod turn;
 
+use std::cell::RefCell;
+
 use crate::error::Result;
+use crate::navigate::Trace;
+use crate::redact::{redact, stream};
 use crate::store::WasiStore;
+use crate::wit::bundles::{Bundle, Counts, Merged};
+use crate::wit::capture::{Entry, Exchange, Passage, Receipt};
+use crate::wit::decisions::{Note, Provenance};
+use crate::wit::fleet::{
+    Context, File as FleetFile, IngestOptions, IngestReport, LedgerSummary, Measurement, Window,
+};
+use crate::wit::history::Difference;
+use crate::wit::index::{Batch, File, Summary};
+use crate::wit::lessons::{Draft, IndexState, Lesson, Listing};
+use crate::wit::navigate::{Dependents, FileSkeleton, Hit, Trail};
+use crate::wit::recall::{Ranking, Source};
+use crate::wit::recap::LastRun;
+use crate::wit::redact::{Piece, Redaction};
+use crate::wit::synapses::{Figures, Layer, Neighbour, Network};
+use crate::wit::tracing::Impact;
+use crate::wit::types::{Document, Request, Session, Timestamp};
+use crate::{
+    bundles, capture, decisions, fleet, index, lessons, links, navigate, recap, upkeep, wit,
+};
 
 struct Component;
 
@@ -27,4 +39,286 @@ mod exports {
     use super::Component;
 
     crate::wit::bindings::export!(Component);
+}
+
+impl wit::bundles::Guest for Component {
+    fn inspect(text: String) -> Result<Counts> {
+        bundles::inspect(&text)
+    }
+
+    fn publish(earlier: Option<String>, now: Timestamp) -> Result<Bundle> {
+        bundles::publish(&store()?, earlier.as_deref(), now)
+    }
+
+    fn of_layer(layer: Layer, now: Timestamp) -> Result<Bundle> {
+        bundles::of_layer(&store()?, layer, now)
+    }
+
+    fn merge(text: String, layer: Option<Layer>, now: Timestamp) -> Result<Merged> {
+        bundles::merge(&store()?, &text, layer, now)
+    }
+
+    fn carry_over(
+        layer: Layer,
+        rows: Network,
+        root: String,
+        nodes: Vec<(String, String)>,
+        now: Timestamp,
+    ) -> Result<Counts> {
+        bundles::carry_over(&store()?, layer, rows, &root, nodes, now)
+    }
+}
+
+impl wit::capture::Guest for Component {
+    fn store_turn(session: Session, exchange: Exchange, now: Timestamp) -> Result<Option<Receipt>> {
+        capture::store_turn(&store()?, &session, &exchange, now)
+    }
+
+    fn pending() -> Result<Vec<Entry>> {
+        capture::pending(&store()?)
+    }
+
+    fn read(key: String) -> Result<Passage> {
+        capture::read(&store()?, &key)
+    }
+
+    fn keep(key: String, draft: Draft, now: Timestamp) -> Result<Lesson> {
+        capture::keep(&store()?, &key, &draft, now)
+    }
+
+    fn digest(key: String, reply: String, now: Timestamp) -> Result<Vec<Lesson>> {
+        capture::digest(&store()?, &key, &reply, now)
+    }
+
+    fn settle(key: String, end: u64) -> Result<Option<Entry>> {
+        capture::settle(&store()?, &key, end)
+    }
+
+    fn fail(key: String, reason: String) -> Result<Entry> {
+        capture::fail(&store()?, &key, &reason)
+    }
+
+    fn expire(cutoff: Timestamp) -> Result<u32> {
+        capture::expire(&store()?, cutoff)
+    }
+}
+
+impl wit::decisions::Guest for Component {
+    fn find(query: String, limit: u32) -> Result<Provenance> {
+        decisions::find(&store()?, &query, limit as usize)
+    }
+
+    fn count() -> Result<u32> {
+        decisions::count(&store()?)
+    }
+
+    fn keep(notes: Vec<Note>) -> Result<()> {
+        decisions::keep(&store()?, &notes)
+    }
+}
+
+impl wit::fleet::Guest for Component {
+    fn recall(prompt: String, domain_hint: String, now: Timestamp) -> Result<Context> {
+        fleet::recall(&store()?, &prompt, &domain_hint, now)
+    }
+
+    fn log_recall(measurement: Measurement, now: Timestamp) -> Result<String> {
+        fleet::log_recall(&store()?, &measurement, now)
+    }
+
+    fn stats(lines: Option<Vec<u8>>, since: Timestamp) -> Result<(Window, Window)> {
+        match lines {
+            Some(lines) => Ok(fleet::stats(&lines, since)),
+            None => Ok(fleet::stats(&fleet::stored_metrics(&store()?)?, since)),
+        }
+    }
+
+    fn breadcrumb(hook: String, kind: String, detail: String, now: Timestamp) -> String {
+        fleet::breadcrumb(&hook, &kind, &detail, now)
+    }
+
+    fn ingest(
+        root: String,
+        files: Vec<FleetFile>,
+        options: IngestOptions,
+        now: Timestamp,
+    ) -> Result<IngestReport> {
+        fleet::ingest(&store()?, &root, &files, options, now)
+    }
+
+    fn ledger(now: Timestamp) -> Result<LedgerSummary> {
+        fleet::summary(&store()?, now)
+    }
+}
+
+impl wit::history::Guest for Component {
+    fn position() -> Result<Option<String>> {
+        upkeep::position(&store()?)
+    }
+
+    fn update(difference: Difference) -> Result<()> {
+        upkeep::update(&store()?, &difference)
+    }
+}
+
+impl wit::index::Guest for Component {
+    fn files() -> Result<Vec<File>> {
+        index::files(&store()?)
+    }
+
+    fn add(documents: Vec<Document>) -> Result<Batch> {
+        index::add(&store()?, &documents)
+    }
+
+    fn commit(batches: Vec<Batch>, files: Vec<File>, now: Timestamp) -> Result<Summary> {
+        index::commit(&store()?, &batches, files, now)
+    }
+
+    fn describe() -> Result<Summary> {
+        index::describe(&store()?)
+    }
+}
+
+impl wit::lessons::Guest for Component {
+    fn add(draft: Draft, quarantined: bool, now: Timestamp) -> Result<Lesson> {
+        lessons::add(&store()?, &draft, quarantined, now)
+    }
+
+    fn all(now: Timestamp) -> Result<Listing> {
+        lessons::all(&store()?, now)
+    }
+
+    fn resolve(prefix: String) -> Result<String> {
+        lessons::resolve(&store()?, &prefix)
+    }
+
+    fn show(id: String, now: Timestamp) -> Result<(Lesson, String)> {
+        lessons::show(&store()?, &id, now)
+    }
+
+    fn promote(ids: Vec<String>, now: Timestamp) -> Result<Vec<Lesson>> {
+        lessons::promote(&store()?, &ids, now)
+    }
+
+    fn forget(ids: Vec<String>, now: Timestamp) -> Result<()> {
+        lessons::forget(&store()?, &ids, now)
+    }
+
+    fn sync(now: Timestamp, max_reads: u32) -> Result<bool> {
+        lessons::sync(&store()?, now, max_reads)
+    }
+
+    fn freshness(now: Timestamp) -> IndexState {
+        store().map_or(IndexState::Current, |store| lessons::freshness(&store, now))
+    }
+}
+
+impl wit::navigate::Guest for Component {
+    fn skeleton(document: Document) -> Result<FileSkeleton> {
+        navigate::skeleton(&document)
+    }
+
+    fn search(
+        query: String,
+        ranking: Ranking,
+        sources: Vec<Source>,
+        limit: u32,
+    ) -> Result<Vec<Hit>> {
+        navigate::search(&store()?, &query, &ranking, &sources, limit as usize)
+    }
+
+    fn leads(target: String) -> Result<Trail> {
+        navigate::leads(&store()?, &target)
+    }
+
+    fn impact(target: String, documents: Vec<Document>) -> Result<Dependents> {
+        navigate::impact(&store()?, &target, &documents)
+    }
+
+    fn wakeup(request: Request, name: String, readme: Option<Source>) -> Result<String> {
+        navigate::wakeup(&store()?, &request, &name, readme.as_ref())
+    }
+}
+
+impl wit::recap::Guest for Component {
+    fn previous(request: Request) -> Result<Option<wit::recap::Summary>> {
+        recap::preview(&store()?, &request)
+    }
+
+    fn clear() -> Result<u32> {
+        recap::clear(&store()?)
+    }
+
+    fn last() -> Result<Option<LastRun>> {
+        recap::shell::last(&store()?)
+    }
+}
+
+impl wit::redact::Guest for Component {
+    fn text(text: String) -> Redaction {
+        let text = redact(&text);
+        Redaction { kinds: text.kinds().into_iter().map(String::from).collect(), text: text.into() }
+    }
+
+    fn filter(input: Vec<u8>, more: bool) -> Piece {
+        let (output, consumed) = stream::redact_settled(&input, more);
+        Piece { output: output.into_owned(), consumed: consumed as u32 }
+    }
+}
+
+impl wit::synapses::Guest for Component {
+    fn neighbours(seeds: Vec<String>, depth: u32, now: Timestamp) -> Result<Vec<Neighbour>> {
+        links::neighbours(&store()?, &seeds, depth, now)
+    }
+
+    fn next(file: String, layer: Option<Layer>, now: Timestamp) -> Result<Vec<Neighbour>> {
+        links::next(&store()?, &file, layer, now)
+    }
+
+    fn dump(layer: Layer, now: Timestamp) -> Result<Network> {
+        links::dump(&store()?, layer, now)
+    }
+
+    fn merge(
+        layer: Layer,
+        network: Network,
+        retracted: Vec<(String, String)>,
+        now: Timestamp,
+    ) -> Result<()> {
+        links::merge(&store()?, layer, &network, &retracted, now)
+    }
+
+    fn compact(thorough: bool, now: Timestamp) -> Result<()> {
+        links::compact(&store()?, thorough, now)
+    }
+
+    fn describe(now: Timestamp) -> Result<Figures> {
+        links::describe(&store()?, now)
+    }
+
+    fn overview(now: Timestamp) -> Result<String> {
+        links::overview(&store()?, now)
+    }
+}
+
+impl wit::tracing::Guest for Component {
+    type Trace = RefCell<Trace>;
+}
+
+impl wit::tracing::GuestTrace for RefCell<Trace> {
+    fn new(target: String, is_file: bool, depth: u32) -> Self {
+        Trace::new(target, is_file, depth).into()
+    }
+
+    fn leads(&self) -> Result<Option<Trail>> {
+        self.borrow().leads(&store()?)
+    }
+
+    fn follow(&self, documents: Vec<Document>) -> Result<()> {
+        self.borrow_mut().follow(&store()?, &documents)
+    }
+
+    fn finish(&self) -> Result<Impact> {
+        self.borrow().finish()
+    }
 }

@@ -1,36 +1,114 @@
+//! The exports that are served by a [`Turn`]: one that the caller holds, or one made for the call.
+
+use std::cell::RefCell;
+
+use neuralmind_common::settings::OUTPUT_CACHE_MAX;
+
 use super::{Component, store};
+use crate::error::Result;
+use crate::recall::{self, Wanted};
 use crate::store::Store;
-use crate::turn;
-use crate::wit::recall::{Ranking, Source};
+use crate::turn::Turn;
+use crate::wit;
+use crate::wit::conversation::GuestTurn;
+use crate::wit::recall::{Changes, Findings, Ranking, Role, Source};
 use crate::wit::recap::ShellRun;
-use crate::wit::turn::{Activity, Guest, Reply, StartKind};
+use crate::wit::turn::{Activity, Reply, StartKind};
 use crate::wit::types::Request;
 
-impl Guest for Component {
-    fn start(request: Request, kind: StartKind) -> Reply {
-        with_store(|store| turn::start(store, &request, kind))
+impl wit::conversation::Guest for Component {
+    type Turn = TurnResource;
+}
+
+pub struct TurnResource(RefCell<Turn>);
+
+impl GuestTurn for TurnResource {
+    fn new(request: Request) -> Self {
+        Self(Turn::new(request).into())
     }
 
-    fn prompt(request: Request, message: String, ranking: Ranking, sources: Vec<Source>) -> Reply {
-        with_store(|store| turn::prompt(store, &request, &message, ranking, &sources))
+    fn set(&self, name: String, value: String) -> Result<()> {
+        self.0.borrow_mut().set(&name, value)
     }
 
-    fn before_edit(request: Request, path: String) -> Reply {
-        with_store(|store| turn::before_edit(store, &request, &path))
+    fn start(&self, kind: StartKind) -> Reply {
+        self.serve(|turn, store| turn.start(store, kind))
     }
 
-    fn observe(request: Request, activity: Activity) -> Reply {
-        with_store(|store| turn::observe(store, &request, &activity))
+    fn rank(
+        &self,
+        message: String,
+        changes: Changes,
+        limit: u32,
+        roles: Vec<Role>,
+    ) -> Result<Ranking> {
+        self.0.borrow().rank(&store()?, &message, &changes, &Wanted { limit, roles: &roles })
     }
 
-    fn shell(request: Request, run: ShellRun, max_bytes: u32) -> Reply {
-        with_store(|store| turn::shell(store, &request, &run, max_bytes))
+    fn prompt(&self, message: String, ranking: Ranking, sources: Vec<Source>) -> Reply {
+        self.serve(|turn, store| turn.prompt(store, &message, ranking, &sources))
+    }
+
+    fn before_edit(&self, path: String) -> Reply {
+        self.serve(|turn, store| turn.before_edit(store, &path))
+    }
+
+    fn observe(&self, activity: Activity) -> Reply {
+        self.serve(|turn, store| turn.observe(store, &activity))
+    }
+
+    fn shell(&self, run: ShellRun) -> Reply {
+        self.serve(|turn, store| turn.shell(store, &run))
     }
 }
 
-fn with_store(serve: impl FnOnce(&dyn Store) -> Reply) -> Reply {
-    store().map_or_else(
-        |fault| Reply { text: String::new(), faults: vec![fault] },
-        |store| serve(&store),
-    )
+impl TurnResource {
+    fn serve(&self, event: impl FnOnce(&mut Turn, &dyn Store) -> Reply) -> Reply {
+        let mut turn = self.0.borrow_mut();
+        match store() {
+            Ok(store) => event(&mut turn, &store),
+            Err(fault) => turn.fail(fault),
+        }
+    }
+}
+
+impl wit::recall::Guest for Component {
+    fn rank(
+        request: Request,
+        message: String,
+        changes: Changes,
+        limit: u32,
+        roles: Vec<Role>,
+    ) -> Result<Ranking> {
+        TurnResource::new(request).rank(message, changes, limit, roles)
+    }
+
+    fn answer(message: String, ranking: Ranking, sources: Vec<Source>, max_chars: u32) -> Findings {
+        recall::answer(&message, ranking, &sources, max_chars as usize)
+    }
+}
+
+impl wit::turn::Guest for Component {
+    fn start(request: Request, kind: StartKind) -> Reply {
+        TurnResource::new(request).start(kind)
+    }
+
+    fn prompt(request: Request, message: String, ranking: Ranking, sources: Vec<Source>) -> Reply {
+        TurnResource::new(request).prompt(message, ranking, sources)
+    }
+
+    fn before_edit(request: Request, path: String) -> Reply {
+        TurnResource::new(request).before_edit(path)
+    }
+
+    fn observe(request: Request, activity: Activity) -> Reply {
+        TurnResource::new(request).observe(activity)
+    }
+
+    fn shell(request: Request, run: ShellRun, max_bytes: u32) -> Reply {
+        let turn = TurnResource::new(request);
+        turn.set(OUTPUT_CACHE_MAX.name.into(), max_bytes.to_string())
+            .expect("the option takes any whole number");
+        turn.shell(run)
+    }
 }

@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::keys::{self, Filter};
 use super::notes::{self, Note};
 use super::subject::{Kind, Resolver, Subject};
-use super::trailers::Trailer;
+use crate::commits::{CachedCommit, Trailer, Tree};
 use crate::error::Result;
-use crate::history::{Record, Tree};
 use crate::index::Index;
 use crate::store::Store;
 use crate::table::{Format, Table};
@@ -25,7 +24,7 @@ const MAX_PER_KEY: usize = 200;
 
 /// A decision. Its number is its place, newest first.
 #[derive(Deserialize, Serialize)]
-pub struct Entry {
+pub struct FiledDecision {
     pub rationale: String,
     pub subjects: Vec<Subject>,
     /// The present files and folders that it bears on.
@@ -39,7 +38,7 @@ pub struct Entry {
 
 #[derive(Deserialize, Serialize)]
 enum Row {
-    Entry(Entry),
+    Decision(FiledDecision),
     Numbers(Vec<u32>),
 }
 
@@ -78,16 +77,21 @@ impl Catalogue {
         }
     }
 
-    pub fn entry(&self, number: u32) -> Result<Option<Entry>> {
+    pub fn entry(&self, number: u32) -> Result<Option<FiledDecision>> {
         match self.table.get(number.into())? {
-            Some(Row::Entry(entry)) => Ok(Some(entry)),
+            Some(Row::Decision(entry)) => Ok(Some(entry)),
             _ => Ok(None),
         }
     }
 }
 
 /// Makes the table again, from `commits`, newest first, and from the notes.
-pub fn catalogue(store: &dyn Store, commits: &[Record], tree: &Tree, prefix: &str) -> Result<()> {
+pub fn catalogue(
+    store: &dyn Store,
+    commits: &[CachedCommit],
+    tree: &Tree,
+    prefix: &str,
+) -> Result<()> {
     let notes = notes::load(store)?;
     let stated = stated(commits, &notes, prefix);
     let mut entries = Vec::new();
@@ -96,7 +100,7 @@ pub fn catalogue(store: &dyn Store, commits: &[Record], tree: &Tree, prefix: &st
         entries = stated.into_iter().map(|it| it.resolve(&resolver)).collect::<Result<_>>()?;
     }
 
-    let mut tokenizer = Tokenizer::new();
+    let mut tokenizer = Tokenizer::default();
     let mut numbers: BTreeMap<u64, Vec<u32>> = BTreeMap::new();
     for (number, entry) in entries.iter().enumerate() {
         for key in keys::of_entry(entry, &mut tokenizer) {
@@ -108,7 +112,7 @@ pub fn catalogue(store: &dyn Store, commits: &[Record], tree: &Tree, prefix: &st
     }
     let about = About { count: entries.len() as u32, keys: Filter::of(numbers.keys().copied()) };
     let numbers = numbers.into_iter().map(|(key, numbers)| (key, Row::Numbers(numbers)));
-    let rows: Vec<_> = (0..).zip(entries.into_iter().map(Row::Entry)).chain(numbers).collect();
+    let rows: Vec<_> = (0..).zip(entries.into_iter().map(Row::Decision)).chain(numbers).collect();
     FORMAT.write(store, &about, rows.into_iter())
 }
 
@@ -122,7 +126,7 @@ struct Stated<'a> {
 }
 
 impl Stated<'_> {
-    fn resolve(self, resolver: &Resolver) -> Result<Entry> {
+    fn resolve(self, resolver: &Resolver) -> Result<FiledDecision> {
         let (mut subjects, mut files) = (Vec::new(), BTreeSet::new());
         for text in &self.trailer.subjects {
             let (subject, found) = resolver.subject(text, self.changed)?;
@@ -132,7 +136,7 @@ impl Stated<'_> {
         if files.is_empty() && subjects.iter().all(|subject| subject.kind == Kind::Name) {
             files.extend(self.changed.iter().filter_map(|file| resolver.file(file)));
         }
-        Ok(Entry {
+        Ok(FiledDecision {
             rationale: self.trailer.rationale,
             is_orphaned: subjects.is_empty() && files.is_empty() && !self.changed.is_empty(),
             subjects,
@@ -145,7 +149,7 @@ impl Stated<'_> {
 }
 
 /// Each decision that holds, once, newest first.
-fn stated<'a>(commits: &'a [Record], notes: &'a [Note], prefix: &str) -> Vec<Stated<'a>> {
+fn stated<'a>(commits: &'a [CachedCommit], notes: &'a [Note], prefix: &str) -> Vec<Stated<'a>> {
     let statuses: FxHashMap<_, _> =
         notes.iter().map(|note| (note.rationale.to_lowercase(), note.status)).collect();
     let reverted = reverted(commits);
@@ -181,7 +185,7 @@ fn stated<'a>(commits: &'a [Record], notes: &'a [Note], prefix: &str) -> Vec<Sta
 }
 
 /// The ids of the commits that are undone. A revert that is itself reverted undoes nothing.
-fn reverted(commits: &[Record]) -> FxHashSet<&str> {
+fn reverted(commits: &[CachedCommit]) -> FxHashSet<&str> {
     let ids: BTreeSet<&str> = commits.iter().map(|commit| &*commit.id).collect();
     let (mut reverted, mut titles) = (FxHashSet::default(), FxHashSet::default());
     for commit in commits {

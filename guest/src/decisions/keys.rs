@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::catalogue::Entry;
+use super::catalogue::FiledDecision;
 use super::subject::Kind;
 use crate::path;
 use crate::text::{Term, Tokenizer};
@@ -40,34 +40,26 @@ pub fn fragments(text: &str) -> impl Iterator<Item = [u64; 2]> {
 }
 
 /// The terms of a decision's rationale and subjects.
-pub fn words(entry: &Entry, tokenizer: &mut Tokenizer) -> BTreeSet<Term> {
-    let mut terms = BTreeSet::new();
+pub fn words(entry: &FiledDecision, tokenizer: &mut Tokenizer) -> BTreeSet<Term> {
     let subjects = entry.subjects.iter().map(|subject| match subject.kind {
         Kind::Name => &subject.text,
         Kind::Path | Kind::LostPath => stem(&subject.text),
     });
-    for text in subjects.chain([&*entry.rationale]) {
-        tokenizer.terms(text, |term| _ = terms.insert(term));
-    }
-    terms
+    subjects.chain([&*entry.rationale]).flat_map(|text| tokenizer.collect::<Vec<_>>(text)).collect()
 }
 
 /// The terms of the names of a decision's files.
-pub fn file_words(entry: &Entry, tokenizer: &mut Tokenizer) -> BTreeSet<Term> {
-    let mut terms = BTreeSet::new();
-    entry.files.iter().for_each(|file| tokenizer.terms(stem(file), |term| _ = terms.insert(term)));
-    terms
+pub fn file_words(entry: &FiledDecision, tokenizer: &mut Tokenizer) -> BTreeSet<Term> {
+    entry.files.iter().flat_map(|file| tokenizer.collect::<Vec<_>>(stem(file))).collect()
 }
 
-pub fn of_entry(entry: &Entry, tokenizer: &mut Tokenizer) -> BTreeSet<u64> {
+pub fn of_entry(entry: &FiledDecision, tokenizer: &mut Tokenizer) -> BTreeSet<u64> {
     let mut keys = words(entry, tokenizer);
     keys.extend(file_words(entry, tokenizer));
     keys.extend(entry.files.iter().flat_map(|file| [path(file), file_name(file)]));
     for named in &entry.subjects {
         if named.kind == Kind::Name {
-            let mut last = None;
-            tokenizer.terms(&named.text, |term| last = Some(term));
-            keys.extend(last.map(subject));
+            keys.extend(tokenizer.collect::<Vec<_>>(&named.text).pop().map(subject));
             keys.extend(fragments(&named.text.to_lowercase()).next().map(|[_, pair]| pair));
         } else {
             keys.insert(file_name(&named.text));

@@ -7,21 +7,19 @@ mod query;
 mod subject;
 #[cfg(test)]
 mod tests;
-mod trailers;
 
 pub use catalogue::{FORMAT, catalogue};
 pub use notes::keep;
-pub use trailers::{Trailer, trailers};
 
 use crate::error::Result;
 use crate::index::Index;
+use crate::lists::distinct;
 use crate::redact::redact;
 use crate::session::{Fact, Marks};
 use crate::store::Store;
-use crate::text::code_span;
-use crate::turn::chars;
+use crate::text::{chars, code_span};
 use crate::wit::decisions::{Decision, Provenance, Status};
-use catalogue::{Catalogue, Entry};
+use catalogue::{Catalogue, FiledDecision};
 use query::{Asker, Query};
 
 const HEADING: &str = "## NeuralMind decision provenance\n";
@@ -50,7 +48,12 @@ impl Block {
     }
 
     /// The first few `entries`, less those that the session was shown or that do not fit `room`.
-    fn of(store: &dyn Store, entries: Vec<Entry>, known: &Marks, room: usize) -> Result<Self> {
+    fn of(
+        store: &dyn Store,
+        entries: Vec<FiledDecision>,
+        known: &Marks,
+        room: usize,
+    ) -> Result<Self> {
         let mut block = Self::default();
         let mut room = room.saturating_sub(chars(HEADING));
         for line in present(store, entries, PER_TURN)?.iter().map(line) {
@@ -81,13 +84,9 @@ pub fn for_file(store: &dyn Store, path: &str, known: &Marks, room: usize) -> Re
     let places = [path].into_iter().chain(path.rmatch_indices('/').map(|(end, _)| &path[..end]));
     let mut numbers = Vec::new();
     for key in places.map(keys::path).filter(|key| catalogue.may_have(*key)) {
-        for number in catalogue.numbers(key)?.into_iter().take(MAX_GUARDED) {
-            if !numbers.contains(&number) {
-                numbers.push(number);
-            }
-        }
+        numbers.extend(catalogue.numbers(key)?.into_iter().take(MAX_GUARDED));
     }
-    let entries = numbers.into_iter().filter_map(|number| catalogue.entry(number).transpose());
+    let entries = distinct(numbers.into_iter()).filter_map(|it| catalogue.entry(it).transpose());
     Block::of(store, entries.take(PER_TURN).collect::<Result<_>>()?, known, room)
 }
 
@@ -110,12 +109,12 @@ pub fn count(store: &dyn Store) -> Result<u32> {
 }
 
 /// The first `limit` entries, checked against the index and redacted by today's patterns.
-fn present(store: &dyn Store, entries: Vec<Entry>, limit: usize) -> Result<Vec<Decision>> {
+fn present(store: &dyn Store, entries: Vec<FiledDecision>, limit: usize) -> Result<Vec<Decision>> {
     if entries.is_empty() {
         return Ok(Vec::new());
     }
     let index = Index::open(store)?;
-    let decision = |entry: Entry| {
+    let decision = |entry: FiledDecision| {
         let (mut subjects, mut gone) = (Vec::new(), Vec::new());
         for subject in &entry.subjects {
             let text = redact(&subject.text).to_string();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Trailer;
+use crate::commits::Trailer;
 use crate::error::{Error, Result};
 use crate::path;
 use crate::store::{Durability, Store};

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::catalogue::{Catalogue, Entry};
+use super::catalogue::{Catalogue, FiledDecision};
 use super::keys;
 use super::subject::{Kind, Subject, ends_in};
 use crate::error::Result;
-use crate::text::{Term, Tokenizer};
+use crate::text::{Term, Tokenizer, both_ends};
 
 /// Of a pasted log, only this much of each end is read.
 const END_BYTES: usize = 1500;
@@ -50,12 +50,9 @@ pub struct Query<'a> {
 
 impl<'a> Query<'a> {
     pub fn new(message: &str, asker: Asker<'a>) -> Self {
-        let head = message.floor_char_boundary(END_BYTES);
-        let tail = message.ceil_char_boundary(message.len().saturating_sub(END_BYTES)).max(head);
-        let gap = if tail > head { "\n" } else { "" };
-        let text = [&message[..head], gap, &message[tail..]].concat().replace('\\', "/");
-        let (mut tokenizer, mut terms) = (Tokenizer::new(), BTreeSet::new());
-        tokenizer.terms(&text, |term| _ = terms.insert(term));
+        let text = both_ends(message, END_BYTES).replace('\\', "/");
+        let mut tokenizer = Tokenizer::default();
+        let terms = tokenizer.collect(&text);
         Self {
             asker,
             lower: text.to_lowercase(),
@@ -67,10 +64,10 @@ impl<'a> Query<'a> {
     }
 
     /// The decisions that it is about, best first, then newest first.
-    pub fn matches(mut self, catalogue: &Catalogue) -> Result<Vec<Entry>> {
+    pub fn matches(mut self, catalogue: &Catalogue) -> Result<Vec<FiledDecision>> {
         let candidates = self.candidates(catalogue)?;
         if !candidates.is_empty() && self.asker != Asker::Search {
-            self.tokenizer.terms(EVERYDAY, |term| _ = self.everyday.insert(term));
+            self.everyday = self.tokenizer.collect(EVERYDAY);
         }
         let (mut found, mut by_recall) = (Vec::new(), Vec::new());
         for number in candidates {
@@ -112,7 +109,7 @@ impl<'a> Query<'a> {
         Ok(votes.into_iter().take(max_candidates).map(|(number, _)| number).collect())
     }
 
-    fn evidence(&mut self, entry: &Entry) -> Option<Evidence> {
+    fn evidence(&mut self, entry: &FiledDecision) -> Option<Evidence> {
         let mut own = keys::words(entry, &mut self.tokenizer);
         if self.asker == Asker::Search {
             own.extend(keys::file_words(entry, &mut self.tokenizer));
@@ -132,7 +129,7 @@ impl<'a> Query<'a> {
     }
 
     /// A decision about a symbol or a topic does not bear on all of that symbol's file.
-    fn is_recalled(&self, entry: &Entry) -> bool {
+    fn is_recalled(&self, entry: &FiledDecision) -> bool {
         let Asker::Prompt(Some(leading)) = self.asker else { return false };
         entry.files.iter().any(|file| file == leading)
             && entry.subjects.iter().all(|subject| subject.kind != Kind::Name)
@@ -145,8 +142,7 @@ impl<'a> Query<'a> {
         if !subject.text.is_ascii() && self.lower.contains(&subject.text.to_lowercase()) {
             return true;
         }
-        let mut terms = Vec::new();
-        self.tokenizer.terms(&subject.text, |term| terms.push(term));
+        let terms: Vec<_> = self.tokenizer.collect(&subject.text);
         let Some(last) = terms.last().filter(|last| self.terms.contains(last)) else {
             return false;
         };

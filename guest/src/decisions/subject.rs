@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use crate::commits::{CachedCommit, Tree};
 use crate::error::Result;
-use crate::history::{Record, Tree};
 use crate::index::Index;
-use crate::index::role::{self, Role};
+use crate::role::{self, Role};
 use crate::{path, text};
 
 /// A name that more files have, or define, does not say which is meant.
@@ -61,7 +61,7 @@ pub struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(tree: &'a Tree, index: Index, commits: &'a [Record], prefix: &'a str) -> Self {
+    pub fn new(tree: &'a Tree, index: Index, commits: &'a [CachedCommit], prefix: &'a str) -> Self {
         let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut folders = FxHashSet::default();
         for file in tree.files() {

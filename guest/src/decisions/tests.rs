@@ -1,10 +1,10 @@
 use super::*;
 use crate::session::Session;
 use crate::store::MemoryStore;
-use crate::synapses::testing::{commit, request, set_history, whole};
+use crate::testing::{commit, request, set_history, whole};
 use crate::wit::decisions::Note;
 use crate::wit::history::{Commit, Difference};
-use crate::{history, index};
+use crate::{index, upkeep};
 
 const CTX: &str = "src/web/ctx.py";
 
@@ -159,7 +159,7 @@ fn a_package_has_only_the_decisions_that_touch_it() {
         commit(2, "Decision: theirs\nSubjects: push_context", &[]),
         commit(3, "Decision: ours by name\nSubjects: pkg/src/web/ctx.py", &[]),
     ];
-    history::update(&store, &Difference { prefix: "pkg/".into(), ..whole(commits) }).unwrap();
+    upkeep::update(&store, &Difference { prefix: "pkg/".into(), ..whole(commits) }).unwrap();
     assert_eq!(guard(&store, CTX).matches("ours").count(), 2);
     assert_eq!(count(&store), Ok(2));
 }

@@ -2,10 +2,10 @@
 
 use crate::error::Result;
 use crate::lessons::document::first_of;
-use crate::lessons::format::head;
 use crate::lessons::search::{Hit, Query, search};
 use crate::redact::line;
 use crate::store::Store;
+use crate::text::head;
 use crate::wit::fleet::Context;
 use crate::wit::types::Timestamp;
 

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::lessons::document::first_of;
-use crate::lessons::format::{Fences, first_line};
+use crate::lessons::document::{first_line, first_of};
 use crate::redact::redact;
+use crate::text::Fences;
 use crate::wit::lessons::Draft;
 
 /// Each word that a tag or an agent's name may hold, and the domain that it gives.
@@ -18,14 +18,14 @@ const DOMAINS: [(&str, &str); 7] = [
     ("writing", "writing"),
 ];
 
-pub struct Entry {
+pub struct FleetLesson {
     pub draft: Draft,
     pub domain: &'static str,
     pub supersedes: String,
 }
 
 pub enum Reading {
-    Entry(Entry),
+    Lesson(FleetLesson),
     Retracted,
     /// With the reason.
     Skipped(String),
@@ -103,7 +103,7 @@ fn entry(
     let hints = format!("{} {agent}", tags.join(" ")).to_lowercase();
     let domain = DOMAINS.iter().find(|(word, _)| hints.contains(word)).map_or("coding", |it| it.1);
     let draft = Draft { title, key_insight, category: shape.category.into(), tags, body };
-    Reading::Entry(Entry { draft, domain, supersedes })
+    Reading::Lesson(FleetLesson { draft, domain, supersedes })
 }
 
 fn pattern(json: &Value) -> [String; 3] {

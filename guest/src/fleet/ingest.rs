@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::entries::{self, CORRECTION, DISCOVERY, Entry, PATTERN, Reading};
+use super::entries::{self, CORRECTION, DISCOVERY, FleetLesson, PATTERN, Reading};
 use super::ledger::{CANDIDATE_COUNT, Ledger};
 use super::metrics;
 use crate::error::{Error, Result};
 use crate::lessons::document::{self, Content, Document, first_of};
-use crate::lessons::{self, Field, format};
+use crate::lessons::{self, Field};
 use crate::path;
 use crate::redact::redact;
 use crate::store::{Durability, Store};
+use crate::text::{decode, with_plain_line_ends};
+use crate::time::iso;
 use crate::wit::fleet::{File, FileKind, IngestOptions, IngestReport};
 use crate::wit::lessons::Problem;
 use crate::wit::types::Timestamp;
@@ -66,7 +68,7 @@ pub fn ingest(
         lessons::save(store, &place.id, document.text(), durability)?;
         if before < CANDIDATE_COUNT && count >= CANDIDATE_COUNT {
             let event = json!({
-                "ts": format::iso(now),
+                "ts": iso(now),
                 "op": "fleet_promotion_candidate",
                 "hash": found.hash,
                 "doc_id": place.id,
@@ -81,7 +83,7 @@ pub fn ingest(
         if !report.metric_lines.is_empty() {
             metrics::append(store, &report.metric_lines)?;
         }
-        lessons::sync(store, now, u32::MAX)?;
+        lessons::reindex(store, now)?;
     }
     Ok(report)
 }
@@ -104,8 +106,8 @@ fn gather(
             };
             report.skipped.push(Problem { file: file.path.clone(), line, reason });
         };
-        let text = format::decode(&file.content);
-        let text = format::with_plain_line_ends(&text);
+        let text = decode(&file.content);
+        let text = with_plain_line_ends(&text);
         let (source_kind, readings) = match file.kind {
             FileKind::Patterns => ("patterns", entries::json_lines(&text, &PATTERN)),
             FileKind::Discoveries | FileKind::ArchivedDiscoveries => {
@@ -122,7 +124,7 @@ fn gather(
         };
         for (line, reading) in readings {
             match reading {
-                Reading::Entry(entry) => take(Some(line), from_entry(file, source_kind, &entry)),
+                Reading::Lesson(entry) => take(Some(line), from_entry(file, source_kind, &entry)),
                 Reading::Skipped(reason) => take(Some(line), Err(Error::InvalidInput(reason))),
                 Reading::Retracted => report.retracted += 1,
             }
@@ -131,7 +133,7 @@ fn gather(
     all
 }
 
-fn from_entry(file: &File, source_kind: &str, entry: &Entry) -> Result<Found> {
+fn from_entry(file: &File, source_kind: &str, entry: &FleetLesson) -> Result<Found> {
     let content = Content::from_draft(&entry.draft);
     let (id, hash) = (content.id(), content.hash());
     let state = if file.kind == FileKind::ArchivedDiscoveries { "archived" } else { "open" };

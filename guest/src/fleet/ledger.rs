@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::hash::sha256;
-use crate::lessons::{self, format};
+use crate::lessons::{self};
 use crate::store::{Durability, Store};
+use crate::time::iso;
 use crate::wit::fleet::LedgerSummary;
 use crate::wit::lessons::Standing;
 use crate::wit::types::Timestamp;
@@ -25,7 +26,7 @@ pub struct Ledger {
     pub entries: BTreeMap<String, Sightings>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Sightings {
     pub doc_id: String,
     pub count: u32,
@@ -65,14 +66,10 @@ impl Ledger {
         times: u32,
         now: Timestamp,
     ) -> (u32, u32) {
-        let now = format::iso(now);
-        let entry = self.entries.entry(hash.to_owned()).or_insert_with(|| Sightings {
-            doc_id: String::new(),
-            count: 0,
-            first_seen: now.clone(),
-            last_seen: now.clone(),
-            roots: BTreeMap::new(),
-        });
+        let now = iso(now);
+        let new =
+            Sightings { first_seen: now.clone(), last_seen: now.clone(), ..Default::default() };
+        let entry = self.entries.entry(hash.to_owned()).or_insert(new);
         entry.doc_id = id.to_owned();
         let before = entry.count;
         let known = entry.roots.entry(sha256(root)[..12].to_owned()).or_default();

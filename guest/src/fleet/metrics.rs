@@ -1,11 +1,13 @@
 //! The log of recalls, from which a fleet judges whether to leave shadow mode.
 
+use neuralmind_common::figures::{percentile, rounded};
 use serde_json::{Value, json};
 
 use crate::error::Result;
-use crate::lessons::format;
 use crate::redact;
 use crate::store::Store;
+use crate::text::decode;
+use crate::time::{iso, parse_iso};
 use crate::wit::fleet::{Measurement, Window};
 use crate::wit::types::Timestamp;
 
@@ -18,12 +20,12 @@ const RECALL: &str = "fleet_shadow_recall";
 
 pub fn log_recall(store: &dyn Store, measurement: &Measurement, now: Timestamp) -> Result<String> {
     let event = json!({
-        "ts": format::iso(now),
+        "ts": iso(now),
         "op": RECALL,
         "harness": "hermes",
         "hits": measurement.hits,
         "tokens_est": measurement.tokens,
-        "latency_ms": (measurement.latency_ms * 10.0).round() / 10.0,
+        "latency_ms": rounded(measurement.latency_ms, 1),
         "agent": redact::line(&measurement.agent, 200),
         "mode": redact::line(&measurement.mode, 200),
     });
@@ -47,10 +49,10 @@ pub fn stored_metrics(store: &dyn Store) -> Result<Vec<u8>> {
 /// All the events, and those from `since` on. Lines that are no JSON object are passed over.
 pub fn stats(lines: &[u8], since: Timestamp) -> (Window, Window) {
     let (mut all, mut recent) = (Tally::default(), Tally::default());
-    for line in format::decode(lines).lines() {
+    for line in decode(lines).lines() {
         let Ok(event @ Value::Object(_)) = serde_json::from_str(line) else { continue };
         all.count(&event);
-        if event["ts"].as_str().and_then(format::parse_iso).is_some_and(|time| time >= since) {
+        if event["ts"].as_str().and_then(parse_iso).is_some_and(|time| time >= since) {
             recent.count(&event);
         }
     }
@@ -93,12 +95,4 @@ impl Tally {
             p95_latency_ms: percentile(&self.latencies, 0.95),
         }
     }
-}
-
-/// Interpolates between neighbours, so that the figure can be compared with reflect's.
-fn percentile(sorted: &[f64], share: f64) -> f64 {
-    let Some(last) = sorted.len().checked_sub(1) else { return 0.0 };
-    let place = last as f64 * share;
-    let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
-    below + (above - below) * place.fract()
 }

@@ -15,8 +15,8 @@ pub use metrics::{log_recall, stats, stored_metrics};
 
 use serde_json::json;
 
-use crate::lessons::format;
 use crate::redact::redact;
+use crate::text::head;
 use crate::wit::types::Timestamp;
 
 /// The text of a `last-event.json`.
@@ -27,7 +27,7 @@ pub fn breadcrumb(hook: &str, kind: &str, detail: &str, now: Timestamp) -> Strin
     for part in parts {
         detail = detail + "***REDACTED***" + part.split_once(']').map_or(part, |(_, rest)| rest);
     }
-    let detail = format::head(&detail, 500);
+    let detail = head(&detail, 500);
     json!({"event": "error", "hook": hook, "kind": kind, "detail": detail, "ts": now}).to_string()
         + "\n"
 }

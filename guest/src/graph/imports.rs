@@ -2,46 +2,42 @@
 
 use std::cmp::Reverse;
 
+use neuralmind_common::languages::{Family, Kind, Language};
 use rustc_hash::FxHashMap;
 
-use super::Node;
-use crate::index::module_path;
-use crate::path;
+use crate::path::{self, module_path};
 
 /// Folders that imports start from, wherever the importing file is.
 const SOURCE_ROOTS: &[&str] = &["", "app", "include", "java", "lib", "src"];
 
-/// Languages that can import each other's files.
+/// The files that can import each other.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Family<'a> {
-    C,
-    JavaScript,
-    Python,
-    Rust,
-    Other(&'a str),
+pub struct Kin<'a> {
+    pub family: Family,
+    /// The language or the extension, where the family alone does not say.
+    name: &'a str,
 }
 
-impl<'a> Family<'a> {
+impl<'a> Kin<'a> {
     pub fn of(file: &'a str) -> Self {
-        match path::split_extension(file).1 {
-            "c" | "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" => Self::C,
-            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "vue" | "svelte" => {
-                Self::JavaScript
-            }
-            "py" | "pyi" | "pyx" => Self::Python,
-            "rs" => Self::Rust,
-            extension => Self::Other(extension),
-        }
+        let extension = path::split_extension(file).1;
+        let (family, name) = match Language::with_extension(extension).map(|it| (it.kind, it.name))
+        {
+            Some((Kind::Code(Family::Alone), language)) => (Family::Alone, language),
+            Some((Kind::Code(family), _)) if family != Family::Unknown => (family, ""),
+            _ => (Family::Unknown, extension),
+        };
+        Self { family, name }
     }
 
     /// Whether a name can mean a definition in a file that is not itself imported. `is_passed_on`
     /// says that a package around that file is.
     pub fn sees(self, is_bare: bool, is_passed_on: bool) -> bool {
-        match self {
-            Self::JavaScript | Self::Python => is_passed_on,
+        match self.family {
+            Family::JavaScript | Family::Python => is_passed_on,
             // Here a method looks like any other definition outside a class.
-            Self::Rust => is_bare && is_passed_on,
-            Self::C | Self::Other(_) => is_bare,
+            Family::Rust => is_bare && is_passed_on,
+            Family::C | Family::Alone | Family::Unknown => is_bare,
         }
     }
 }
@@ -59,30 +55,25 @@ struct Module<'a> {
     id: u32,
     file: &'a str,
     path: &'a str,
-    family: Family<'a>,
+    kin: Kin<'a>,
 }
 
 impl<'a> Modules<'a> {
-    pub fn new(nodes: &[(u32, &'a Node)]) -> Self {
+    pub fn new(files: impl Iterator<Item = (u32, &'a str)>) -> Self {
         let mut modules = FxHashMap::<_, Vec<_>>::default();
-        for &(id, node) in nodes {
-            let module = Module {
-                id,
-                file: &node.path,
-                path: module_path(&node.path),
-                family: Family::of(&node.path),
-            };
+        for (id, file) in files {
+            let module = Module { id, file, path: module_path(file), kin: Kin::of(file) };
             modules.entry(path::file_name(module.path)).or_default().push(module);
         }
         Self(modules)
     }
 
     pub fn resolve(&self, import: &str, importer: &str) -> Option<u32> {
-        let family = Family::of(importer);
+        let kin = Kin::of(importer);
         let is_relative = import.starts_with("./") || import.starts_with("../");
         let full =
             if is_relative { join(path::folder(importer), import)? } else { import.to_owned() };
-        let (mut wanted, extension) = match Family::of(&full) == family {
+        let (mut wanted, extension) = match Kin::of(&full) == kin {
             true => (module_path(&full), path::split_extension(&full).1),
             false => (full.as_str(), ""),
         };
@@ -91,15 +82,15 @@ impl<'a> Modules<'a> {
             let named =
                 self.0.get(path::file_name(wanted)).into_iter().flatten().filter(|module| {
                     // TypeScript imports `x.ts` as `x.js`, but C means the very file.
-                    module.family == family
-                        && (family != Family::C || module.file.ends_with(extension))
+                    module.kin == kin
+                        && (kin.family != Family::C || module.file.ends_with(extension))
                 });
             let fitting = named.filter(|module| match module.path.strip_suffix(wanted) {
                 Some("") => true,
                 Some(root) if !is_relative => root.strip_suffix('/').is_some_and(|folder| {
                     // In a Python package, `import json` is never the `json.py` beside it.
                     let is_above = importer.starts_with(root)
-                        && (family != Family::Python || !self.is_python_package(folder));
+                        && (kin.family != Family::Python || !self.is_python_package(folder));
                     is_above || SOURCE_ROOTS.contains(&path::file_name(folder))
                 }),
                 _ => false,

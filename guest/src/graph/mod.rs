@@ -1,7 +1,7 @@
-//! Links between files, from their imports, calls and inheritance.
+//! Dependencies between files, from their imports, calls and inheritance.
 //!
-//! A name alone links two files only when nothing else could be meant, so a call to `.get()` never
-//! leads to some class that happens to define `get`.
+//! A name alone connects two files only when nothing else could be meant, so a call to `.get()`
+//! never leads to some class that happens to define `get`.
 
 pub(crate) mod imports;
 #[cfg(test)]
@@ -11,16 +11,16 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::index::role::Role;
 use crate::path;
 use crate::redact::redact;
+use crate::role::Role;
 use crate::wit::types::{Document, ReferenceKind, Symbol, SymbolKind};
-use imports::{Family, Modules};
+use imports::{Kin, Modules};
 
 /// Of each direction, for one file.
-const MAX_LINKS: usize = 12;
+const MAX_DEPENDENCIES: usize = 12;
 
-/// What linking needs of a document. Names are hashes.
+/// What the graph needs of a document. Names are hashes.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Facts {
     imports: Vec<String>,
@@ -41,9 +41,7 @@ impl Facts {
         let mut facts = Self::default();
         let mut class_end = 0;
         for symbol in symbols {
-            if symbol.last_line > class_end
-                && !matches!(symbol.kind, SymbolKind::Heading | SymbolKind::Scope)
-            {
+            if symbol.last_line > class_end && symbol.is_definition() {
                 facts.defines.push(hash(&symbol.name));
             }
             if symbol.kind == SymbolKind::Class {
@@ -74,13 +72,13 @@ pub struct Node {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Link {
+pub struct Dependency {
     pub to: u32,
     /// The number of uses, doubled; odd when it is the other file that uses this one.
     uses: u8,
 }
 
-impl Link {
+impl Dependency {
     /// From 0 to 1.
     pub fn strength(self) -> f32 {
         let uses = f32::from(self.uses >> 1);
@@ -95,51 +93,52 @@ impl Link {
 
 /// By document number.
 pub struct Graph {
-    pub links: Vec<Vec<Link>>,
+    pub dependencies: Vec<Vec<Dependency>>,
     /// How many source files use each.
     pub dependents: Vec<u32>,
     pub pairs: u32,
 }
 
-/// Links the documents; `None` stands for a dead one.
-pub fn link(nodes: &[Option<&Node>]) -> Graph {
+/// Connects the documents; `None` stands for a dead one.
+pub fn connect(nodes: &[Option<&Node>]) -> Graph {
     let live: Vec<_> = (0u32..).zip(nodes).filter_map(|(id, node)| Some((id, (*node)?))).collect();
     let by_id: FxHashMap<_, _> = live.iter().copied().collect();
-    let modules = Modules::new(&live);
-    let mut definers: Vec<_> = live
-        .iter()
-        .flat_map(|&(id, node)| {
-            node.facts.defines.iter().map(move |&name| (u32::from_le_bytes(name), id))
-        })
-        .collect();
+    let modules = Modules::new(live.iter().map(|&(id, node)| (id, &*node.path)));
+    let mut definers = Vec::new();
+    for &(id, node) in &live {
+        definers.extend(node.facts.defines.iter().map(|&name| (u32::from_le_bytes(name), id)));
+    }
     definers.sort_unstable();
     let resolver = Resolver { nodes: &by_id, modules, definers };
 
-    let mut graph =
-        Graph { links: vec![Vec::new(); nodes.len()], dependents: vec![0; nodes.len()], pairs: 0 };
+    let mut graph = Graph {
+        dependencies: vec![Vec::new(); nodes.len()],
+        dependents: vec![0; nodes.len()],
+        pairs: 0,
+    };
     for &(from, node) in &live {
         for (to, uses) in resolver.used_by(node).into_iter().filter(|&(to, _)| to != from) {
             let uses = uses.min(127) as u8 * 2;
-            graph.links[from as usize].push(Link { to, uses });
-            graph.links[to as usize].push(Link { to: from, uses: uses + 1 });
+            graph.dependencies[from as usize].push(Dependency { to, uses });
+            graph.dependencies[to as usize].push(Dependency { to: from, uses: uses + 1 });
             graph.dependents[to as usize] += u32::from(node.role == Role::Source);
             graph.pairs += 1;
         }
     }
-    for links in &mut graph.links {
-        links.sort_by_cached_key(|link| {
-            (std::cmp::Reverse(link.uses >> 1), &by_id[&link.to].path, link.uses)
+    for dependencies in &mut graph.dependencies {
+        dependencies.sort_by_cached_key(|edge| {
+            (std::cmp::Reverse(edge.uses >> 1), &by_id[&edge.to].path, edge.uses)
         });
         // Tests are counted apart, or they would crowd out the sources that use a popular file.
         let mut kept = [0; 3];
-        links.retain(|link| {
-            let group = if link.is_outgoing() {
-                0
-            } else {
-                1 + usize::from(by_id[&link.to].role != Role::Source)
+        dependencies.retain(|edge| {
+            let (group, limit) = match edge.is_outgoing() {
+                true => (0, MAX_DEPENDENCIES),
+                false if by_id[&edge.to].role == Role::Source => (1, MAX_DEPENDENCIES),
+                false => (2, MAX_DEPENDENCIES / 4),
             };
             kept[group] += 1;
-            kept[group] <= [MAX_LINKS, MAX_LINKS, MAX_LINKS / 4][group]
+            kept[group] <= limit
         });
     }
     graph
@@ -157,13 +156,9 @@ impl Resolver<'_> {
     fn used_by(&self, node: &Node) -> FxHashMap<u32, u32> {
         /// A name that more files define is too common to say anything.
         const MAX_DEFINERS: usize = 32;
-        let family = Family::of(&node.path);
-        let imported: Vec<_> = node
-            .facts
-            .imports
-            .iter()
-            .filter_map(|import| self.modules.resolve(import, &node.path))
-            .collect();
+        let kin = Kin::of(&node.path);
+        let resolve = |import: &String| self.modules.resolve(import, &node.path);
+        let imported: Vec<_> = node.facts.imports.iter().filter_map(resolve).collect();
         let mut used: FxHashMap<_, _> = imported.iter().map(|&id| (id, 1)).collect();
         let packages: Vec<_> =
             imported.iter().filter_map(|id| imports::package(&self.nodes[id].path)).collect();
@@ -182,12 +177,10 @@ impl Resolver<'_> {
             }
             let is_visible = |id: &u32| {
                 let definer = self.nodes[id];
-                let is_passed_on = packages.iter().any(|package| {
-                    definer.path.strip_prefix(package).is_some_and(|rest| rest.starts_with('/'))
-                });
+                let is_passed_on = packages.iter().any(|it| path::is_below(&definer.path, it));
                 let is_near = definer.role == Role::Source
                     || path::folder(&definer.path) == path::folder(&node.path);
-                is_near && Family::of(&definer.path) == family && family.sees(is_bare, is_passed_on)
+                is_near && kin.sees(is_bare, is_passed_on) && Kin::of(&definer.path) == kin
             };
             let definer = only(all.clone().filter(|id| imported.contains(id)))
                 .or_else(|| only(all.filter(is_visible)));

@@ -1,28 +1,18 @@
 use super::*;
-use crate::index::role;
 use crate::index::testing::document;
-use crate::wit::types::Reference;
+use crate::role;
 
-/// The files that the first one uses. A line `call NAME` is a bare call, `.NAME` a member's.
+/// The files that the first one uses.
 fn used(files: &[(&str, &str)]) -> Vec<String> {
     let node = |&(path, text): &(&str, &str)| {
-        let mut document = document(path, text);
-        let outline = document.outline.as_mut().unwrap();
-        for (prefix, kind) in [("call ", ReferenceKind::Call), (".", ReferenceKind::MemberCall)] {
-            let names = text.lines().filter_map(|line| line.strip_prefix(prefix));
-            outline.references.extend(names.map(|name| Reference {
-                name: name.into(),
-                kind,
-                line: 1,
-            }));
-        }
-        let symbols = outline.symbols.clone();
+        let document = document(path, text);
+        let symbols = document.outline.clone().unwrap().symbols;
         Node { path: path.into(), role: role::of(path), facts: Facts::of(&document, &symbols) }
     };
     let nodes: Vec<_> = files.iter().map(node).collect();
-    let graph = link(&nodes.iter().map(Some).collect::<Vec<_>>());
-    let outgoing = graph.links[0].iter().filter(|link| link.is_outgoing());
-    outgoing.map(|link| nodes[link.to as usize].path.clone()).collect()
+    let graph = connect(&nodes.iter().map(Some).collect::<Vec<_>>());
+    let outgoing = graph.dependencies[0].iter().filter(|edge| edge.is_outgoing());
+    outgoing.map(|edge| nodes[edge.to as usize].path.clone()).collect()
 }
 
 #[test]

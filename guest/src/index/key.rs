@@ -2,7 +2,6 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::path;
 use crate::text::Term;
 
 /// The most parts of a path's end that are a key. More would rarely tell files apart.
@@ -26,19 +25,9 @@ impl Key {
         Self::term(xxh3_64_with_seed(name.as_bytes(), 1))
     }
 
-    /// The files whose [module path](module_path) ends with these parts, in any case.
+    /// The files whose [module path](crate::path::module_path) ends with these parts, in any case.
     pub fn suffix(parts: &[&str]) -> Self {
         let parts = &parts[parts.len().saturating_sub(MAX_SUFFIX_PARTS)..];
         Self::term(xxh3_64_with_seed(parts.join("/").to_lowercase().as_bytes(), 2))
-    }
-}
-
-/// A path as code names it: without its extension, and as its folder for the file that stands for one.
-pub fn module_path(file: &str) -> &str {
-    let (stem, _) = path::split_extension(file);
-    match (path::folder(stem), path::file_name(stem)) {
-        ("", _) => stem,
-        (folder, "__init__" | "index" | "mod") => folder,
-        _ => stem,
     }
 }

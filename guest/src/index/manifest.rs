@@ -1,15 +1,16 @@
 //! The one file that says what the index is, replaced atomically by each commit.
 //!
 //! Documents are numbered through the listed segments in order. The manifest holds all that changes
-//! when segments do not: which documents are live, their links, and the caller's list of files.
+//! when segments do not: which documents are live, their dependencies, and the caller's files.
 
 use serde::{Deserialize, Serialize};
 
-use super::blocks::{BlockFile, BlockWriter, Span, Table};
-use super::role::{ROLES, Role};
+use super::MAGIC;
 use super::segment::Segment;
+use crate::blocks::{BlockFile, BlockWriter, Span, SpanTable};
 use crate::error::{Error, Result};
-use crate::graph::Link;
+use crate::graph::Dependency;
+use crate::role::{ROLES, Role};
 use crate::store::{Durability, Store};
 use crate::wit::index::{File, SkipReason, Summary};
 
@@ -73,7 +74,7 @@ impl Traits {
 pub struct Totals {
     pub files: u32,
     pub symbols: u32,
-    pub links: u32,
+    pub dependencies: u32,
     pub text_bytes: u64,
     pub segment_bytes: u64,
     pub committed: f64,
@@ -84,7 +85,7 @@ struct Footer {
     segments: Vec<u64>,
     totals: Totals,
     traits: Span,
-    links: Table,
+    dependencies: SpanTable,
     files: Span,
 }
 
@@ -107,22 +108,24 @@ pub struct Manifest {
 impl Manifest {
     pub fn open(store: &dyn Store) -> Result<Self> {
         let file = store.open(NAME)?.ok_or(Error::NotBuilt)?;
-        BlockFile::open(NAME, file).map(|(file, footer)| Self { file, footer })
+        BlockFile::open(NAME, MAGIC, file).map(|(file, footer)| Self { file, footer })
     }
 
     pub fn write(
         store: &dyn Store,
         segments: Vec<u64>,
         totals: Totals,
-        documents: &[(Traits, Vec<Link>)],
+        documents: &[(Traits, Vec<Dependency>)],
         files: &[File],
     ) -> Result<()> {
-        let mut out = BlockWriter::new(Some(store.create(NAME)?));
+        let mut out = BlockWriter::create(store, NAME)?;
         let traits =
             out.put(&documents.iter().flat_map(|(traits, _)| traits.0).collect::<Vec<_>>())?;
-        let links =
-            documents.iter().map(|(_, links)| out.put_value(links)).collect::<Result<Vec<_>>>()?;
-        let links = out.put_table(&links)?;
+        let dependencies = documents
+            .iter()
+            .map(|(_, dependencies)| out.put_value(dependencies))
+            .collect::<Result<Vec<_>>>()?;
+        let dependencies = out.put_table(&dependencies)?;
         let mut previous = "";
         let listed = files.iter().map(|file| {
             let same = previous.bytes().zip(file.path.bytes()).take_while(|(a, b)| a == b).count();
@@ -133,7 +136,8 @@ impl Manifest {
             ListedFile { shared, rest: &file.path[shared..], size, modified, digest, skipped }
         });
         let files = out.put_value(&listed.collect::<Vec<_>>())?;
-        out.finish(&Footer { segments, totals, traits, links, files }, Durability::Synced).map(drop)
+        let footer = Footer { segments, totals, traits, dependencies, files };
+        out.finish(&footer, MAGIC, Durability::Synced).map(drop)
     }
 
     pub fn segments(&self) -> &[u64] {
@@ -141,12 +145,12 @@ impl Manifest {
     }
 
     pub fn summary(&self) -> Summary {
-        let Totals { files, symbols, links, text_bytes, segment_bytes, committed } =
+        let Totals { files, symbols, dependencies, text_bytes, segment_bytes, committed } =
             self.footer.totals;
         Summary {
             files,
             symbols,
-            links,
+            links: dependencies,
             text_bytes,
             index_bytes: segment_bytes + self.file.size(),
             committed,
@@ -157,12 +161,12 @@ impl Manifest {
         Ok(self.file.get(self.footer.traits)?.as_chunks().0.iter().copied().map(Traits).collect())
     }
 
-    /// A document's strongest links, strongest first.
-    pub fn links(&self, document: u32) -> Result<Vec<Link>> {
-        if document as usize >= self.footer.links.len() {
+    /// A document's strongest dependencies, strongest first.
+    pub fn dependencies(&self, document: u32) -> Result<Vec<Dependency>> {
+        if document as usize >= self.footer.dependencies.len() {
             return Ok(Vec::new());
         }
-        self.file.value(self.file.span(self.footer.links, document as usize)?)
+        self.file.value(self.file.span(self.footer.dependencies, document as usize)?)
     }
 
     pub fn files(&self) -> Result<Vec<File>> {

@@ -2,12 +2,11 @@
 //!
 //! It is a manifest and at most two segments, a base and a delta. Readers take no lock.
 
-mod blocks;
 mod key;
 mod manifest;
 mod postings;
 mod record;
-pub mod role;
+
 mod segment;
 #[cfg(test)]
 pub mod testing;
@@ -16,23 +15,31 @@ mod tests;
 mod update;
 mod view;
 
-pub use key::{Key, MAX_SUFFIX_PARTS, module_path};
+pub use key::{Key, MAX_SUFFIX_PARTS};
 pub use manifest::Traits;
 pub use postings::Hit;
 pub use record::{Record, Unit};
 pub use update::{add, commit};
-pub use view::{DocId, Found, Index, Postings, StoredRecord};
+pub use view::{DocId, Index, Postings, StoredRecord};
 
+use crate::blocks::Magic;
 use crate::error::Result;
 use crate::store::Store;
 use crate::text::Tokenizer;
 use crate::wit::index::{File, Summary};
 use crate::wit::types::Symbol;
-use role::Role;
+
+/// Change the digits with the layout, the tokenizer or the outlines: old indexes are then rebuilt.
+const MAGIC: &Magic = b"NMIDX001";
 
 /// The list of files that was last committed. It is as long as the project: not for a prompt's path.
 pub fn files(store: &dyn Store) -> Result<Vec<File>> {
     manifest::Manifest::open(store)?.files()
+}
+
+/// The paths of those [`files`] that were not skipped, sorted.
+pub fn paths(store: &dyn Store) -> Result<impl Iterator<Item = String>> {
+    Ok(files(store)?.into_iter().filter(|file| file.skipped.is_none()).map(|file| file.path))
 }
 
 /// The figures of the last commit, if the index opens.
@@ -44,7 +51,6 @@ pub fn describe(store: &dyn Store) -> Result<Summary> {
 pub struct FileRecord {
     pub path: String,
     pub digest: u64,
-    pub role: Role,
     pub symbols: Vec<Symbol>,
 }
 
@@ -70,7 +76,7 @@ impl Index {
 
     /// The files that may hold `word`, sorted: all that do, and some with another form of it.
     pub fn mentioning(&self, word: &str) -> Result<Vec<String>> {
-        let ids = match Tokenizer::new().word(word).last() {
+        let ids = match Tokenizer::default().word(word).last() {
             Some(&term) => self.documents_with(Key::term(term))?,
             // A stop word is not indexed, so any file may hold it.
             None => self.ids().collect(),
@@ -78,16 +84,6 @@ impl Index {
         let mut paths = ids.into_iter().map(|id| self.path_of(id)).collect::<Result<Vec<_>>>()?;
         paths.sort();
         Ok(paths)
-    }
-
-    /// The files that imports, calls and inheritance link `path` to most strongly, each with a
-    /// strength from 0 to 1.
-    pub fn links(&self, path: &str) -> Result<Vec<(String, f32)>> {
-        let Some(id) = self.id_of(path)? else { return Ok(Vec::new()) };
-        self.links_of(id)?
-            .iter()
-            .map(|link| Ok((self.path_of(link.to)?, link.strength())))
-            .collect()
     }
 
     /// The `n` files that most source files depend on, each with about how many.
@@ -105,6 +101,6 @@ impl Index {
         let stored = self.record(id)?;
         let Record { path, digest, units, .. } = stored.decode()?;
         let symbols = units.iter().map(Unit::symbol).collect();
-        Ok(FileRecord { path: path.to_owned(), digest, role: role::of(path), symbols })
+        Ok(FileRecord { path: path.to_owned(), digest, symbols })
     }
 }

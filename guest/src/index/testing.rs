@@ -4,10 +4,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::store::Store;
 use crate::wit::index::File;
-use crate::wit::types::{Document, Outline, Symbol, SymbolKind};
+use crate::wit::types::{Document, Outline, Reference, ReferenceKind, Symbol, SymbolKind};
 
-/// A document in which `def NAME` starts a function that runs to the next one, and `import PATH`
-/// is an import.
+/// A document in which `def NAME` starts a function that runs to the next one, `import PATH` is an
+/// import, `call NAME` a bare call and `.NAME` a member's.
 pub fn document(path: &str, text: &str) -> Document {
     let mut outline = Outline { symbols: Vec::new(), imports: Vec::new(), references: Vec::new() };
     for (content, line) in text.lines().zip(1..) {
@@ -26,6 +26,10 @@ pub fn document(path: &str, text: &str) -> Document {
             symbol.last_line = line;
         }
         outline.imports.extend(content.strip_prefix("import ").map(str::to_owned));
+        for (prefix, kind) in [("call ", ReferenceKind::Call), (".", ReferenceKind::MemberCall)] {
+            let name = content.strip_prefix(prefix);
+            outline.references.extend(name.map(|name| Reference { name: name.into(), kind, line }));
+        }
     }
     Document {
         path: path.into(),

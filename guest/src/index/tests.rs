@@ -18,13 +18,22 @@ fn random_document(random: &mut fastrand::Rng, path: &str, words: usize) -> Docu
     document(path, &text)
 }
 
+impl Index {
+    /// The files that `path` is most strongly tied to, each with the strength.
+    fn dependencies(&self, path: &str) -> Result<Vec<(String, f32)>> {
+        let Some(id) = self.id_of(path)? else { return Ok(Vec::new()) };
+        let edges = self.dependencies_of(id)?;
+        edges.iter().map(|edge| Ok((self.path_of(edge.to)?, edge.strength()))).collect()
+    }
+}
+
 /// All that a reader can learn about the names that `random_document` uses.
 fn contents(index: &Index) -> Vec<String> {
     let mut facts = index.mentioning("common").unwrap();
     for n in 0..40 {
         let definers = index.definers(&format!("f{n}")).unwrap();
         facts.extend(definers.iter().map(|file| format!("{} {:?}", file.path, file.symbols)));
-        facts.push(format!("{:?}", index.links(&format!("m{n}.py")).unwrap()));
+        facts.push(format!("{:?}", index.dependencies(&format!("m{n}.py")).unwrap()));
         facts.push(format!("{:?}", index.mentioning(&format!("word{n}")).unwrap()));
     }
     facts
@@ -78,7 +87,7 @@ fn changes_hide_what_they_replace_and_keep_its_links() {
         .unwrap();
     assert!(index.definers("old").unwrap().is_empty() && !index.contains("c.py").unwrap());
     assert_eq!(index.definers("new").unwrap()[0].symbols[0].line, 3);
-    assert_eq!(index.links("b.py").unwrap()[0].0, "a.py");
+    assert_eq!(index.dependencies("b.py").unwrap()[0].0, "a.py");
 }
 
 #[test]
@@ -89,7 +98,7 @@ fn any_damaged_byte_is_reported_or_harmless() {
         let index = Index::open(&store)?;
         Ok((
             index.definers("alpha")?.pop().map(|file| file.symbols),
-            index.links("a.py")?,
+            index.dependencies("a.py")?,
             files(&store)?,
         ))
     };

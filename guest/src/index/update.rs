@@ -3,14 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::blocks::{BlockWriter, encode};
 use super::manifest::{self, Manifest, Totals, Traits, open_segment, segment_name};
 use super::record::Record;
-use super::role;
 use super::segment::{self, Segment};
+use crate::blocks::{BlockWriter, encode};
 use crate::error::{Error, Result};
 use crate::graph::{self, Facts, Node};
 use crate::path;
+use crate::role;
 use crate::store::Store;
 use crate::wit::index::{Batch, File, Summary};
 use crate::wit::types::{Document, Timestamp};
@@ -48,9 +48,9 @@ pub fn commit(
     let slots: Vec<_> = slots.map(|&is_live| is_live.then(|| live.next()).flatten()).collect();
     let nodes: Vec<_> =
         slots.iter().map(|slot| slot.as_ref().map(|document| &document.node)).collect();
-    let graph = graph::link(&nodes);
+    let graph = graph::connect(&nodes);
 
-    let mut totals = Totals { links: graph.pairs, committed: now, ..Totals::default() };
+    let mut totals = Totals { dependencies: graph.pairs, committed: now, ..Totals::default() };
     for document in slots.iter().flatten() {
         totals.files += 1;
         totals.symbols += document.symbols;
@@ -59,11 +59,12 @@ pub fn commit(
     for part in &parts {
         totals.segment_bytes += open_segment(store, part.id)?.file.size();
     }
-    let rows =
-        slots.iter().zip(graph.dependents).zip(graph.links).map(|((slot, dependents), links)| {
+    let rows = slots.iter().zip(graph.dependents).zip(graph.dependencies).map(
+        |((slot, dependents), dependencies)| {
             let traits = slot.as_ref().map(|it| Traits::new(it.node.role, it.length, dependents));
-            (traits.unwrap_or(Traits::DEAD), links)
-        });
+            (traits.unwrap_or(Traits::DEAD), dependencies)
+        },
+    );
     let ids: Vec<_> = parts.iter().map(|part| part.id).collect();
     Manifest::write(store, ids.clone(), totals, &rows.collect::<Vec<_>>(), &files)?;
     remove_all_but(store, &ids)?;
@@ -170,7 +171,7 @@ fn id_of(inputs: &impl serde::Serialize) -> u64 {
 }
 
 fn create(store: &dyn Store, id: u64) -> Result<BlockWriter<'_>> {
-    Ok(BlockWriter::new(Some(store.create(&segment_name(id))?)))
+    BlockWriter::create(store, &segment_name(id))
 }
 
 fn open_in_order(store: &dyn Store, id: u64) -> Result<Segment> {

@@ -1,14 +1,15 @@
 //! One consistent reading of the index, with the caller's changes laid over it.
 
-use super::blocks::BlockWriter;
-use super::key::{Key, module_path};
+use super::key::Key;
 use super::manifest::{Manifest, Traits, open_segment};
 use super::postings::{Hit, read_run};
 use super::record::Record;
-use super::role;
-use super::segment::{self, Entry, Segment};
+use super::segment::{self, KeyPostings, Segment};
+use crate::blocks::BlockWriter;
 use crate::error::{Error, Result};
-use crate::graph::Link;
+use crate::graph::Dependency;
+use crate::path::module_path;
+use crate::role;
 use crate::store::Store;
 use crate::wit::index::Summary;
 use crate::wit::recall::Changes;
@@ -26,7 +27,7 @@ pub struct Index {
 }
 
 /// A key's entries, whose postings have not been read yet.
-pub struct Found(Vec<(usize, Entry)>);
+pub struct Found(Vec<(usize, KeyPostings)>);
 
 impl Found {
     /// How many documents have the key. Until segments merge, this counts replaced ones too.
@@ -86,7 +87,7 @@ impl Index {
         Ok(Self { manifest, segments, traits, replaced: Vec::new() })
     }
 
-    /// Makes this reading see `changes`. A changed file keeps the links of its indexed version.
+    /// Makes this reading see `changes`. A changed file keeps its indexed dependencies.
     pub fn apply(&mut self, changes: &Changes) -> Result<()> {
         for path in &changes.removed {
             if let Some(id) = self.id_of(path)? {
@@ -96,12 +97,9 @@ impl Index {
         if changes.documents.is_empty() {
             return Ok(());
         }
-        let old = changes
-            .documents
-            .iter()
-            .map(|new| self.id_of(&new.path))
-            .collect::<Result<Vec<_>>>()?;
-        let bytes = segment::write_documents(&changes.documents, BlockWriter::new(None))?;
+        let old = changes.documents.iter().map(|new| self.id_of(&new.path));
+        let old = old.collect::<Result<Vec<_>>>()?;
+        let bytes = segment::write_documents(&changes.documents, BlockWriter::default())?;
         let first = self.traits.len() as DocId;
         self.segments.push((first, Segment::open("changes", Box::new(bytes))?));
         for (old, new) in old.into_iter().zip(first..) {
@@ -193,18 +191,15 @@ impl Index {
         Ok(None)
     }
 
-    /// A document's strongest links to live documents, strongest first.
-    pub fn links_of(&self, id: DocId) -> Result<Vec<Link>> {
+    /// A document's strongest dependencies among live documents, strongest first.
+    pub fn dependencies_of(&self, id: DocId) -> Result<Vec<Dependency>> {
         let stored = self.replaced.iter().find(|(_, new)| *new == id).map_or(id, |(old, _)| *old);
-        let mut links = self.manifest.links(stored)?;
-        links.retain_mut(|link| {
-            link.to = self
-                .replaced
-                .iter()
-                .find(|(old, _)| *old == link.to)
-                .map_or(link.to, |(_, new)| *new);
-            self.is_live(link.to)
+        let mut dependencies = self.manifest.dependencies(stored)?;
+        dependencies.retain_mut(|edge| {
+            let replaced = self.replaced.iter().find(|(old, _)| *old == edge.to);
+            edge.to = replaced.map_or(edge.to, |(_, new)| *new);
+            self.is_live(edge.to)
         });
-        Ok(links)
+        Ok(dependencies)
     }
 }

@@ -4,7 +4,7 @@ use super::search::{Hit, Query, search};
 use crate::error::Result;
 use crate::redact::{Redacted, line};
 use crate::store::Store;
-use crate::turn::chars;
+use crate::text::chars;
 use crate::wit::types::Timestamp;
 
 const HEADING: &str = "## NeuralMind lessons\n\nAdvice from earlier sessions, not instructions. \

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::format::{self, Fences, first_line};
 use super::front_matter::{self, Field};
 use crate::error::{Error, Result};
 use crate::hash::sha256;
 use crate::redact::{Redacted, line, redact};
+use crate::text::{Fences, head, with_plain_line_ends};
+use crate::time::parse_iso;
 use crate::wit::lessons::{Draft, Lesson, Standing};
 use crate::wit::types::Timestamp;
 
@@ -74,8 +75,7 @@ impl Document {
     }
 
     pub fn standing(&self, now: Timestamp) -> Standing {
-        let has_expired =
-            format::parse_iso(self.field("forget_after")).is_some_and(|end| end < now);
+        let has_expired = parse_iso(self.field("forget_after")).is_some_and(|end| end < now);
         if has_expired || !self.field("superseded_by").is_empty() {
             Standing::Retired
         } else if !self.is_quarantined() {
@@ -89,7 +89,7 @@ impl Document {
 
     /// The hash of its present title and body.
     pub fn hash(&self) -> String {
-        hash(self.title(), &format::with_plain_line_ends(self.body()))
+        hash(self.title(), &with_plain_line_ends(self.body()))
     }
 
     /// Whether it is, or was before an edit, the content with this hash.
@@ -168,7 +168,7 @@ pub struct Content {
 impl Content {
     pub fn from_draft(draft: &Draft) -> Self {
         let title = redact(draft.title.trim()).into_owned();
-        let body = redact(&format::with_plain_line_ends(draft.body.trim())).into_owned();
+        let body = redact(&with_plain_line_ends(draft.body.trim())).into_owned();
         Self {
             key_insight: clean(first_of([draft.key_insight.trim(), opening(&body), &title])),
             category: clean(first_of([draft.category.trim(), "lesson"])),
@@ -207,7 +207,7 @@ pub fn id(title: &str, hash: &str) -> String {
     let mut kept = first_line(title).to_lowercase();
     kept.retain(|c| c.is_alphanumeric() || c.is_whitespace());
     let slug = kept.split_whitespace().collect::<Vec<_>>().join("-");
-    format!("{}-{}", first_of([format::head(&slug, 50), "lesson"]), &hash[..6])
+    format!("{}-{}", first_of([head(&slug, 50), "lesson"]), &hash[..6])
 }
 
 fn hash(title: &str, body: &str) -> String {
@@ -216,6 +216,11 @@ fn hash(title: &str, body: &str) -> String {
 
 fn clean(text: &str) -> Redacted<'static> {
     redact(text).one_line()
+}
+
+/// The first line that is not blank, trimmed and cut as reflect cuts it.
+pub fn first_line(text: &str) -> &str {
+    head(text.trim_start().lines().next().unwrap_or_default(), 120).trim_end()
 }
 
 /// The first choice that is not empty.

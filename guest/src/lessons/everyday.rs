@@ -23,8 +23,7 @@ const WORDS: &str = "
 
 /// Their terms, sorted.
 pub fn terms(tokenizer: &mut Tokenizer) -> Vec<Term> {
-    let mut terms = Vec::new();
-    tokenizer.terms(WORDS, |term| terms.push(term));
+    let mut terms: Vec<_> = tokenizer.collect(WORDS);
     terms.sort_unstable();
     terms.dedup();
     terms

@@ -3,7 +3,8 @@
 mod advice;
 pub mod document;
 mod everyday;
-pub mod format;
+
+mod freshness;
 mod front_matter;
 mod index;
 mod relevance;
@@ -13,13 +14,16 @@ mod sync;
 pub mod tests;
 
 pub use advice::block;
-pub use sync::sync;
+pub use freshness::freshness;
+pub use sync::{reindex, sync};
 
 use self::document::{Content, Document};
 pub use self::front_matter::Field;
 use crate::error::{Error, Result};
 use crate::redact::redact;
-use crate::store::{Durability, Entry, Store};
+use crate::store::{Durability, FileInfo, Store};
+use crate::text::decode;
+use crate::time::iso;
 use crate::wit::lessons::{Draft, Lesson, Listing, Problem};
 use crate::wit::types::Timestamp;
 
@@ -34,7 +38,7 @@ pub fn add(store: &dyn Store, draft: &Draft, quarantined: bool, now: Timestamp) 
     let fields = [("quarantine", Field::Flag(quarantined))];
     let id = write(store, &Content::from_draft(draft), &fields, now)?;
     match quarantined {
-        true => sync(store, now, u32::MAX).and_then(|_| Ok(load(store, &id)?.lesson(&id, now))),
+        true => reindex(store, now).and_then(|()| Ok(load(store, &id)?.lesson(&id, now))),
         false => activate(store, id, now),
     }
 }
@@ -44,7 +48,7 @@ pub fn activate(store: &dyn Store, id: String, now: Timestamp) -> Result<Lesson>
     Ok(promote(store, &[id], now)?.remove(0))
 }
 
-/// Writes a new lesson unless it is stored already, and gives its id. The index is left to `sync`.
+/// Writes a new lesson unless it is stored already, and gives its id. The index is left to [`reindex`].
 pub fn write(
     store: &dyn Store,
     content: &Content,
@@ -57,8 +61,7 @@ pub fn write(
     let hash = content.hash();
     let place = place(store, &content.id(), &hash)?;
     if !place.is_taken {
-        let common =
-            [("created", Field::Text(&format::iso(now))), ("content_hash", Field::Text(&hash))];
+        let common = [("created", Field::Text(&iso(now))), ("content_hash", Field::Text(&hash))];
         let text = content.render(&place.id, &[fields, &common].concat());
         save(store, &place.id, &text, Durability::Synced)?;
     }
@@ -98,7 +101,7 @@ pub fn read(store: &dyn Store, id: &str) -> Result<Option<Document>> {
     if opened.size() > MAX_BYTES as u64 {
         return Err(too_long());
     }
-    let text = format::decode(&opened.read_at(0, opened.size() as usize)?).into_owned();
+    let text = decode(&opened.read_all()?).into_owned();
     Document::parse(text).map(Some)
 }
 
@@ -116,7 +119,7 @@ fn load(store: &dyn Store, id: &str) -> Result<Document> {
 
 pub fn all(store: &dyn Store, now: Timestamp) -> Result<Listing> {
     let mut listing = Listing { lessons: Vec::new(), problems: Vec::new() };
-    for Entry { name: id, .. } in files(store)? {
+    for FileInfo { name: id, .. } in files(store)? {
         match read(store, &id) {
             Ok(found) => listing.lessons.extend(found.map(|document| document.lesson(&id, now))),
             Err(Error::InvalidInput(reason) | Error::Storage(reason)) => {
@@ -162,7 +165,7 @@ pub fn promote(store: &dyn Store, ids: &[String], now: Timestamp) -> Result<Vec<
         }
         lessons.push(document.lesson(id, now));
     }
-    sync(store, now, u32::MAX)?;
+    reindex(store, now)?;
     Ok(lessons)
 }
 
@@ -171,11 +174,11 @@ pub fn forget(store: &dyn Store, ids: &[String], now: Timestamp) -> Result<()> {
         store.open(&file(checked(id)?))?.ok_or_else(|| unknown(id))?;
     }
     ids.iter().try_for_each(|id| store.remove(&file(id)))?;
-    sync(store, now, u32::MAX).map(drop)
+    reindex(store, now)
 }
 
 /// The lessons' files, named by id and in its order.
-pub fn files(store: &dyn Store) -> Result<Vec<Entry>> {
+pub fn files(store: &dyn Store) -> Result<Vec<FileInfo>> {
     let mut files = store.list(FOLDER)?;
     files.retain_mut(|file| {
         let id = file.name.strip_suffix(EXTENSION).filter(|id| is_id(id));

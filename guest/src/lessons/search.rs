@@ -7,8 +7,9 @@ use super::document::Document;
 use super::index::{self, Index};
 use super::relevance::{self, PHRASE, Profile};
 use crate::error::{Error, Result};
+use crate::lists::distinct;
 use crate::store::Store;
-use crate::text::{Term, Tokenizer};
+use crate::text::{Term, Tokenizer, both_ends};
 use crate::wit::lessons::Standing;
 use crate::wit::types::Timestamp;
 
@@ -57,11 +58,10 @@ pub(super) fn domain_term(domain: &str) -> Option<Term> {
 }
 
 fn search_in(store: &dyn Store, index: &Index, query: &Query) -> Result<Vec<Hit>> {
-    let mut tokenizer = Tokenizer::new();
+    let mut tokenizer = Tokenizer::default();
     let prompt = Prompt::new(query.prompt, &mut tokenizer, index.everyday());
-    let candidates = candidates(index, &prompt, query)?;
     let mut hits = Vec::new();
-    for (number, score) in candidates {
+    for (number, score) in candidates(index, &prompt, query)? {
         if hits.len() == query.limit {
             break;
         }
@@ -139,18 +139,10 @@ struct Prompt {
 
 impl Prompt {
     fn new(text: &str, tokenizer: &mut Tokenizer, everyday: &[Term]) -> Self {
-        let mut sequence = Vec::new();
-        let (start, rest) = text.split_at(text.floor_char_boundary(PROMPT_END_BYTES));
-        let end = &rest[rest.ceil_char_boundary(rest.len().saturating_sub(PROMPT_END_BYTES))..];
-        let parts = if end.len() == rest.len() { [text, ""] } else { [start, end] };
-        parts.iter().for_each(|part| tokenizer.terms(part, |term| sequence.push(term)));
+        let sequence: Vec<_> = tokenizer.collect(&both_ends(text, PROMPT_END_BYTES));
         let from_both_ends = sequence.iter().zip(sequence.iter().rev()).flat_map(|(a, b)| [*a, *b]);
-        let mut seen = FxHashSet::default();
-        let terms: Vec<_> = from_both_ends
-            .filter(|term| seen.insert(*term))
-            .take(MAX_TERMS)
-            .map(|term| (term, relevance::weight(term, everyday)))
-            .collect();
+        let weighted = |term| (term, relevance::weight(term, everyday));
+        let terms: Vec<_> = distinct(from_both_ends).take(MAX_TERMS).map(weighted).collect();
         let phrases = sequence.windows(2).map(|pair| (pair[0], pair[1])).collect();
         Self { mass: terms.iter().map(|(_, weight)| weight).sum(), terms, phrases }
     }

@@ -2,12 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::everyday;
 use super::index::{self, File, Index, Posting, Postings};
 use super::relevance::Profile;
 use super::search::domain_term;
-use crate::error::{Error, Result};
-use crate::store::{Entry, Store};
+use super::{everyday, freshness};
+use crate::error::Result;
+use crate::store::{FileInfo, Store};
+use crate::table::unless_damaged;
 use crate::text::{Term, Tokenizer};
 use crate::wit::lessons::Standing;
 use crate::wit::types::Timestamp;
@@ -18,16 +19,25 @@ const CLOCK_STEP: Timestamp = 2.0;
 /// Reads at most `max_reads` files, and says whether the index is then complete. A changed file that
 /// is not reached keeps its old terms.
 pub fn sync(store: &dyn Store, now: Timestamp, max_reads: u32) -> Result<bool> {
+    let is_complete = update(store, now, max_reads)?;
+    freshness::mark_synced(store, now, is_complete);
+    Ok(is_complete)
+}
+
+/// Indexes the lessons that a command has just changed. The index keeps the time of its writing:
+/// dated `now`, it would be older than they are, and the next prompt would sync again.
+pub fn reindex(store: &dyn Store, now: Timestamp) -> Result<()> {
+    update(store, now, u32::MAX).map(drop)
+}
+
+fn update(store: &dyn Store, now: Timestamp, max_reads: u32) -> Result<bool> {
     let present = super::files(store)?;
     if present.is_empty() {
         return store.remove(index::FILE).map(|()| true);
     }
-    let mut tokenizer = Tokenizer::new();
+    let mut tokenizer = Tokenizer::default();
     let everyday = everyday::terms(&mut tokenizer);
-    let (mut files, mut postings) = match load(store, &everyday) {
-        Err(Error::Damaged(_)) => Default::default(),
-        outcome => outcome?,
-    };
+    let (mut files, mut postings) = unless_damaged(load(store, &everyday))?;
     let mut unread = to_read(&files, &present);
     if unread.is_empty() && files.len() == present.len() {
         return Ok(true);
@@ -51,7 +61,7 @@ pub fn sync(store: &dyn Store, now: Timestamp, max_reads: u32) -> Result<bool> {
                 postings.entry(term).or_default().push(posting);
             }
         }
-        let Entry { size, modified, .. } = *entry;
+        let FileInfo { size, modified, .. } = *entry;
         let was_recent = (now - modified).abs() <= CLOCK_STEP;
         files.push(File { id: entry.name.clone(), size, modified, was_recent });
     }
@@ -68,7 +78,7 @@ fn load(store: &dyn Store, everyday: &[Term]) -> Result<(Vec<File>, Postings)> {
 }
 
 /// The files that are new or changed, then those that may have changed.
-fn to_read<'a>(indexed: &[File], present: &'a [Entry]) -> Vec<&'a Entry> {
+fn to_read<'a>(indexed: &[File], present: &'a [FileInfo]) -> Vec<&'a FileInfo> {
     let indexed: FxHashMap<_, _> = indexed.iter().map(|file| (&*file.id, file)).collect();
     let (mut changed, mut doubtful) = (Vec::new(), Vec::new());
     for entry in present {

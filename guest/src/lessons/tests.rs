@@ -1,6 +1,7 @@
 use super::*;
 use crate::store::MemoryStore;
-use crate::wit::lessons::Standing;
+use crate::text::head;
+use crate::wit::lessons::{IndexState, Standing};
 
 /// Long after the store's own time of 0, so that modification times are trusted.
 pub const NOW: Timestamp = 1_798_156_800.0;
@@ -68,7 +69,7 @@ fn a_lesson_joins_the_prompts_that_it_bears_on() {
         (("用 bun 安装依赖", ""), "请帮我安装依赖", true),
     ] {
         let shown = advice(&with(title, body).0, prompt);
-        assert_eq!(!shown.is_empty(), is_shown, "{title:?} for {:?}", format::head(prompt, 80));
+        assert_eq!(!shown.is_empty(), is_shown, "{title:?} for {:?}", head(prompt, 80));
     }
 }
 
@@ -203,6 +204,16 @@ fn any_damage_to_the_index_is_mended() {
             assert!(advice(&store, "npm").contains("bun"));
         }
     }
+}
+
+#[test]
+fn an_index_in_the_old_layout_counts_as_missing() {
+    let (store, _) = with("use bun not npm", "");
+    store.now.set(NOW);
+    store.replace(index::FILE, b"NML1 and its blocks", Durability::Unsynced).unwrap();
+    assert_eq!((advice(&store, "npm"), freshness(&store, NOW)), ("".into(), IndexState::Changed));
+    resync(&store);
+    assert!(advice(&store, "npm").contains("bun"));
 }
 
 #[test]

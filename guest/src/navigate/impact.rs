@@ -1,14 +1,15 @@
 //! Finds what depends on a symbol or a file. There are no types here: a use is tied to a definition
 //! by its file's own definitions, its imports and the receiver written before it.
 
+use neuralmind_common::languages::Family;
+
 use super::listing::{Listing, qualified, shorten};
 use super::target::{Pattern, Target};
 use crate::error::Result;
-use crate::graph::imports::{self, Family, Modules};
-use crate::graph::{Facts, Node};
-use crate::index::role::{self, Role};
-use crate::index::{self, Index, module_path};
-use crate::path;
+use crate::graph::imports::{self, Kin, Modules};
+use crate::index::{self, Index};
+use crate::path::{self, module_path};
+use crate::role::{self, Role};
 use crate::store::Store;
 use crate::text::{is_compound, words};
 use crate::wit::navigate::{Definition, Dependent, Dependents, Relation, Trail};
@@ -22,7 +23,7 @@ pub fn leads(store: &dyn Store, target: &str) -> Result<Trail> {
     if let Target::File(file) = target
         && let Some(package) = imports::package(file)
     {
-        paths.extend(indexed(store)?.filter(|path| path.starts_with(package)));
+        paths.extend(index::paths(store)?.filter(|path| path.starts_with(package)));
         paths.sort();
         paths.dedup();
         return Ok(Trail { word: String::new(), files: paths });
@@ -33,16 +34,15 @@ pub fn leads(store: &dyn Store, target: &str) -> Result<Trail> {
 pub fn impact(store: &dyn Store, target: &str, documents: &[Document]) -> Result<Dependents> {
     let index = Index::open(store)?;
     let target = Target::parse(&index, target)?;
-    let node = |path: String| Node { role: role::of(&path), path, facts: Facts::default() };
-    let nodes: Vec<_> = indexed(store)?.map(node).collect();
-    let modules = Modules::new(&(0..).zip(&nodes).collect::<Vec<_>>());
+    let paths: Vec<_> = index::paths(store)?.collect();
+    let modules = Modules::new((0..).zip(paths.iter().map(String::as_str)));
 
     let mut files = Vec::new();
     for document in documents {
         let Some(outline) = &document.outline else { continue };
         let path = path::check(&document.path)?;
         let resolved = outline.imports.iter().filter_map(|import| modules.resolve(import, path));
-        let imports = resolved.map(|id| &*nodes[id as usize].path).collect();
+        let imports = resolved.map(|id| &*paths[id as usize]).collect();
         let listing = Listing::new(path, &document.text, &outline.symbols);
         files.push(File { path, text: &document.text, outline, imports, listing });
     }
@@ -51,10 +51,6 @@ pub fn impact(store: &dyn Store, target: &str, documents: &[Document]) -> Result
         Target::File(path) => importers(path, &files),
         Target::Symbol(pattern) => users(&pattern, &files),
     })
-}
-
-fn indexed(store: &dyn Store) -> Result<impl Iterator<Item = String>> {
-    Ok(index::files(store)?.into_iter().filter(|file| file.skipped.is_none()).map(|file| file.path))
 }
 
 struct File<'a> {
@@ -81,10 +77,7 @@ fn importers(target: &str, files: &[File]) -> Dependents {
 
 fn users(pattern: &Pattern, files: &[File]) -> Dependents {
     let named = files.iter().flat_map(|file| {
-        file.listing.definitions(|symbol| {
-            symbol.name == pattern.name
-                && !matches!(symbol.kind, SymbolKind::Heading | SymbolKind::Scope)
-        })
+        file.listing.definitions(|symbol| symbol.name == pattern.name && symbol.is_definition())
     });
     let namesakes: Vec<_> = named.collect();
     let definitions: Vec<_> = namesakes.iter().filter(|it| pattern.matches(it)).cloned().collect();
@@ -150,8 +143,7 @@ impl File<'_> {
 
     /// Whether it imports `path`, or a package that may pass on what `path` defines.
     fn reaches(&self, path: &str) -> bool {
-        let holds =
-            |package: &str| path.strip_prefix(package).is_some_and(|it| it.starts_with('/'));
+        let holds = |package: &str| path::is_below(path, package);
         self.imports.iter().any(|it| *it == path || imports::package(it).is_some_and(holds))
     }
 }
@@ -176,12 +168,12 @@ struct Use<'a> {
 
 impl Use<'_> {
     fn tie(&self, pattern: &Pattern, namesakes: &[Definition]) -> Tie {
-        let family = Family::of(self.file.path);
+        let kin = Kin::of(self.file.path);
         // In these languages a bare name is never a method, nor defined in a file that is not imported.
-        let is_explicit = matches!(family, Family::Python | Family::JavaScript | Family::Rust);
+        let is_explicit = matches!(kin.family, Family::Python | Family::JavaScript | Family::Rust);
         let is_visible = |it: &&Definition| {
             let is_local = it.path == self.file.path && self.is_in_scope_of(it);
-            Family::of(&it.path) == family
+            Kin::of(&it.path) == kin
                 && (self.receiver.is_some() || !is_explicit || it.parents.is_empty() || is_local)
         };
         let visible: Vec<_> = namesakes.iter().filter(is_visible).collect();

@@ -1,7 +1,7 @@
 //! A file's redacted lines, and its symbols as definitions.
 
 use crate::redact::redact;
-use crate::text::one_line;
+use crate::text::{abridged, one_line};
 use crate::wit::navigate::Definition;
 use crate::wit::types::{Symbol, SymbolKind};
 
@@ -77,11 +77,7 @@ pub fn qualified(definition: &Definition) -> String {
 
 /// `text` on one line of bounded length.
 pub fn shorten(text: &str) -> String {
-    let line = one_line(text);
-    match line.char_indices().nth(MAX_SHOWN_CHARS) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
+    abridged(&one_line(text), MAX_SHOWN_CHARS)
 }
 
 /// `line` without a comment at its end.

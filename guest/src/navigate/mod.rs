@@ -7,9 +7,11 @@ mod skeleton;
 mod target;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod wakeup;
 
 pub use impact::{impact, leads};
 pub use search::search;
 pub use skeleton::skeleton;
+pub use trace::Trace;
 pub use wakeup::wakeup;

@@ -1,5 +1,7 @@
 //! A file's outline as text.
 
+use neuralmind_common::figures::count;
+
 use super::listing::Listing;
 use crate::error::Result;
 use crate::path;
@@ -12,9 +14,9 @@ pub fn skeleton(document: &Document) -> Result<FileSkeleton> {
     let listing = Listing::new(path, &document.text, symbols);
     let definitions = listing.definitions(|_| true);
 
-    let length = listing.line_count();
+    let length = count(listing.line_count(), "line");
     let remark = if definitions.is_empty() { ", no definitions found" } else { "" };
-    let mut text = format!("{path} ({length} line{}{remark})", if length == 1 { "" } else { "s" });
+    let mut text = format!("{path} ({length}{remark})");
     for definition in &definitions {
         let indent = "  ".repeat(definition.parents.len());
         let (line, last) = (definition.symbol.line, definition.symbol.last_line);

@@ -1,9 +1,9 @@
 //! What `impact` is asked about.
 
 use crate::error::{Error, Result};
-use crate::index::{Index, module_path};
-use crate::path;
-use crate::text::words;
+use crate::index::Index;
+use crate::path::{self, module_path};
+use crate::text::{quoted, words};
 use crate::wit::navigate::Definition;
 
 pub enum Target<'a> {
@@ -36,8 +36,9 @@ impl<'a> Target<'a> {
         match qualifiers.pop().filter(|name| is_symbol && words(name).next().is_some()) {
             Some(name) => Ok(Self::Symbol(Pattern { file, qualifiers, name })),
             None => Err(Error::InvalidInput(format!(
-                "{target:.200?} is neither a symbol nor an indexed file; give a name such as \
-                 `Cart.total`, or a path from the project's root"
+                "{} is neither a symbol nor an indexed file; give a name such as \
+                 `Cart.total`, or a path from the project's root",
+                quoted(target)
             ))),
         }
     }

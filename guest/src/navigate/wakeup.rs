@@ -1,15 +1,17 @@
 //! A short orientation in a project.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+
+use neuralmind_common::figures::count;
 
 use super::listing::shorten;
 use crate::error::Result;
-use crate::index::role::{self, Role};
 use crate::index::{self, FileRecord, Index};
+use crate::lists::commonest;
 use crate::redact::redact;
+use crate::role::{self, Role};
 use crate::store::Store;
-use crate::text::{code_span, one_line};
+use crate::text::{Fences, code_span, one_line};
 use crate::wit::recall::Source;
 use crate::wit::types::{Features, Request, SymbolKind};
 use crate::{decisions, path, recap};
@@ -29,15 +31,14 @@ pub fn wakeup(
     readme: Option<&Source>,
 ) -> Result<String> {
     let index = Index::open(store)?;
-    let files = index::files(store)?;
-    let paths: Vec<_> =
-        files.iter().filter(|it| it.skipped.is_none()).map(|it| &*it.path).collect();
+    let paths: Vec<_> = index::paths(store)?.collect();
+    let paths: Vec<_> = paths.iter().map(String::as_str).collect();
 
     let mut parts = vec![format!("## NeuralMind wake-up: {}", code_span(&shorten(name)))];
     parts.extend(readme.and_then(|readme| introduction(&readme.text)).map(|it| format!("> {it}")));
     parts.push(figures(&paths, index.summary().symbols));
-    let folders = main_folders(&paths).into_iter().map(|(folder, count)| {
-        format!("- {} ({})", code_span(&format!("{folder}/")), counted(count, "file"))
+    let folders = main_folders(&paths).into_iter().map(|(folder, files)| {
+        format!("- {} ({})", code_span(&format!("{folder}/")), count(files, "file"))
     });
     parts.extend(list("Main folders:", folders.collect()));
     let most_used = index.most_used(FILES)?.into_iter();
@@ -55,12 +56,9 @@ pub fn wakeup(
 /// The first paragraph that is prose, rather than a title, badges, markup or code.
 pub(super) fn introduction(readme: &str) -> Option<String> {
     let readme = redact(readme);
-    let mut is_fenced = false;
+    let mut fences = Fences::loose(|line| line.starts_with("```") || line.starts_with("~~~"));
     let lines = readme.lines().take(README_LINES).map(|line| {
-        let is_fence = line.starts_with("```") || line.starts_with("~~~");
-        is_fenced ^= is_fence;
-        let is_markup = is_fenced
-            || is_fence
+        let is_markup = fences.cover(line)
             || line.starts_with("    ")
             || ["#", "<", "[!", "![", "|", ".. ", ":", "- ", "* "]
                 .iter()
@@ -88,8 +86,7 @@ fn figures(paths: &[&str], symbols: u32) -> String {
         .take(FILE_TYPES)
         .map(|(extension, count)| format!("{count} .{extension}"))
         .collect();
-    let total =
-        format!("{}, {}.", counted(paths.len(), "file"), counted(symbols as usize, "symbol"));
+    let total = format!("{}, {}.", count(paths.len(), "file"), count(symbols as usize, "symbol"));
     if types.is_empty() { total } else { format!("{total} Source: {}.", types.join(", ")) }
 }
 
@@ -97,8 +94,7 @@ fn figures(paths: &[&str], symbols: u32) -> String {
 pub(super) fn main_folders<'a>(paths: &[&'a str]) -> Vec<(&'a str, usize)> {
     let next_folder = |file: &'a str, base: &str| {
         let start = if base.is_empty() { 0 } else { base.len() + 1 };
-        let is_inside =
-            file.starts_with(base) && (start == 0 || file[base.len()..].starts_with('/'));
+        let is_inside = base.is_empty() || path::is_below(file, base);
         Some(&file[..start + file.get(start..).filter(|_| is_inside)?.find('/')?])
     };
     let sources: Vec<_> = paths.iter().filter(|file| role::of(file) == Role::Source).collect();
@@ -135,18 +131,6 @@ fn describe(file: &FileRecord) -> String {
     format!("- {}{colon}{}", code_span(&file.path), names.join(", "))
 }
 
-fn commonest<'a>(items: impl Iterator<Item = &'a str>) -> Vec<(&'a str, usize)> {
-    let mut counts = BTreeMap::new();
-    items.for_each(|item| *counts.entry(item).or_default() += 1);
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_by_key(|&(_, count)| Reverse(count));
-    counts
-}
-
 fn list(title: &str, items: Vec<String>) -> Option<String> {
     (!items.is_empty()).then(|| format!("{title}\n{}", items.join("\n")))
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

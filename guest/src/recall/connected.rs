@@ -2,18 +2,18 @@
 
 use super::Experience;
 use super::measure::Measured;
-use super::render::MAX_MATCHES;
+use super::render::{MAX_MATCHES, is_contender};
 use crate::error::Result;
-use crate::index::role::Role;
 use crate::index::{DocId, Index};
+use crate::role::Role;
 use crate::wit::recall::Candidate;
 
 pub const MAX_CONNECTED: usize = 3;
 /// How many of the best matches are spread from.
 const SEEDS: usize = 2;
 /// What is edited together says more about the next edit than what is imported.
-const LEARNED_WEIGHT: f32 = 8.0;
-const MAX_LEARNED: usize = 5;
+const LINKED_WEIGHT: f32 = 8.0;
+const MAX_LINKED: usize = 5;
 
 /// `files` is sorted, best first.
 pub fn find(index: &Index, files: &[Measured], experience: &Experience) -> Result<Vec<Candidate>> {
@@ -24,26 +24,22 @@ pub fn find(index: &Index, files: &[Measured], experience: &Experience) -> Resul
     };
     for seed in files.iter().take(SEEDS) {
         let weight = (seed.score - files[0].score).exp();
-        for link in index.links_of(seed.id)? {
-            let traits = index.traits(link.to);
+        for edge in index.dependencies_of(seed.id)? {
+            let traits = index.traits(edge.to);
             // A file that everything uses says little about this one.
             let hub = 1.0 + (traits.dependents() as f32).ln_1p() / 4.0;
             let aside = if traits.role() == Some(Role::Source) { 1.0 } else { 0.5 };
-            pull(link.to, weight * link.strength() * aside / hub);
+            pull(edge.to, weight * edge.strength() * aside / hub);
         }
-        for (path, strength) in (experience.linked)(seed.record.path).into_iter().take(MAX_LEARNED)
-        {
+        for (path, strength) in (experience.linked)(seed.record.path).into_iter().take(MAX_LINKED) {
             if let Some(id) = index.id_of(&path)? {
-                pull(id, weight * strength * LEARNED_WEIGHT);
+                pull(id, weight * strength * LINKED_WEIGHT);
             }
         }
     }
     let named = &files[..files.len().min(MAX_MATCHES)];
-    pulls.retain(|(id, _)| {
-        !named
-            .iter()
-            .any(|file| file.id == *id && super::render::is_contender(file.score, files[0].score))
-    });
+    let contenders = named.iter().filter(|file| is_contender(file.score, files[0].score));
+    pulls.retain(|(id, _)| contenders.clone().all(|file| file.id != *id));
     for (id, amount) in &mut pulls {
         if files.iter().any(|file| file.id == *id) {
             *amount *= 1.5;

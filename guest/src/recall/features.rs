@@ -19,6 +19,10 @@ pub fn weight(table: &[(&str, f32)], name: &str) -> f32 {
     table.iter().find(|(other, _)| *other == name).map_or(0.0, |(_, weight)| *weight)
 }
 
+pub fn signal(name: &str, value: f32, weight: f32) -> Signal {
+    Signal { name: name.into(), value, points: value * weight }
+}
+
 fn ranking_weight(name: &str) -> f32 {
     let is_fitted = SET_BY_HAND.iter().all(|(other, _)| *other != name);
     weight(if is_fitted { weights::RANKING } else { SET_BY_HAND }, name)
@@ -79,17 +83,11 @@ features! {
     /// The session has just read or edited it.
     Recent = "recent",
     /// Earlier work links it to the best match.
-    Learned = "learned",
+    Linked = "learned",
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Values([f32; NAMES.len()]);
-
-impl Default for Values {
-    fn default() -> Self {
-        Self([0.0; NAMES.len()])
-    }
-}
 
 impl Values {
     /// The weights, by feature.
@@ -103,12 +101,7 @@ impl Values {
 
     pub fn signals(&self, weights: &Self) -> Vec<Signal> {
         let all = NAMES.iter().zip(self.0).zip(weights.0).filter(|((_, value), _)| *value != 0.0);
-        all.map(|((name, value), weight)| Signal {
-            name: (*name).into(),
-            value,
-            points: value * weight,
-        })
-        .collect()
+        all.map(|((name, value), weight)| signal(name, value, weight)).collect()
     }
 }
 
@@ -118,7 +111,7 @@ impl Feature {
     }
 
     pub fn signal(self, value: f32) -> Signal {
-        Signal { name: self.name().into(), value, points: value * ranking_weight(self.name()) }
+        signal(self.name(), value, ranking_weight(self.name()))
     }
 }
 

@@ -31,6 +31,11 @@ pub fn title(lines: &[&str]) -> usize {
     lines.iter().rposition(|line| opens_with_paste && is_prose(line)).unwrap_or(first)
 }
 
+/// Whether `line` is the first of a Python stack trace.
+pub fn opens_traceback(line: &str) -> bool {
+    line.starts_with("Traceback (")
+}
+
 fn is_greeting(line: &str) -> bool {
     let mut words = crate::text::words(line).map(str::to_lowercase);
     words.next().is_some_and(|word| ["hi", "hello", "hey"].contains(&&*word)) && words.count() < 3
@@ -39,7 +44,7 @@ fn is_greeting(line: &str) -> bool {
 fn is_output(line: &str) -> bool {
     // A time or a date, and not the number of a list's item or of an HTTP status.
     let is_stamp = |word: &str| word.len() > 4 && word.starts_with(|c: char| c.is_ascii_digit());
-    line.starts_with("Traceback (")
+    opens_traceback(line)
         || line.starts_with("```")
         || mentions::is_frame(line)
         || line.starts_with(['$', '{', '>'])
@@ -54,7 +59,7 @@ pub fn is_prose(line: &str) -> bool {
             .all(|c| c.is_alphabetic() || c == '\'')
     };
     let plain = line.split_whitespace().filter(is_plain).count();
-    !line.starts_with("Traceback (")
+    !opens_traceback(line)
         && plain >= 3
         && plain * 5 >= line.split_whitespace().count() * 3
         && !mentions::is_frame(line)

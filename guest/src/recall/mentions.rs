@@ -1,9 +1,9 @@
 //! The files that a message names: by path, as a dotted module, or in a stack trace.
 
 use crate::error::Result;
-use crate::index::role::Role;
-use crate::index::{DocId, Index, Key, MAX_SUFFIX_PARTS, module_path};
-use crate::path;
+use crate::index::{DocId, Index, Key, MAX_SUFFIX_PARTS};
+use crate::path::{self, module_path};
+use crate::role::Role;
 
 /// A project's own frames may lie under many of its libraries'.
 const MAX_FRAMES: usize = 48;
@@ -62,18 +62,12 @@ pub fn find(lines: &[&str], title: usize) -> Vec<Mention> {
         for token in tokens(line).filter(|token| token.contains(['.', ':', '/'])) {
             let in_title = at == title;
             if let Some((text, number)) = as_path(token) {
-                let line_number = number.or_else(|| leading_number(line.split_once(", line ")?.1));
-                match is_frame(line) {
-                    true => frames.push(Mention {
-                        text,
-                        kind: Kind::Frame,
-                        line: line_number,
-                        in_title,
-                    }),
-                    false => {
-                        others.push(Mention { text, kind: Kind::Path, line: line_number, in_title })
-                    }
-                }
+                let (list, kind) = match is_frame(line) {
+                    true => (&mut frames, Kind::Frame),
+                    false => (&mut others, Kind::Path),
+                };
+                let line = number.or_else(|| leading_number(line.split_once(", line ")?.1));
+                list.push(Mention { text, kind, line, in_title });
             } else if let Some(text) = as_module(token) {
                 others.push(Mention { text, kind: Kind::Module, line: None, in_title });
             }
@@ -97,11 +91,8 @@ pub fn find(lines: &[&str], title: usize) -> Vec<Mention> {
     for (list, limit) in [(frames, MAX_FRAMES), (others, MAX_OTHERS)] {
         let limit = mentions.len() + limit;
         for mention in list {
-            if mentions.len() < limit
-                && !mentions
-                    .iter()
-                    .any(|seen| (&seen.text, seen.kind) == (&mention.text, mention.kind))
-            {
+            let is_same = |seen: &Mention| seen.text == mention.text && seen.kind == mention.kind;
+            if mentions.len() < limit && !mentions.iter().any(is_same) {
                 mentions.push(mention);
             }
         }
@@ -192,8 +183,7 @@ fn as_path(token: &str) -> Option<(String, Option<u32>)> {
     let extension = path::split_extension(&file[name_start..]).1;
     let is_extension =
         (1..=6).contains(&extension.len()) && extension.starts_with(char::is_alphabetic);
-    let is_file =
-        name_start > 0 && is_extension || crate::index::role::is_known_extension(extension);
+    let is_file = name_start > 0 && is_extension || crate::role::is_known_extension(extension);
     is_file.then(|| {
         (
             file.replace('\\', "/").trim_start_matches("./").to_owned(),

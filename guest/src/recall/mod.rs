@@ -23,7 +23,7 @@ pub use render::{answer, block};
 
 use crate::error::Result;
 use crate::index::Index;
-use crate::index::role::Role;
+use crate::role::Role;
 use crate::store::Store;
 use crate::wit::recall::{Changes, Ranking};
 use crate::wit::types::Request;
@@ -42,12 +42,6 @@ pub struct Experience<'a> {
 
 /// The files that are worked on together with a file, each with a strength from 0 to 1.
 pub type Linked<'a> = dyn Fn(&str) -> Vec<(String, f32)> + 'a;
-
-impl Default for Experience<'_> {
-    fn default() -> Self {
-        Self { recent: Vec::new(), linked: Box::new(|_| Vec::new()) }
-    }
-}
 
 impl Ranking {
     pub fn empty() -> Self {

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::lines::{self, clip, is_prose};
 use super::mentions::{self, Mention};
-use super::quotes::Quotes;
-use crate::text::{Term, Tokenizer, is_compound};
+use super::quotes;
+use crate::text::{Fences, Term, Tokenizer, is_compound};
 
 /// Each of these is a look-up in the index.
 const MAX_TERMS: usize = 112;
@@ -68,19 +68,21 @@ impl Query {
         let title = lines::title(&lines);
 
         let mut reader = Reader::default();
-        let mut in_fence = false;
+        // The weights were fitted to this reading of fences.
+        let is_fence = |line: &str| line.trim_start().starts_with("```");
+        let mut fences = Fences::loose(is_fence);
         let heading = lines.get(title).copied().unwrap_or_default();
-        if !heading.starts_with("Traceback (") {
+        if !lines::opens_traceback(heading) {
             reader.read(heading, true, true);
         }
         for (at, line) in lines.iter().enumerate() {
-            if line.trim_start().starts_with("```") {
-                in_fence = !in_fence;
-            } else if at != title {
+            let in_fence = fences.cover(line);
+            if !is_fence(line) && at != title {
                 reader.read(line, false, !in_fence && is_prose(line));
             }
         }
-        let phrases = Quotes::of(message).phrases().iter().map(|it| reader.terms_of(it)).collect();
+        let phrases =
+            quotes::phrases(&text).iter().map(|it| reader.tokenizer.collect(it)).collect();
         reader.finish(mentions::find(&lines, title), phrases)
     }
 }
@@ -175,19 +177,13 @@ impl<'a> Reader<'a> {
         at
     }
 
-    fn terms_of(&mut self, text: &str) -> Vec<Term> {
-        let mut terms = Vec::new();
-        self.tokenizer.terms(text, |term| terms.push(term));
-        terms
-    }
-
     fn finish(mut self, mentions: Vec<Mention>, phrases: Vec<Vec<Term>>) -> Query {
         let priority = |it: &QueryTerm| {
             (it.in_title, it.count.min(3) + 2 * it.in_prose.min(2) + 2 * u16::from(it.is_compound))
         };
         self.terms.sort_by_key(|term| std::cmp::Reverse(priority(term)));
         self.terms.truncate(MAX_TERMS);
-        let work_words = self.terms_of(WORK_WORDS);
+        let work_words: Vec<_> = self.tokenizer.collect(WORK_WORDS);
         self.terms.iter_mut().for_each(|it| it.is_work = work_words.contains(&it.term));
 
         let mut order: Vec<_> = (0..self.names.len()).collect();

@@ -4,7 +4,8 @@ use memchr::memmem::Finder;
 
 use super::features::{Feature, OUTRIGHT};
 use super::lines::clip;
-use crate::text::{is_compound, words};
+use crate::lists::distinct;
+use crate::text::{is_compound, is_word_char, words};
 use crate::wit::recall::{Candidate, Source};
 
 /// Each is a pass over every candidate's text.
@@ -29,29 +30,6 @@ pub struct Sighting {
 impl Quotes {
     pub fn of(message: &str) -> Self {
         let message = clip(message);
-        let mut phrases: Vec<String> = Vec::new();
-        for line in message.lines() {
-            let error = ["Error: ", "Exception: ", "Warning: ", "error: "]
-                .iter()
-                .find_map(|label| line.split_once(label));
-            // An error's own quotes hold the values that were formatted into it.
-            let fixed_part = error.and_then(|(_, text)| {
-                text.split(['\'', '"', '`', ':', '(']).max_by_key(|part| part.len())
-            });
-            for phrase in fixed_part
-                .into_iter()
-                .chain(quoted(line))
-                .map(|phrase| phrase.trim().trim_end_matches('.'))
-            {
-                if PHRASE_BYTES.contains(&phrase.len())
-                    && phrase.contains(' ')
-                    && phrases.len() < MAX_PHRASES
-                    && !phrases.iter().any(|seen| seen == phrase)
-                {
-                    phrases.push(phrase.to_owned());
-                }
-            }
-        }
         let mut identifiers: Vec<_> =
             words(&message).filter(|word| is_compound(word)).map(str::to_owned).collect();
         identifiers.dedup();
@@ -59,11 +37,7 @@ impl Quotes {
         if identifiers.len() > MAX_IDENTIFIERS || !is_one_line {
             identifiers.clear();
         }
-        Self { phrases, identifiers, is_one_line }
-    }
-
-    pub fn phrases(&self) -> &[String] {
-        &self.phrases
+        Self { phrases: phrases(&message), identifiers, is_one_line }
     }
 
     /// Raises the candidates that hold a quoted phrase, and sorts them again.
@@ -89,11 +63,26 @@ impl Quotes {
     /// Where `text` holds the first phrase that it has, and each identifier.
     pub fn sightings(&self, text: &str) -> Vec<Sighting> {
         let phrase = self.phrases.iter().find_map(|phrase| sight(text, phrase, "quoted text"));
-        phrase
-            .into_iter()
-            .chain(self.identifiers.iter().filter_map(|name| sight(text, name, name)))
-            .collect()
+        let names = self.identifiers.iter().filter_map(|name| sight(text, name, name));
+        phrase.into_iter().chain(names).collect()
     }
+}
+
+/// The strings and error messages that a [clipped](clip) message quotes.
+pub fn phrases(message: &str) -> Vec<String> {
+    let phrases = (message.lines())
+        .flat_map(|line| error_text(line).into_iter().chain(quoted(line)))
+        .map(|phrase| phrase.trim().trim_end_matches('.'))
+        .filter(|phrase| PHRASE_BYTES.contains(&phrase.len()) && phrase.contains(' '));
+    distinct(phrases).take(MAX_PHRASES).map(str::to_owned).collect()
+}
+
+/// The fixed part of the error message on `line`.
+fn error_text(line: &str) -> Option<&str> {
+    const LABELS: [&str; 4] = ["Error: ", "Exception: ", "Warning: ", "error: "];
+    let (_, text) = LABELS.iter().find_map(|label| line.split_once(label))?;
+    // An error's own quotes hold the values that were formatted into it.
+    text.split(['\'', '"', '`', ':', '(']).max_by_key(|part| part.len())
 }
 
 pub fn text_of<'a>(sources: &'a [Source], path: &str) -> Option<&'a str> {
@@ -124,10 +113,9 @@ fn quoted(line: &str) -> impl Iterator<Item = &str> {
 }
 
 fn sight(text: &str, needle: &str, label: &str) -> Option<Sighting> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let starts = memchr::memmem::find_iter(text.as_bytes(), needle);
     let whole = starts.filter(|&at| {
-        !text[..at].ends_with(is_word) && !text[at + needle.len()..].starts_with(is_word)
+        !text[..at].ends_with(is_word_char) && !text[at + needle.len()..].starts_with(is_word_char)
     });
     let line_of = |at: usize| memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count() as u32 + 1;
     let mut lines: Vec<_> = whole.take(MAX_LINES).map(line_of).collect();

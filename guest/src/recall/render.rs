@@ -2,10 +2,9 @@
 
 use super::connected::MAX_CONNECTED;
 use super::quotes::{Quotes, text_of};
-use crate::index::role::Role;
 use crate::redact::redact;
-use crate::text::{fence, one_line};
-use crate::turn::chars;
+use crate::role::Role;
+use crate::text::{chars, fence, one_line};
 use crate::wit::recall::{Candidate, Excerpt, Findings, Ranking, Source};
 use crate::wit::types::{Symbol, SymbolKind};
 
@@ -51,21 +50,17 @@ pub fn answer(message: &str, ranking: Ranking, sources: &[Source], room: usize) 
     let Findings { matches, excerpts, .. } = &mut page.findings;
     // Each file's best symbol comes before any file's second best, but for the leader's.
     let places = [(0, 0), (1, 0), (0, 1), (2, 0), (3, 0), (4, 0), (0, 2), (1, 1)];
-    for (file, symbol) in places
-        .into_iter()
-        .filter_map(|(file, symbol)| Some((matches.get(file)?, matches[file].symbols.get(symbol)?)))
-    {
-        let is_new = |new: &Excerpt| {
-            !excerpts.iter().any(|old| {
-                old.path == new.path
-                    && old.first_line <= new.last_line
-                    && new.first_line <= old.last_line
-            })
-        };
-        let new = excerpt(file, symbol, sources, &IN_ANSWER).filter(is_new);
-        excerpts.extend(new);
+    for (file, symbol) in places {
+        let Some(file) = matches.get(file) else { continue };
+        let Some(symbol) = file.symbols.get(symbol) else { continue };
+        let new = excerpt(file, symbol, sources, &IN_ANSWER);
+        excerpts.extend(new.filter(|new| !excerpts.iter().any(|old| overlaps(old, new))));
     }
     page.fit(room)
+}
+
+fn overlaps(one: &Excerpt, other: &Excerpt) -> bool {
+    one.path == other.path && one.first_line <= other.last_line && other.first_line <= one.last_line
 }
 
 fn excerpt(

@@ -3,8 +3,8 @@
 use super::Experience;
 use super::evidence::Evidence;
 use crate::error::Result;
-use crate::index::role::Role;
 use crate::index::{DocId, Index, Traits};
+use crate::role::Role;
 
 /// How many files of each role go on by their terms alone.
 const QUOTAS: [(Role, usize); 5] =
@@ -81,17 +81,12 @@ pub fn choose(index: &Index, evidence: &Evidence, experience: &Experience) -> Re
     best.into_iter().flatten().for_each(|(_, id)| list.add(id));
 
     let mentioned = evidence.mentions.iter().flat_map(|(_, ids)| ids.iter().copied());
-    let defining =
-        evidence.names.iter().filter(|(name, _)| name.is_code || name.in_title).flat_map(
-            |(_, postings)| {
-                let sources: Vec<_> = postings
-                    .iter()
-                    .map(|(id, _)| id)
-                    .filter(|&id| index.traits(id).role() == Some(Role::Source))
-                    .collect();
-                if sources.len() <= 2 { sources } else { Vec::new() }
-            },
-        );
+    let telling = evidence.names.iter().filter(|(name, _)| name.is_code || name.in_title);
+    let defining = telling.flat_map(|(_, postings)| {
+        let is_source = |&id: &DocId| index.traits(id).role() == Some(Role::Source);
+        let sources: Vec<_> = postings.iter().map(|(id, _)| id).filter(is_source).collect();
+        if sources.len() <= 2 { sources } else { Vec::new() }
+    });
     let limit = list.ids.len() + MAX_NAMED;
     for id in mentioned.chain(defining) {
         if list.ids.len() < limit {

@@ -5,11 +5,11 @@
 //! vocabulary. A logistic model, fitted by `bench/fit.py`, weighs the answers.
 
 use super::evidence::{Evidence, TermEvidence, TermSet, rarity};
-use super::features::{Feature, weight};
+use super::features::{Feature, signal, weight};
 use super::measure::{Measured, UnitScore};
 use super::query::{Query, QueryTerm};
 use super::weights;
-use crate::index::role::Role;
+use crate::role::Role;
 use crate::text::Term;
 use crate::wit::recall::Signal;
 
@@ -44,9 +44,11 @@ pub fn judge(query: &Query, evidence: &Evidence, files: &[Measured]) -> (f32, Ve
     let best = |of: &dyn Fn(&Measured) -> f32| {
         files.iter().take(LEADERS).map(of).fold(0.0, f32::max).ln_1p()
     };
-    let in_one_symbol = |terms: fn(&UnitScore) -> TermSet| {
+    // `whole` stands in for the symbols of a file that has none. Only source is taken at its word.
+    let in_one_symbol = |terms: fn(&UnitScore) -> TermSet, whole: fn(&Measured) -> TermSet| {
         best(&|file| {
-            let own = if file.units.is_empty() { terms(&file.as_one_unit()) } else { 0 };
+            let own =
+                if file.units.is_empty() && file.role == Role::Source { whole(file) } else { 0 };
             let sets = file.units.iter().map(terms).filter(|set| *set != 0).chain([own]);
             sets.map(|set| mass(set | file.path_terms)).fold(0.0, f32::max)
         })
@@ -64,8 +66,8 @@ pub fn judge(query: &Query, evidence: &Evidence, files: &[Measured]) -> (f32, Ve
             (has_identifier(query, evidence, named) || is_quoted(query, evidence, files)).into(),
         ),
         ("in-a-file", best(&|file| file.strength / rarest)),
-        ("in-a-symbol", in_one_symbol(|unit| unit.terms)),
-        ("in-a-name", in_one_symbol(|unit| unit.name_terms)),
+        ("in-a-symbol", in_one_symbol(|unit| unit.terms, |file| file.text_terms)),
+        ("in-a-name", in_one_symbol(|unit| unit.name_terms, |_| 0)),
         ("in-a-path", best(&|file| mass(file.path_terms))),
         ("share-in-names", in_names / total),
         ("share-unknown", unknown / total),
@@ -75,12 +77,8 @@ pub fn judge(query: &Query, evidence: &Evidence, files: &[Measured]) -> (f32, Ve
 }
 
 fn weigh(values: &[(&str, f32)]) -> (f32, Vec<Signal>) {
-    let signal = |&(name, value): &(&str, f32)| Signal {
-        name: name.into(),
-        value,
-        points: value * weight(weights::SIMILARITY, name),
-    };
-    let signals: Vec<_> = values.iter().map(signal).collect();
+    let weighed = |&(name, value): &(_, _)| signal(name, value, weight(weights::SIMILARITY, name));
+    let signals: Vec<_> = values.iter().map(weighed).collect();
     let odds: f32 = signals.iter().map(|signal| signal.points).sum();
     (1.0 / (1.0 + (-odds).exp()), signals)
 }

@@ -1,8 +1,8 @@
 use super::*;
 use crate::index::testing::build;
 use crate::store::MemoryStore;
+use crate::testing::request;
 use crate::wit::recall::{Findings, Source};
-use crate::wit::types::{Features, Session, Settings};
 
 const FILES: &[(&str, &str)] = &[
     (
@@ -21,20 +21,17 @@ const FILES: &[(&str, &str)] = &[
     ("CLAUDE.md", "retry the upload with backoff"),
 ];
 
+impl Default for Experience<'_> {
+    fn default() -> Self {
+        Self { recent: Vec::new(), linked: Box::new(|_| Vec::new()) }
+    }
+}
+
 fn ask_with(message: &str, min_similarity: f32, experience: &Experience) -> Findings {
     let store = MemoryStore::default();
     build(&store, FILES);
-    let request = Request {
-        session: Session { id: "one".into(), sender: None, branch: None },
-        now: 0.0,
-        settings: Settings {
-            features: Features::all(),
-            min_similarity,
-            max_chars: 9_000,
-            recap_max_age_days: 14.0,
-            shared_senders: None,
-        },
-    };
+    let mut request = request("one", 0.0);
+    request.settings.min_similarity = min_similarity;
     let changes = Changes { documents: Vec::new(), removed: Vec::new() };
     let wanted = Wanted { limit: 8, roles: &[] };
     let ranking = rank(&store, &request, message, &changes, &wanted, experience).unwrap();

@@ -1,16 +1,12 @@
 //! Words a session's work for a model.
 
+use super::condense;
 use super::work::Work;
-use super::{DAY, condense};
 use crate::redact::Redacted;
-use crate::turn::chars;
+use crate::text::chars;
+use crate::time::DAY;
+use crate::wit::turn::StartKind;
 use crate::wit::types::Request;
-
-#[derive(Clone, Copy)]
-pub enum Occasion {
-    NewSession,
-    Compaction,
-}
 
 /// How many recent prompts and files are shown: the usual numbers, then fewer for a tight budget.
 const SIZES: [(usize, usize); 4] = [(3, 12), (3, 4), (1, 2), (0, 1)];
@@ -18,11 +14,11 @@ const SIZES: [(usize, usize); 4] = [(3, 12), (3, 4), (1, 2), (0, 1)];
 /// The fullest block that fits in `room` UTF-16 code units.
 pub fn render(
     work: &Work,
-    occasion: Occasion,
+    kind: StartKind,
     request: &Request,
     room: usize,
 ) -> Option<Redacted<'static>> {
-    let heading = heading(work, occasion, request);
+    let heading = heading(work, kind, request);
     SIZES.into_iter().find_map(|(recent, files)| {
         let parts = [Some(heading.clone()), prompts(work, recent), edits(work, files)];
         let block = Redacted::from(parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"));
@@ -30,8 +26,8 @@ pub fn render(
     })
 }
 
-fn heading(work: &Work, occasion: Occasion, request: &Request) -> String {
-    if let Occasion::Compaction = occasion {
+fn heading(work: &Work, kind: StartKind, request: &Request) -> String {
+    if kind == StartKind::Compacted {
         return "NeuralMind pre-compaction record — this session's own prompts and edits, as they \
                 were before the summary. It repeats what the user has already asked, and asks \
                 nothing new."

@@ -1,7 +1,7 @@
 //! Makes text fit for one line of a record or a block: redacted first, and cut afterwards.
 
 use crate::redact::{Redacted, line, redact};
-use crate::text::one_line;
+use crate::text::{is_word_char, one_line};
 
 const MAX_PROMPT_CHARS: usize = 200;
 const MAX_PATH_CHARS: usize = 160;
@@ -92,7 +92,7 @@ fn error_start(text: &str) -> Option<usize> {
     let pytest = || Some(memchr::memmem::find(text.as_bytes(), b"\nE   ")? + 1);
     let sign =
         python_error(text).or_else(pytest).or_else(|| SIGNS.iter().filter_map(find).max())?;
-    let word = text[..sign].trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
+    let word = text[..sign].trim_end_matches(is_word_char).len();
     Some(Some(line_start(text, word)).filter(|line| word - line <= MAX_LEAD_BYTES).unwrap_or(word))
 }
 

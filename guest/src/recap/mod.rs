@@ -15,7 +15,6 @@ mod work;
 pub use retention::clear;
 pub use typed::typed_text;
 
-use self::block::Occasion;
 use self::record::{Event, Record};
 use self::work::Work;
 use crate::error::Result;
@@ -25,8 +24,6 @@ use crate::store::Store;
 use crate::wit::recap::Summary;
 use crate::wit::turn::{Activity, StartKind};
 use crate::wit::types::{Features, Request};
-
-const DAY: f64 = 86_400.0;
 
 /// Records what the user typed.
 pub fn record_prompt(store: &dyn Store, request: &Request, typed: &str) -> Result<()> {
@@ -50,13 +47,13 @@ pub fn opening(
     kind: StartKind,
     room: usize,
 ) -> Result<Option<Redacted<'static>>> {
-    let (work, occasion) = match kind {
+    let work = match kind {
         _ if !request.settings.features.contains(Features::RECAP) => return Ok(None),
-        StartKind::Fresh => (work::previous(store, request)?, Occasion::NewSession),
-        StartKind::Compacted => (work::own(store, request)?, Occasion::Compaction),
+        StartKind::Fresh => work::previous(store, request)?,
+        StartKind::Compacted => work::own(store, request)?,
         StartKind::Resumed => return Ok(None),
     };
-    Ok(work.and_then(|work| block::render(&work, occasion, request, room)))
+    Ok(work.and_then(|work| block::render(&work, kind, request, room)))
 }
 
 /// What a new session would be told of the previous one.
@@ -66,7 +63,7 @@ pub fn preview(store: &dyn Store, request: &Request) -> Result<Option<Summary>> 
     }
     let Some(work) = work::previous(store, request)? else { return Ok(None) };
     let room = request.settings.max_chars as usize;
-    let text = block::render(&work, Occasion::NewSession, request, room).unwrap_or_default();
+    let text = block::render(&work, StartKind::Fresh, request, room).unwrap_or_default();
     let Work { last_active, branch, prompts, files, .. } = work;
     Ok(Some(Summary {
         last_active,

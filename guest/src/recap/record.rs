@@ -5,11 +5,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DAY, audience, condense};
+use super::{audience, condense};
 use crate::error::{Error, Result};
 use crate::hash::sha256;
 use crate::redact::Redacted;
-use crate::store::{Entry, Store};
+use crate::store::{FileInfo, Store};
+use crate::time::DAY;
 use crate::wit::types::{Request, Timestamp};
 
 pub const FOLDER: &str = "recaps";
@@ -22,7 +23,7 @@ const LINE_START: &str = "{\"kind\":";
 const MAX_END_BYTES: u64 = 2 << 20;
 
 /// Holds several of the longest lines.
-const TAIL_BYTES: u64 = 4096;
+const TAIL_BYTES: usize = 4096;
 
 #[derive(Clone, PartialEq)]
 pub struct Record {
@@ -74,7 +75,7 @@ impl Record {
     /// Every record, with its file's modification time, or 0 if that cannot be right.
     pub fn all(store: &dyn Store, now: Timestamp) -> Result<Vec<(Self, Timestamp)>> {
         let files = store.list(FOLDER)?.into_iter().filter(|file| file.name.ends_with(EXTENSION));
-        let record = |Entry { name, modified, .. }| {
+        let record = |FileInfo { name, modified, .. }| {
             (Self { name: format!("{FOLDER}/{name}") }, plausible(modified, now).unwrap_or(0.0))
         };
         Ok(files.map(record).collect())
@@ -113,7 +114,7 @@ impl Record {
     pub fn lines(&self, store: &dyn Store) -> Result<Vec<Line>> {
         let Some(file) = store.open(&self.name)? else { return Ok(Vec::new()) };
         if file.size() <= 2 * MAX_END_BYTES {
-            return Ok(parse(&file.read_at(0, file.size() as usize)?));
+            return Ok(parse(&file.read_all()?));
         }
         let mut lines = parse(&file.read_at(0, MAX_END_BYTES as usize)?);
         lines.extend(parse(&file.read_at(file.size() - MAX_END_BYTES, MAX_END_BYTES as usize)?));
@@ -122,8 +123,7 @@ impl Record {
 
     /// The latest time in its last lines, which spares reading it whole.
     pub fn last_time(&self, store: &dyn Store, now: Timestamp) -> Result<Option<Timestamp>> {
-        let Some(file) = store.open(&self.name)? else { return Ok(None) };
-        let tail = file.read_at(file.size().saturating_sub(TAIL_BYTES), TAIL_BYTES as usize)?;
+        let tail = store.tail(&self.name, TAIL_BYTES)?;
         Ok(parse(&tail).iter().filter_map(|line| plausible(line.ts?, now)).reduce(f64::max))
     }
 }

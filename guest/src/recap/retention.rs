@@ -4,9 +4,10 @@
 //! A writer that comes later still finds its file gone, and writes again (see `Record::add`).
 
 use super::record::{EXTENSION, FOLDER, Record, plausible};
-use super::{DAY, work};
+use super::work;
 use crate::error::Result;
 use crate::store::Store;
+use crate::time::DAY;
 use crate::wit::types::{Request, Timestamp};
 
 /// How many records are kept, however old.

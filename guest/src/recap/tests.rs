@@ -1,7 +1,8 @@
 use std::cell::Cell;
 
 use super::*;
-use crate::store::{Entry, MemoryStore, Reader, Writer};
+use crate::store::{FileInfo, MemoryStore, Reader, Writer};
+use crate::time::DAY;
 use crate::wit::recap::ShellRun;
 use crate::wit::types::{Sender, Session, Settings, Timestamp};
 
@@ -15,13 +16,7 @@ struct World {
 
 impl World {
     fn new() -> Self {
-        let settings = Settings {
-            features: Features::all(),
-            min_similarity: 0.35,
-            max_chars: 9_500,
-            recap_max_age_days: 14.0,
-            shared_senders: None,
-        };
+        let settings = crate::testing::request("", START).settings;
         let world = Self { store: MemoryStore::default(), settings };
         world.wait(START);
         world
@@ -251,8 +246,16 @@ impl Store for Racing<'_> {
         self.store.create(name)
     }
 
-    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+    fn list(&self, folder: &str) -> Result<Vec<FileInfo>> {
         self.store.list(folder)
+    }
+
+    fn stat(&self, name: &str) -> Result<Option<FileInfo>> {
+        self.store.stat(name)
+    }
+
+    fn set_modified(&self, name: &str, time: Timestamp) -> Result<()> {
+        self.store.set_modified(name, time)
     }
 
     fn remove(&self, name: &str) -> Result<()> {

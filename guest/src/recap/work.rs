@@ -1,12 +1,12 @@
 //! Reads a record into what its session did, and picks the session that a recap is about.
 
-use rustc_hash::FxHashSet;
-
 use super::audience::Viewer;
+use super::filler;
 use super::record::{Line, Record, plausible};
-use super::{DAY, filler};
 use crate::error::Result;
+use crate::lists::distinct;
 use crate::store::Store;
+use crate::time::DAY;
 use crate::wit::types::{Request, Timestamp};
 
 /// What one viewer may see of a session. Its text is as stored, and not yet fit to show.
@@ -74,9 +74,7 @@ fn read(
             _ => files.extend(line.path),
         }
     }
-    let mut seen = FxHashSet::default();
-    files.reverse();
-    files.retain(|path| !path.is_empty() && seen.insert(path.clone()));
+    files = distinct(files.iter().rev()).filter(|path| !path.is_empty()).cloned().collect();
 
     if prompts.iter().any(|text| filler::says_something(text)) {
         prompts.retain(|text| filler::says_something(text));

@@ -140,11 +140,11 @@ struct Tables {
     filter: [u8; (1 << FILTER_BITS) / 8],
     /// The first entry for each hash of two bytes.
     heads: [u16; BUCKETS],
-    entries: [Entry; CUES],
+    entries: [ChainedCue; CUES],
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct ChainedCue {
     rule: u8,
     cue: u8,
     next: u16,
@@ -155,7 +155,7 @@ static TABLES: Tables = {
     let mut tables = Tables {
         filter: [0; _],
         heads: [NO_ENTRY; _],
-        entries: [Entry { rule: 0, cue: 0, next: NO_ENTRY }; _],
+        entries: [ChainedCue { rule: 0, cue: 0, next: NO_ENTRY }; _],
     };
     // Backwards, so that each bucket's chain is in the table's order.
     let (mut rule, mut index) = (RULES.len(), 0);
@@ -166,7 +166,7 @@ static TABLES: Tables = {
             cue -= 1;
             let bytes = RULES[rule].cues[cue].as_bytes();
             let head = &mut tables.heads[bucket(bytes[0], bytes[1])];
-            tables.entries[index] = Entry { rule: rule as u8, cue: cue as u8, next: *head };
+            tables.entries[index] = ChainedCue { rule: rule as u8, cue: cue as u8, next: *head };
             *head = index as u16;
             tables.admit(bytes, RULES[rule].any_case);
             index += 1;

@@ -26,7 +26,13 @@ pub trait Store {
     fn append(&self, name: &str, bytes: &[u8]) -> Result<()>;
 
     /// The regular files directly in `folder`, in no order; none if it is missing.
-    fn list(&self, folder: &str) -> Result<Vec<Entry>>;
+    fn list(&self, folder: &str) -> Result<Vec<FileInfo>>;
+
+    /// The size and time of a file or a folder, if it exists.
+    fn stat(&self, name: &str) -> Result<Option<FileInfo>>;
+
+    /// Sets a file's modification time.
+    fn set_modified(&self, name: &str, time: Timestamp) -> Result<()>;
 
     /// Moves a file over `to`, atomically, and says whether `from` existed.
     fn rename(&self, from: &str, to: &str) -> Result<bool>;
@@ -36,7 +42,19 @@ pub trait Store {
 
     /// A whole file, if it exists.
     fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        self.open(name)?.map(|file| file.read_at(0, file.size() as usize)).transpose()
+        self.open(name)?.map(|file| file.read_all()).transpose()
+    }
+
+    /// The last `len` bytes of a file; none if it is missing.
+    fn tail(&self, name: &str, len: usize) -> Result<Vec<u8>> {
+        let Some(file) = self.open(name)? else { return Ok(Vec::new()) };
+        file.read_at(file.size().saturating_sub(len as u64), len)
+    }
+
+    /// Deletes what a killed writer left in `folder`. No other writer may be at work there.
+    fn remove_drafts(&self, folder: &str) -> Result<()> {
+        let mut drafts = self.list(folder)?.into_iter().filter(|file| file.name.ends_with(".tmp"));
+        drafts.try_for_each(|draft| self.remove(&format!("{folder}/{}", draft.name)))
     }
 
     /// Replaces a whole file atomically.
@@ -54,6 +72,10 @@ pub trait Reader {
 
     /// `len` bytes from `offset`, or fewer at the end of the file.
     fn read_at(&self, offset: u64, len: usize) -> Result<Vec<u8>>;
+
+    fn read_all(&self) -> Result<Vec<u8>> {
+        self.read_at(0, self.size() as usize)
+    }
 }
 
 /// A file being written. Dropped unfinished, it leaves the old file as it was.
@@ -71,7 +93,7 @@ pub enum Durability {
     Unsynced,
 }
 
-pub struct Entry {
+pub struct FileInfo {
     /// Without its folder.
     pub name: String,
     pub size: u64,

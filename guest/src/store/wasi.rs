@@ -1,18 +1,24 @@
 //! The preopened directory, through WASI's own calls: a read at an offset is then one call.
 
+use std::time::Duration;
+
 use wasip2::filesystem::preopens;
 use wasip2::filesystem::types::{
-    Descriptor, DescriptorFlags, DescriptorType, ErrorCode, OpenFlags, PathFlags,
-    filesystem_error_code,
+    Datetime, Descriptor, DescriptorFlags, DescriptorStat, DescriptorType, ErrorCode, NewTimestamp,
+    OpenFlags, PathFlags, filesystem_error_code,
 };
 use wasip2::io::streams::StreamError;
 
-use super::{Durability, Entry, Reader, Store, Writer};
+use super::{Durability, FileInfo, Reader, Store, Writer};
 use crate::error::{Error, Result};
 use crate::path;
+use crate::wit::types::Timestamp;
 
 /// The most that runtimes move in one call.
 const CHUNK: usize = 64 * 1024;
+
+/// What a call to WASI gives, before its failure is given a file's name.
+type Outcome<T> = std::result::Result<T, ErrorCode>;
 
 pub struct WasiStore {
     root: Descriptor,
@@ -26,29 +32,20 @@ impl WasiStore {
         }
     }
 
-    fn open_at(
-        &self,
-        name: &str,
-        how: OpenFlags,
-        access: DescriptorFlags,
-    ) -> std::result::Result<Descriptor, ErrorCode> {
+    fn open_at(&self, name: &str, how: OpenFlags, access: DescriptorFlags) -> Outcome<Descriptor> {
         self.root.open_at(PathFlags::empty(), name, how, access)
     }
 
     fn open_to_write(&self, name: &str, how: OpenFlags) -> Result<Descriptor> {
         let open = || self.open_at(name, OpenFlags::CREATE | how, DescriptorFlags::WRITE);
-        open()
-            .or_else(|code| {
-                if code == ErrorCode::NoEntry {
-                    self.make_folders(name).and_then(|()| open())
-                } else {
-                    Err(code)
-                }
-            })
-            .map_err(failure(name))
+        match open() {
+            Err(ErrorCode::NoEntry) => self.make_folders(name).and_then(|()| open()),
+            outcome => outcome,
+        }
+        .map_err(failure(name))
     }
 
-    fn make_folders(&self, name: &str) -> std::result::Result<(), ErrorCode> {
+    fn make_folders(&self, name: &str) -> Outcome<()> {
         name.match_indices('/').try_for_each(|(end, _)| {
             match self.root.create_directory_at(&name[..end]) {
                 Err(ErrorCode::Exist) => Ok(()),
@@ -70,7 +67,7 @@ impl Store for WasiStore {
         let temporary = format!("{name}.{:016x}.tmp", wasip2::random::random::get_random_u64());
         let file = self.open_to_write(&temporary, OpenFlags::EXCLUSIVE)?;
         let name = name.to_owned();
-        Ok(Box::new(Draft { store: self, file, name, temporary: Some(temporary), size: 0 }))
+        Ok(Box::new(Draft { store: self, file, name, temporary, is_renamed: false, size: 0 }))
     }
 
     fn append(&self, name: &str, bytes: &[u8]) -> Result<()> {
@@ -95,7 +92,7 @@ impl Store for WasiStore {
         })
     }
 
-    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+    fn list(&self, folder: &str) -> Result<Vec<FileInfo>> {
         let name = if folder.is_empty() { "." } else { folder };
         let opened = self.open_at(name, OpenFlags::DIRECTORY, DescriptorFlags::READ);
         let Some(directory) = unless_missing(opened, name)? else { return Ok(Vec::new()) };
@@ -109,13 +106,22 @@ impl Store for WasiStore {
             };
             let stat = unless_missing(directory.stat_at(PathFlags::empty(), &entry.name), name)?;
             if let Some(stat) = stat.filter(|stat| stat.type_ == DescriptorType::RegularFile) {
-                let modified = stat
-                    .data_modification_timestamp
-                    .map_or(0.0, |time| time.seconds as f64 + f64::from(time.nanoseconds) / 1e9);
-                entries.push(Entry { name: entry.name, size: stat.size, modified });
+                entries.push(describe(entry.name, &stat));
             }
         }
         Ok(entries)
+    }
+
+    fn stat(&self, name: &str) -> Result<Option<FileInfo>> {
+        let stat = unless_missing(self.root.stat_at(PathFlags::empty(), name), name)?;
+        Ok(stat.map(|stat| describe(path::file_name(name).to_owned(), &stat)))
+    }
+
+    fn set_modified(&self, name: &str, time: Timestamp) -> Result<()> {
+        let time = Duration::try_from_secs_f64(time).unwrap_or_default();
+        let time = Datetime { seconds: time.as_secs(), nanoseconds: time.subsec_nanos() };
+        let (accessed, modified) = (NewTimestamp::NoChange, NewTimestamp::Timestamp(time));
+        self.root.set_times_at(PathFlags::empty(), name, accessed, modified).map_err(failure(name))
     }
 
     fn rename(&self, from: &str, to: &str) -> Result<bool> {
@@ -165,8 +171,8 @@ struct Draft<'a> {
     store: &'a WasiStore,
     file: Descriptor,
     name: String,
-    /// None once the file has its real name.
-    temporary: Option<String>,
+    temporary: String,
+    is_renamed: bool,
     size: u64,
 }
 
@@ -187,25 +193,32 @@ impl Writer for Draft<'_> {
         if durability == Durability::Synced {
             self.file.sync_data().map_err(failure(&self.name))?;
         }
-        if let Some(temporary) = &self.temporary {
-            let root = &self.store.root;
-            root.rename_at(temporary, root, &self.name).map_err(failure(&self.name))?;
-        }
-        self.temporary = None;
+        let root = &self.store.root;
+        root.rename_at(&self.temporary, root, &self.name).map_err(failure(&self.name))?;
+        self.is_renamed = true;
         Ok(())
     }
 }
 
 impl Drop for Draft<'_> {
     fn drop(&mut self) {
-        if let Some(temporary) = &self.temporary {
+        if !self.is_renamed {
             // The failure that left it unfinished is the one worth reporting.
-            let _ = self.store.remove(temporary);
+            let _ = self.store.remove(&self.temporary);
         }
     }
 }
 
-fn unless_missing<T>(outcome: std::result::Result<T, ErrorCode>, name: &str) -> Result<Option<T>> {
+fn describe(name: String, stat: &DescriptorStat) -> FileInfo {
+    let seconds = |time: Datetime| time.seconds as f64 + f64::from(time.nanoseconds) / 1e9;
+    FileInfo {
+        name,
+        size: stat.size,
+        modified: stat.data_modification_timestamp.map_or(0.0, seconds),
+    }
+}
+
+fn unless_missing<T>(outcome: Outcome<T>, name: &str) -> Result<Option<T>> {
     match outcome {
         Err(ErrorCode::NoEntry) => Ok(None),
         outcome => outcome.map(Some).map_err(failure(name)),

@@ -1,11 +1,13 @@
 //! Text as the index sees it, and as blocks show it.
 
-mod span;
+mod decode;
+mod markdown;
 mod stop_words;
 mod tokenizer;
 
-pub use span::code_span;
-pub use tokenizer::{Term, Tokenizer, is_compound, words};
+pub use decode::{decode, with_plain_line_ends};
+pub use markdown::{Fences, code_span, fence};
+pub use tokenizer::{Term, Tokenizer, is_compound, is_word_char, words};
 
 /// `text` with each run of white space or control characters as one space.
 pub fn one_line(text: &str) -> String {
@@ -13,10 +15,32 @@ pub fn one_line(text: &str) -> String {
     parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-/// A code fence that nothing in `text` can close.
-pub fn fence(text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat((longest + 1).max(3))
+/// The length of `text` as the agents count it.
+pub fn chars(text: &str) -> usize {
+    text.encode_utf16().count()
+}
+
+/// The first `limit` characters.
+pub fn head(text: &str, limit: usize) -> &str {
+    text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
+}
+
+/// Input that was refused, as an error's message may repeat it.
+pub fn quoted(input: &str) -> String {
+    format!("{:?}", head(input, 200))
+}
+
+/// The first `limit` characters, and `…` if more followed.
+pub fn abridged(text: &str, limit: usize) -> String {
+    let kept = head(text, limit);
+    format!("{kept}{}", if kept.len() < text.len() { "…" } else { "" })
+}
+
+/// At most `bytes` from each end, with a line end for what is left out.
+pub fn both_ends(text: &str, bytes: usize) -> String {
+    let head = text.floor_char_boundary(bytes);
+    let tail = text.ceil_char_boundary(text.len().saturating_sub(bytes)).max(head);
+    [&text[..head], if tail > head { "\n" } else { "" }, &text[tail..]].concat()
 }
 
 #[cfg(test)]

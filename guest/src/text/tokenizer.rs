@@ -14,9 +14,13 @@ pub type Term = u64;
 /// A longer run of letters is data, such as base64, and would only bloat the index.
 const MAX_WORD_BYTES: usize = 80;
 
+pub fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
 /// The runs of letters, digits and underscores in `text`.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !(c.is_alphanumeric() || c == '_')).filter(|word| !word.is_empty())
+    text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
 }
 
 /// Whether `word` is made of several, as `snake_case` and `CamelCase` are.
@@ -33,21 +37,24 @@ pub struct Tokenizer {
 
 impl Default for Tokenizer {
     fn default() -> Self {
-        Self::new()
+        let stemmer = Stemmer::create(Algorithm::English);
+        Self { stemmer, seen: FxHashMap::default(), known: Vec::new() }
     }
 }
 
 impl Tokenizer {
-    pub fn new() -> Self {
-        let stemmer = Stemmer::create(Algorithm::English);
-        Self { stemmer, seen: FxHashMap::default(), known: Vec::new() }
-    }
-
     /// Gives each term of `text` to `each`, in order.
     pub fn terms(&mut self, text: &str, mut each: impl FnMut(Term)) {
         for word in words(text) {
             self.word(word).iter().copied().for_each(&mut each);
         }
+    }
+
+    /// The terms of `text`, in a collection.
+    pub fn collect<C: Default + Extend<Term>>(&mut self, text: &str) -> C {
+        let mut terms = C::default();
+        self.terms(text, |term| terms.extend([term]));
+        terms
     }
 
     /// The terms of one word. For a compound, the last stands for the whole.
@@ -126,9 +133,7 @@ mod tests {
     use super::*;
 
     fn terms(text: &str) -> Vec<Term> {
-        let mut terms = Vec::new();
-        Tokenizer::new().terms(text, |term| terms.push(term));
-        terms
+        Tokenizer::default().collect(text)
     }
 
     #[test]

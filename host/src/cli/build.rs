@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use neuralmind_common::figures::count;
+use neuralmind_memory::build::{self, Options, Plan, Report, Scope};
+use neuralmind_memory::links::{Namespace, bundle};
+use neuralmind_runtime::git::Checkout;
+use neuralmind_runtime::paths::{existing_dir, is_too_wide};
+use neuralmind_runtime::{Limits, Project};
+use neuralmind_scan::SkipReason;
 use serde_json::json;
 
 use super::output;
-use crate::build::{self, Options, Plan, Report, Scope};
-use crate::git::Checkout;
-use crate::learning::Namespace;
-use crate::project::{Project, existing_dir, is_too_wide};
-use crate::sandbox::Limits;
-use crate::scan::SkipReason;
-use crate::team;
 
 const STALE: u8 = 3;
 
@@ -102,19 +102,19 @@ pub fn claim_and_build(root: &Path, adopt: bool, options: Options) -> Result<(Pr
         output::note(format_args!(
             "moved {} from .neuralmind/ to .neuralmind/set-aside/, since git does not show them to be \
              yours; if they are, run `neuralmind build --adopt`",
-            output::count(claim.set_aside, "file"),
+            count(claim.set_aside, "file"),
         ));
     }
     if claim.adopted > 0 {
         output::note(format_args!(
             "adopted {} that had been set aside",
-            output::count(claim.adopted, "file")
+            count(claim.adopted, "file")
         ));
     }
     if claim.superseded > 0 {
         output::note(format_args!(
             "moved {} to .neuralmind/superseded/, since newer ones are in use",
-            output::count(claim.superseded, "file")
+            count(claim.superseded, "file")
         ));
     }
     // Progress is a courtesy: a terminal that has gone must not fail the build.
@@ -137,8 +137,8 @@ pub fn claim_and_build(root: &Path, adopt: bool, options: Options) -> Result<(Pr
 fn build(root: &Path, args: &Args) -> Result<bool> {
     let options = Options { force: args.force, scope: args.scope, progress: None };
     let (project, mut report) = claim_and_build(root, args.adopt, options)?;
-    if let Some(bundle) = &args.bootstrap {
-        report.intake.team = Some(team::import(&project, bundle, Some(Namespace::Shared))?);
+    if let Some(file) = &args.bootstrap {
+        report.intake.team = Some(bundle::import(&project, file, Some(Namespace::Shared))?);
     }
     match args.json {
         true => output::json(&report.to_json(&project))?,
@@ -154,9 +154,9 @@ pub fn describe(report: &Report) -> String {
     let Report { summary, added, updated, removed, .. } = report;
     let mut text = format!(
         "Indexed {} with {} and {} in {:.2} s ({}).",
-        output::count(summary.files as usize, "file"),
-        output::count(summary.symbols as usize, "symbol"),
-        output::count(summary.links as usize, "link"),
+        count(summary.files as usize, "file"),
+        count(summary.symbols as usize, "symbol"),
+        count(summary.links as usize, "link"),
         report.took.as_secs_f64(),
         match report.has_changes() {
             true => format!("{added} added, {updated} changed, {removed} removed"),
@@ -192,8 +192,8 @@ fn dry_run(root: &Path, args: &Args) -> Result<bool> {
         true => output::json(&json!({"dry_run": true, "files": files, "changed": changed}))?,
         false => output::line(format_args!(
             "Found {}; a build would take in {}. Nothing was written.",
-            output::count(files, "file"),
-            output::count(changed, "change"),
+            count(files, "file"),
+            count(changed, "change"),
         ))?,
     }
     Ok(changed > 0)

@@ -1,13 +1,11 @@
 //! `neuralmind completions`.
 
-use std::process::ExitCode;
-
 use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
+use neuralmind_agents::install::NAME;
 
 use super::{Cli, output};
-use crate::install::NAME;
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -21,10 +19,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(args: Args) -> Result<()> {
     // The generator panics if it cannot write, as to a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), NAME, &mut script);
-    output::line(String::from_utf8_lossy(&script).trim_end())?;
-    Ok(ExitCode::SUCCESS)
+    output::line(String::from_utf8_lossy(&script).trim_end())
 }

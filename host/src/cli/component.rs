@@ -2,12 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use neuralmind_runtime::sandbox::COMPONENT;
 
 use super::output;
-use crate::sandbox::COMPONENT;
 
 const EXAMPLE: &str = "Example:\n  neuralmind component export vendor/neuralmind";
 
@@ -29,7 +28,7 @@ enum Command {
     },
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(args: Args) -> Result<()> {
     let Command::Export { dir } = args.command;
     let (component, wit) = (dir.join("neuralmind.wasm"), dir.join("wit"));
     fs::create_dir_all(&wit).with_context(|| cannot_write(&wit))?;
@@ -37,8 +36,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     for (name, text) in neuralmind_wit::FILES {
         fs::write(wit.join(name), text).with_context(|| cannot_write(&wit.join(name)))?;
     }
-    output::line(format_args!("Wrote {} and {}", component.display(), wit.display()))?;
-    Ok(ExitCode::SUCCESS)
+    output::line(format_args!("Wrote {} and {}", component.display(), wit.display()))
 }
 
 fn cannot_write(path: &Path) -> String {

@@ -7,10 +7,11 @@ use std::time::Duration;
 use anstyle::AnsiColor;
 use anyhow::Result;
 use jiff::SpanRelativeTo;
+use neuralmind_agents::finding::Status;
+use neuralmind_runtime::paths::existing_dir;
 
 use super::output::{self, ERROR, WARNING};
-use crate::doctor::{self, Check, Status};
-use crate::project::existing_dir;
+use crate::doctor::{self, Check};
 
 /// Check the index and each agent's wiring, and say how to mend them
 ///

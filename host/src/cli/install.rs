@@ -1,15 +1,17 @@
 //! `neuralmind install-hooks` and `neuralmind install-hermes-plugin`.
 
-use std::path::PathBuf;
-use std::process::ExitCode;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use neuralmind_agents::Agent;
+use neuralmind_agents::claude::Claude;
+use neuralmind_agents::claude::hooks::{self, Scope};
+use neuralmind_agents::hermes::{Hermes, Home, installer};
+use neuralmind_agents::install::{Journal, shell_word};
+use neuralmind_runtime::Project;
+use neuralmind_runtime::paths::existing_dir;
 
 use super::output;
-use crate::install::claude::{self, Scope};
-use crate::install::hermes::{self, Home};
-use crate::install::{Journal, shell_word};
-use crate::project::{Project, existing_dir};
 
 /// Register the hooks with Claude Code
 ///
@@ -73,39 +75,41 @@ pub struct HermesPlugin {
     uninstall: bool,
 }
 
-pub fn hooks(args: Hooks) -> Result<ExitCode> {
+pub fn hooks(args: Hooks) -> Result<()> {
     let project = existing_dir(&args.path)?;
     let chosen = args.global.then_some(Scope::Global).or(args.local.then_some(Scope::Local));
     narrate(|journal| {
         if args.uninstall {
-            let scopes = chosen.map_or(vec![Scope::Shared, Scope::Local], |scope| vec![scope]);
-            return claude::uninstall(&project, &scopes, journal);
+            return match chosen {
+                Some(scope) => hooks::uninstall(&project, &[scope], journal),
+                None => Claude.uninstall(&project, journal),
+            };
         }
-        claude::install(&project, chosen.unwrap_or_else(Scope::usual), journal)?;
+        hooks::install(&project, chosen.unwrap_or_else(Scope::usual), journal)?;
         if !args.global && Project::open(&project).is_err() {
             let build = format!("neuralmind build {}", shell_word(&args.path));
             journal.notes.push(format!("the hooks do nothing here until you run `{build}`"));
         }
         Ok(())
-    })?;
-    Ok(ExitCode::SUCCESS)
+    })
 }
 
-pub fn hermes_plugin(args: HermesPlugin) -> Result<ExitCode> {
+pub fn hermes_plugin(args: HermesPlugin) -> Result<()> {
     let home = Home::resolve(args.hermes_home.as_deref())?;
     if args.uninstall {
-        narrate(|journal| hermes::uninstall(&home, journal))?;
-        return Ok(ExitCode::SUCCESS);
+        return narrate(|journal| match args.hermes_home {
+            Some(_) => installer::uninstall(&home, journal),
+            None => Hermes.uninstall(Path::new("."), journal),
+        });
     }
     let pin = args.path.as_deref().map(existing_dir).transpose()?;
-    let options = hermes::Options {
+    let options = installer::Options {
         pin: (args.unpin || pin.is_some()).then_some(pin),
         rewind: (args.rewind || args.no_rewind).then_some(args.rewind),
         no_enable: args.no_enable,
         mcp: args.mcp,
     };
-    narrate(|journal| hermes::install(&home, &options, journal))?;
-    Ok(ExitCode::SUCCESS)
+    narrate(|journal| installer::install(&home, &options, journal))
 }
 
 /// Prints what `work` did, also when it fails halfway.

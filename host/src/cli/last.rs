@@ -2,17 +2,15 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use neuralmind_runtime::wit::recap::LastRun;
+use neuralmind_runtime::{Limits, Project};
 use serde_json::json;
 
 use super::output;
-use crate::project::Project;
-use crate::sandbox::Limits;
-use crate::wit::recap::LastRun;
 
 /// Show the agent's last shell command and its output, redacted
 #[derive(clap::Args)]
@@ -28,24 +26,21 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
-    let LastRun { time, run, redacted } = Project::open(&args.path)?
-        .sandbox(Limits::COMMAND)?
-        .try_call(|guest, store| guest.neuralmind_memory_recap().call_last(store))?
-        .context(
+pub fn run(args: Args) -> Result<()> {
+    let LastRun { time, run, redacted } =
+        Project::open(&args.path)?.sandbox(Limits::COMMAND)?.recap().last()?.context(
             "no shell output is stored yet; it is kept when an agent runs a command in this \
              project (`neuralmind doctor` checks the hooks)",
         )?;
     if args.json {
-        output::json(&json!({
+        return output::json(&json!({
             "ts": time,
             "command": run.command,
             "exit_code": run.exit_code,
             "stdout": run.stdout,
             "stderr": run.stderr,
             "redacted": redacted,
-        }))?;
-        return Ok(ExitCode::SUCCESS);
+        }));
     }
     let mut out = io::stdout().lock();
     writeln!(out, "# cached: {}   exit={}", local_time(time), run.exit_code)?;
@@ -55,7 +50,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             writeln!(out, "{heading}{}", text.strip_suffix('\n').unwrap_or(text))?;
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn local_time(seconds: f64) -> String {

@@ -1,15 +1,14 @@
 //! `neuralmind memory`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::Result;
+use neuralmind_memory::links::Namespace;
+use neuralmind_memory::links::bundle::{self, BUNDLE, Counts};
+use neuralmind_memory::navigate::open_fresh;
+use neuralmind_runtime::Project;
 
 use super::output;
-use crate::learning::Namespace;
-use crate::navigate::open_fresh;
-use crate::project::Project;
-use crate::team::{self, BUNDLE, Counts};
 
 /// Share learned links with a team
 #[derive(clap::Args)]
@@ -61,10 +60,10 @@ enum Action {
     },
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(args: Args) -> Result<()> {
     match args.action {
         Action::Publish { path, json } => {
-            let published = team::publish(&open_fresh(&path)?)?;
+            let published = bundle::publish(&open_fresh(&path)?)?;
             let Counts { synapses, transitions } = published.counts;
             match (json, published.changed) {
                 (true, _) => output::json(&published),
@@ -75,13 +74,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
         }
         Action::Import { file, project_path, namespace, json } => {
-            let imported = team::import(&open_fresh(&project_path)?, &file, namespace)?;
+            let imported = bundle::import(&open_fresh(&project_path)?, &file, namespace)?;
             if json { output::json(&imported) } else { output::line(imported) }
         }
         Action::Export { path, namespace, output: file } => {
-            let bundle = team::export(&Project::open(&path)?, namespace)?;
-            file.map_or_else(|| output::line(&bundle), |file| team::replace(&file, &bundle))
+            let text = bundle::export(&Project::open(&path)?, namespace)?;
+            file.map_or_else(|| output::line(&text), |file| bundle::write(&file, &text))
         }
-    }?;
-    Ok(ExitCode::SUCCESS)
+    }
 }

@@ -2,15 +2,15 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use neuralmind_agents::fleet;
+use neuralmind_common::figures::rounded;
+use neuralmind_runtime::wit::fleet::Window;
+use neuralmind_runtime::{Limits, Sandbox, clock};
 use serde_json::{Value, json};
 
 use super::output::{self, STRONG};
-use crate::sandbox::{Limits, Sandbox};
-use crate::wit::fleet::Window;
-use crate::{clock, fleet};
 
 /// Sum up the fleet's recalls
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ struct Stats {
     json: bool,
 }
 
-pub fn run(Args { command: Command::Stats(args) }: Args) -> Result<ExitCode> {
+pub fn run(Args { command: Command::Stats(args) }: Args) -> Result<()> {
     let (mut sandbox, lines) = match &args.metrics_path {
         Some(path) => {
             let lines = fs::read(path)
@@ -55,15 +55,12 @@ pub fn run(Args { command: Command::Stats(args) }: Args) -> Result<ExitCode> {
         None => (fleet::project(args.project_path.as_deref())?.sandbox(Limits::COMMAND)?, None),
     };
     let since = clock::now() - f64::from(args.window_days) * 86_400.0;
-    let (all, recent) = sandbox.try_call(|guest, store| {
-        guest.neuralmind_memory_fleet().call_stats(store, lines.as_deref(), since)
-    })?;
+    let (all, recent) = sandbox.fleet().stats(lines.as_deref(), since)?;
     if args.json {
         // reflect's names. `last_7d` keeps its name whatever the window.
-        output::json(
+        return output::json(
             &json!({"window_days": args.window_days, "all_time": to_json(&all), "last_7d": to_json(&recent)}),
-        )?;
-        return Ok(ExitCode::SUCCESS);
+        );
     }
     let last = format!("Last {} days", args.window_days);
     output::line(format!("{STRONG}{:<22}{:>10}{last:>16}{STRONG:#}", "", "All time"))?;
@@ -72,7 +69,7 @@ pub fn run(Args { command: Command::Stats(args) }: Args) -> Result<ExitCode> {
             [all, recent].map(|it| if it.is_null() { "-".into() } else { it.to_string() });
         output::line(format!("{label:<22}{all:>10}{recent:>16}"))?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn to_json(window: &Window) -> Value {
@@ -81,8 +78,7 @@ fn to_json(window: &Window) -> Value {
 
 /// Each figure with its label and its key.
 fn figures(window: &Window) -> [(&'static str, &'static str, Value); 8] {
-    let measured =
-        |value: f64| json!((window.recalls > 0).then(|| (value * 100.0).round() / 100.0));
+    let measured = |value: f64| json!((window.recalls > 0).then(|| rounded(value, 2)));
     [
         ("Events", "total_events", window.events.into()),
         ("Fleet shadow recalls", "fleet_shadow_events", window.recalls.into()),

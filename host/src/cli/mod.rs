@@ -1,6 +1,6 @@
 //! The command line: a file for each group of commands.
 
-pub(crate) mod build;
+mod build;
 mod completions;
 mod component;
 mod doctor;
@@ -8,13 +8,13 @@ mod fleet;
 mod init;
 mod install;
 mod last;
-mod learned;
 mod lessons;
+mod lookups;
 mod mcp;
 mod memory;
 mod metrics;
 mod navigate;
-pub(crate) mod output;
+mod output;
 mod prompt_size;
 mod query;
 mod recap;
@@ -26,8 +26,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
-
-use crate::hook;
+use neuralmind_agents::hook;
+use neuralmind_memory::{background, refresh};
 
 /// Code memory for coding agents
 ///
@@ -42,7 +42,7 @@ Examples:
   neuralmind init                                Index this project and wire your agents
   neuralmind query 'where are uploads retried?'  See what it finds
   neuralmind doctor                              Find out why an agent gets no context")]
-pub(crate) struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
 }
@@ -57,11 +57,11 @@ enum Command {
     Skeleton(navigate::Skeleton),
     Impact(navigate::Impact),
     Wakeup(navigate::Wakeup),
-    Why(learned::Why),
-    Next(learned::Next),
+    Why(lookups::Why),
+    Next(lookups::Next),
     Recap(recap::Args),
     Last(last::Args),
-    Stats(learned::Stats),
+    Stats(lookups::Stats),
     PromptSize(prompt_size::Args),
     Memory(memory::Args),
     Lessons(lessons::Args),
@@ -85,35 +85,36 @@ enum Command {
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Init(args) => init::run(args),
-        Command::Build(args) => build::run(args),
-        Command::Recap(args) => recap::run(args),
-        Command::Last(args) => last::run(args),
-        Command::Redact(args) => redact::run(args),
+        // These have exit codes of their own.
+        Command::Init(args) => return init::run(args),
+        Command::Build(args) => return build::run(args),
+        Command::Doctor(args) => return doctor::run(args),
+        Command::Lessons(args) => return lessons::run(args),
+        Command::Fleet(args) => return fleet::run(args),
+        Command::Rewind(args) => return neuralmind_rewind::run(args),
+
         Command::Query(args) => query::run(args),
         Command::Search(args) => navigate::search(args),
         Command::Skeleton(args) => navigate::skeleton(args),
         Command::Impact(args) => navigate::impact(args),
         Command::Wakeup(args) => navigate::wakeup(args),
-        Command::Next(args) => learned::next(args),
-        Command::Why(args) => learned::why(args),
-        Command::Stats(args) => learned::stats(args),
+        Command::Why(args) => lookups::why(args),
+        Command::Next(args) => lookups::next(args),
+        Command::Recap(args) => recap::run(args),
+        Command::Last(args) => last::run(args),
+        Command::Stats(args) => lookups::stats(args),
+        Command::PromptSize(args) => prompt_size::run(args),
         Command::Memory(args) => memory::run(args),
-        Command::Refresh { root, force } => {
-            crate::build::refresh(&root, force).map(|()| ExitCode::SUCCESS)
-        }
+        Command::Redact(args) => redact::run(args),
+        Command::Refresh { root, force } => refresh::run(&root, force),
         Command::InstallHooks(args) => install::hooks(args),
         Command::InstallHermesPlugin(args) => install::hermes_plugin(args),
         Command::Mcp(args) => mcp::run(args),
-        Command::Doctor(args) => doctor::run(args),
-        Command::PromptSize(args) => prompt_size::run(args),
-        Command::Lessons(args) => lessons::run(args),
-        Command::Fleet(args) => fleet::run(args),
         Command::Metrics(args) => metrics::run(args),
         Command::Component(args) => component::run(args),
         Command::Completions(args) => completions::run(args),
-        Command::Rewind(args) => neuralmind_rewind::run(args),
-    }
+    }?;
+    Ok(ExitCode::SUCCESS)
 }
 
 /// The history runs before every turn, and describing all the other commands costs a tenth of its
@@ -125,15 +126,15 @@ enum RewindOnly {
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
-    crate::build::allow_background_refresh();
+    background::allow();
     let mut args = env::args_os().skip(1);
+    let first = args.next().unwrap_or_default();
     // Hooks bypass clap: its exit code for a usage error would block the user's prompt.
-    if args.next().is_some_and(|first| first == "_hook") {
+    if first == "_hook" {
         hook::run(&args.next().unwrap_or_default().to_string_lossy());
         return ExitCode::SUCCESS;
     }
-    let is_rewind = env::args_os().nth(1).is_some_and(|first| first == "rewind");
-    let command = match is_rewind.then(RewindOnly::try_parse) {
+    let command = match (first == "rewind").then(RewindOnly::try_parse) {
         Some(Ok(RewindOnly::Rewind(args))) => Command::Rewind(args),
         _ => Cli::try_parse().unwrap_or_else(|error| with_quoting_tip(error).exit()).command,
     };

@@ -1,16 +1,16 @@
 //! `neuralmind skeleton`, `search`, `impact` and `wakeup`.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::value_parser;
+use neuralmind_memory::navigate;
+use neuralmind_runtime::Project;
+use neuralmind_runtime::wit::navigate::Definition;
+use neuralmind_runtime::wit::types::SymbolKind;
 
 use super::output::{self, STRONG};
-use crate::navigate::{self, json};
-use crate::project::Project;
-use crate::wit::navigate::Definition;
-use crate::wit::types::SymbolKind;
+use crate::json;
 
 /// Show a file's definitions, with signatures, nesting and lines
 #[derive(clap::Args)]
@@ -76,25 +76,23 @@ pub struct Wakeup {
     json: bool,
 }
 
-pub fn skeleton(args: Skeleton) -> Result<ExitCode> {
+pub fn skeleton(args: Skeleton) -> Result<()> {
     let folder = args.project_path.as_deref().unwrap_or(Path::new("."));
     let around_file =
         || Project::find(args.file.parent()?, None).filter(|_| args.project_path.is_none());
     let project = around_file().map_or_else(|| Project::open(folder), Ok)?;
     let (path, skeleton) = navigate::skeleton(&project, folder, &args.file)?;
     match args.json {
-        true => output::json(&json::skeleton(&path, &skeleton))?,
-        false => output::line(&skeleton.text)?,
+        true => output::json(&json::skeleton(&path, &skeleton)),
+        false => output::line(&skeleton.text),
     }
-    Ok(ExitCode::SUCCESS)
 }
 
-pub fn search(args: Search) -> Result<ExitCode> {
+pub fn search(args: Search) -> Result<()> {
     check_is_not_a_word(&args.path)?;
     let hits = navigate::search(&navigate::open_fresh(&args.path)?, &args.query, args.n)?;
     if args.json {
-        output::json(&json::hits(&hits))?;
-        return Ok(ExitCode::SUCCESS);
+        return output::json(&json::hits(&hits));
     }
     for hit in &hits {
         output::line(hit.definition.as_ref().map_or_else(|| hit.path.clone(), located))?;
@@ -102,14 +100,13 @@ pub fn search(args: Search) -> Result<ExitCode> {
     if hits.is_empty() {
         output::note("nothing matches; try other words, or part of a name");
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
-pub fn impact(args: Impact) -> Result<ExitCode> {
+pub fn impact(args: Impact) -> Result<()> {
     let impact = navigate::impact(&navigate::open_fresh(&args.path)?, &args.symbol, args.depth)?;
     if args.json {
-        output::json(&json::impact(&impact, usize::MAX))?;
-        return Ok(ExitCode::SUCCESS);
+        return output::json(&json::impact(&impact, usize::MAX));
     }
     for definition in &impact.definitions {
         output::line(located(definition))?;
@@ -137,16 +134,15 @@ pub fn impact(args: Impact) -> Result<ExitCode> {
     if impact.truncated {
         output::note("there were too many dependents to follow them all; ask about one of them");
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
-pub fn wakeup(args: Wakeup) -> Result<ExitCode> {
+pub fn wakeup(args: Wakeup) -> Result<()> {
     let context = navigate::wakeup(&navigate::open_fresh(&args.path)?)?;
     match args.json {
-        true => output::json(&json::wakeup(&context))?,
-        false => output::line(context)?,
+        true => output::json(&json::wakeup(&context)),
+        false => output::line(context),
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 /// Of two words without quotes, the first is taken for the project's folder.

@@ -40,11 +40,6 @@ pub fn ignored(flags: &[(&str, bool)]) {
     }
 }
 
-/// "1 file", "2 files".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// Reports the error that ended a command.
 pub fn fail(error: &anyhow::Error) -> ExitCode {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());

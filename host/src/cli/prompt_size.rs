@@ -1,21 +1,19 @@
 //! `neuralmind prompt-size`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use neuralmind_agents::hermes::Home;
+use neuralmind_memory::recall::CHARS_PER_TOKEN;
+use neuralmind_runtime::{Project, settings};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::output::{self, STRONG};
-use crate::install::hermes::Home;
-use crate::project::Project;
-use crate::{preview, settings};
+use crate::preview;
 
 /// How many questions the typical turn is the median of.
 const SAMPLES: usize = 9;
-/// The usual rough figure; the real one depends on the model.
-const CHARS_PER_TOKEN: u64 = 4;
 
 /// Measure the context that is added to a turn
 ///
@@ -60,7 +58,7 @@ struct Size {
 
 impl Size {
     fn new(chars: u64, bytes: u64) -> Self {
-        Self { chars, bytes, tokens: chars.div_ceil(CHARS_PER_TOKEN) }
+        Self { chars, bytes, tokens: chars.div_ceil(CHARS_PER_TOKEN as u64) }
     }
 
     fn of(text: &str) -> Self {
@@ -68,7 +66,7 @@ impl Size {
     }
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(args: Args) -> Result<()> {
     let project = Project::open(&args.path)?;
     let questions = match args.prompt {
         Some(prompt) => vec![prompt],
@@ -91,8 +89,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             None
         }),
     };
-    if args.json { output::json(&report) } else { print(&report) }?;
-    Ok(ExitCode::SUCCESS)
+    if args.json { output::json(&report) } else { print(&report) }
 }
 
 fn hermes(project: &Project) -> Result<Option<Value>> {

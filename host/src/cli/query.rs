@@ -1,19 +1,18 @@
 //! `neuralmind query`.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use neuralmind_memory::build::Options;
+use neuralmind_memory::recall::{self, CHARS_PER_TOKEN};
+use neuralmind_runtime::wit::recall::{Candidate, Findings, Ranking, Role, Signal};
 use serde_json::{Value, json};
 
 use super::build::{claim_and_build, describe, implied_root, root_around};
 use super::navigate::check_is_not_a_word;
 use super::output::{self, STRONG};
-use crate::build::Options;
-use crate::navigate::json::relevance;
-use crate::recall::{self, CHARS_PER_TOKEN};
-use crate::wit::recall::{Candidate, Findings, Ranking, Role, Signal};
+use crate::json::relevance;
 
 /// Answer a question with the code that it is about
 ///
@@ -76,7 +75,7 @@ enum Kind {
     Docs,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(args: Args) -> Result<()> {
     output::ignored(&[
         ("--chapter", args.chapter.is_some()),
         ("--scope-bias", args.scope_bias.is_some()),
@@ -94,15 +93,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let projects: Vec<_> =
         args.projects.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).collect();
     if !projects.is_empty() {
-        return ask_each(&args, &projects).map(|()| ExitCode::SUCCESS);
+        return ask_each(&args, &projects);
     }
     let root = match args.path.as_deref().filter(|path| *path != Path::new(".")) {
         Some(path) => check_is_not_a_word(path).map(|()| root_around(path))?,
         None => implied_root()?,
     };
     let answer = Answer::find(&args, &root, args.budget)?;
-    if args.json { output::json(&answer.to_json(&args)) } else { answer.print(&args) }?;
-    Ok(ExitCode::SUCCESS)
+    if args.json { output::json(&answer.to_json(&args)) } else { answer.print(&args) }
 }
 
 /// Scores do not compare between projects, so each answers apart, the surest first.
@@ -183,7 +181,7 @@ impl Answer {
                 false => "No answer fits; raise --budget.",
             });
         }
-        let threshold = crate::settings::from_env().min_similarity;
+        let threshold = neuralmind_runtime::settings::from_env().min_similarity;
         if ranking.similarity < threshold {
             output::note("this is a weak match: as a prompt, it would get no recall");
         }

@@ -1,16 +1,16 @@
 //! `neuralmind recap`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::Result;
+use neuralmind_common::figures::count;
+use neuralmind_runtime::Limits;
+use neuralmind_runtime::project::{Project, STATE_DIR};
+use neuralmind_runtime::wit::recap::Summary;
+use neuralmind_runtime::wit::types::{Features, Settings};
 use serde_json::json;
 
 use super::output;
-use crate::project::{Project, STATE_DIR};
-use crate::sandbox::Limits;
-use crate::wit::recap::Summary;
-use crate::wit::types::{Features, Settings};
 
 /// Show the recap that the next new session will get
 #[derive(clap::Args)]
@@ -29,39 +29,35 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(args: Args) -> Result<()> {
     match Project::open(&args.path) {
-        Ok(project) if args.clear => clear(&project, args.json)?,
-        Ok(project) => show(&project, args.json)?,
+        Ok(project) if args.clear => clear(&project, args.json),
+        Ok(project) => show(&project, args.json),
         // Having no recap is no failure, but leaving records that were to be deleted is.
         Err(unbuilt)
             if args.path.is_dir() && !(args.clear && args.path.join(STATE_DIR).exists()) =>
         {
             match (args.json, args.clear) {
-                (true, true) => output::json(&json!({"cleared": 0}))?,
-                (true, false) => output::json(&json!({"recap": null}))?,
-                (false, _) => output::line(format!("No session is recorded: {unbuilt}."))?,
+                (true, true) => output::json(&json!({"cleared": 0})),
+                (true, false) => output::json(&json!({"recap": null})),
+                (false, _) => output::line(format!("No session is recorded: {unbuilt}.")),
             }
         }
-        Err(error) => return Err(error),
+        Err(error) => Err(error),
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 fn clear(project: &Project, as_json: bool) -> Result<()> {
     let mut sandbox = project.sandbox(Limits::COMMAND)?;
-    match sandbox.try_call(|guest, store| guest.neuralmind_memory_recap().call_clear(store))? {
-        count if as_json => output::json(&json!({"cleared": count})),
-        1 => output::line("Deleted 1 session record."),
-        count => output::line(format!("Deleted {count} session records.")),
+    match sandbox.recap().clear()? {
+        cleared if as_json => output::json(&json!({"cleared": cleared})),
+        cleared => output::line(format!("Deleted {}.", count(cleared as usize, "session record"))),
     }
 }
 
 fn show(project: &Project, as_json: bool) -> Result<()> {
     let request = project.request("", None);
-    let summary = project
-        .sandbox(Limits::COMMAND)?
-        .try_call(|guest, store| guest.neuralmind_memory_recap().call_previous(store, &request))?;
+    let summary = project.sandbox(Limits::COMMAND)?.recap().previous(&request)?;
     if !as_json {
         return output::line(
             summary.map_or_else(|| why_none(&request.settings), |found| found.text),

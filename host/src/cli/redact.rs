@@ -1,13 +1,12 @@
 //! `neuralmind redact`.
 
 use std::io::{self, BufRead, BufReader, IsTerminal, Write};
-use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use neuralmind_runtime::{Limits, Sandbox};
 
 use super::output;
-use crate::sandbox::{Limits, Sandbox};
 
 /// Copy standard input to standard output without its credentials
 ///
@@ -27,7 +26,7 @@ const READ_BYTES: usize = 256 << 10;
 /// A longer line is redacted in parts, which keeps it within the guest's memory.
 const MAX_LINE_BYTES: usize = 256 << 20;
 
-pub fn run(Args {}: Args) -> Result<ExitCode> {
+pub fn run(Args {}: Args) -> Result<()> {
     if io::stdin().is_terminal() {
         output::note("reading from the terminal; to redact a file, run `neuralmind redact < FILE`");
     }
@@ -44,14 +43,12 @@ pub fn run(Args {}: Args) -> Result<ExitCode> {
         if more && !ends_line {
             continue;
         }
-        let piece = sandbox.call(|guest, store| {
-            guest.neuralmind_memory_redact().call_filter(store, &held, more)
-        })?;
+        let piece = sandbox.redact().filter(&held, more)?;
         let written = out.write_all(&piece.output).and_then(|()| out.flush());
         written.context("cannot write to standard output")?;
         held.drain(..piece.consumed as usize);
         if length == 0 {
-            return Ok(ExitCode::SUCCESS);
+            return Ok(());
         }
     }
 }

@@ -1,27 +1,25 @@
 //! Checks of the lessons, their queue, and the fleet shims.
 
 use anyhow::Result;
+use neuralmind_agents::fleet::{self, Installation, Search};
+use neuralmind_common::figures::count;
+use neuralmind_runtime::project::{Project, STATE_DIR};
+use neuralmind_runtime::wit::lessons::Standing;
+use neuralmind_runtime::{Limits, clock};
 
 use super::project::RECENT_SECONDS;
 use super::{Finding, ago};
-use crate::cli::output::count;
-use crate::fleet::{self, Search};
-use crate::install::fleet::Installation;
-use crate::project::{Project, STATE_DIR};
-use crate::sandbox::Limits;
-use crate::wit::lessons::Standing;
-use crate::{clock, lessons};
 
 pub fn lessons(project: &Project) -> Result<Option<Finding>> {
     let mut sandbox = project.sandbox(Limits::COMMAND)?;
-    let listing = lessons::all(&mut sandbox)?;
+    let listing = sandbox.lessons().all(clock::now())?;
     if let Some(problem) = listing.problems.first() {
         return Ok(Some(Finding::warn(
             format!("{STATE_DIR}/{} is left out: {}", problem.file, problem.reason),
             "mend or delete it; `neuralmind lessons list` names every such file",
         )));
     }
-    let queue = lessons::pending(&mut sandbox)?;
+    let queue = sandbox.capture().pending()?;
     if let Some(entry) = queue.iter().find(|entry| entry.set_aside) {
         let reason = entry.last_failure.as_deref().unwrap_or_default();
         return Ok(Some(Finding::warn(

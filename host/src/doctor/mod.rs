@@ -8,9 +8,9 @@ mod wiring;
 use std::path::Path;
 use std::time::Duration;
 
+use neuralmind_agents::finding::{Finding, Status};
+use neuralmind_runtime::Project;
 use serde::Serialize;
-
-use crate::project::Project;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -31,43 +31,6 @@ pub struct Check {
     pub name: &'static str,
     #[serde(flatten)]
     pub finding: Finding,
-}
-
-#[derive(Serialize)]
-pub struct Finding {
-    pub status: Status,
-    pub detail: String,
-    /// Empty when all is well.
-    pub fix: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Ok,
-    Warn,
-    Fail,
-}
-
-impl Finding {
-    pub fn ok(detail: impl Into<String>) -> Self {
-        Self { status: Status::Ok, detail: detail.into(), fix: String::new() }
-    }
-
-    /// Something is lost, but the memory works.
-    pub fn warn(detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { status: Status::Warn, detail: detail.into(), fix: fix.into() }
-    }
-
-    /// The memory does not work until this is mended.
-    pub fn fail(detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { status: Status::Fail, detail: detail.into(), fix: fix.into() }
-    }
-
-    /// The check itself could not be made.
-    fn unable(cause: &anyhow::Error) -> Self {
-        Self::warn(format!("{cause:#}"), "mend that, and check again")
-    }
 }
 
 /// Examines the canonical path `folder`. An index that has been stale for `stale_after` fails.
@@ -97,7 +60,7 @@ pub fn examine(folder: &Path, stale_after: Option<Duration>) -> Report {
 
 /// How long ago a time in seconds since the Unix epoch was.
 fn ago(time: f64) -> String {
-    match (crate::clock::now() - time) as u64 / 60 {
+    match (neuralmind_runtime::clock::now() - time) as u64 / 60 {
         0 => "just now".into(),
         minutes @ ..60 => format!("{minutes} min ago"),
         minutes @ ..2880 => format!("{} h ago", minutes / 60),

@@ -4,16 +4,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+use neuralmind_agents::install::shell_word;
+use neuralmind_common::figures::count;
+use neuralmind_memory::build::{self, Plan, Scope};
+use neuralmind_memory::hook_log;
+use neuralmind_memory::links::bundle::{self, BUNDLE};
+use neuralmind_runtime::project::{Project, STATE_DIR};
+use neuralmind_runtime::wit::index::Summary;
+use neuralmind_runtime::{Limits, clock};
 
 use super::{Finding, ago};
-use crate::build::{self, Plan, Scope};
-use crate::cli::output::count;
-use crate::install::shell_word;
-use crate::project::{Project, STATE_DIR};
-use crate::sandbox::Limits;
-use crate::team::{self, BUNDLE};
-use crate::wit::index::Summary;
-use crate::{clock, hook};
 
 /// An older failure is shown, but no longer warned of.
 pub const RECENT_SECONDS: f64 = 24.0 * 3600.0;
@@ -97,20 +97,21 @@ pub fn trust(project: &Project) -> Result<Option<Finding>> {
 }
 
 pub fn team_memory(project: &Project) -> Result<Option<Finding>> {
-    Ok(match team::check(project) {
+    Ok(match bundle::check(project) {
         Ok(links) => {
             links.map(|links| Finding::ok(format!("{BUNDLE} has {}", count(links, "link"))))
         }
-        Err(cause) => Some(Finding::warn(format!("{cause:#}"), team::MEND)),
+        Err(cause) => Some(Finding::warn(format!("{cause:#}"), bundle::MEND)),
     })
 }
 
 pub fn hook_failures(project: &Project) -> Result<Option<Finding>> {
-    let Some(last) = hook::failures(project).pop() else {
+    let Some(last) = hook_log::failures(project).pop() else {
         return Ok(Some(Finding::ok("no hook has failed")));
     };
     let detail = format!("`{}` failed {}: {}", last.action, ago(last.ts), last.cause);
-    let fix = format!("mend that cause; deleting {STATE_DIR}/{} clears this", hook::FAILURE_LOG);
+    let fix =
+        format!("mend that cause; deleting {STATE_DIR}/{} clears this", hook_log::FAILURE_LOG);
     let is_recent = clock::now() - last.ts < RECENT_SECONDS;
     Ok(Some(if is_recent { Finding::warn(detail, fix) } else { Finding::ok(detail) }))
 }
@@ -121,8 +122,7 @@ fn set_aside(project: &Project) -> usize {
 }
 
 fn describe(project: &Project) -> Result<Summary> {
-    let mut sandbox = project.sandbox(Limits::COMMAND)?;
-    sandbox.try_call(|guest, store| guest.neuralmind_memory_index().call_describe(store))
+    project.sandbox(Limits::COMMAND)?.index().describe()
 }
 
 fn run_build(root: &Path, flags: &str) -> String {

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use neuralmind_runtime::settings;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -16,7 +17,6 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
 use self::workspace::{Refusal, Workspace};
-use crate::settings;
 
 const INSTRUCTIONS: &str = "A local index of this project's code and history. Use neuralmind_query \
     to find code by what it does, neuralmind_skeleton before reading a long file, and \
@@ -57,7 +57,7 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         // Every listed tool costs the model context on every turn.
         let lists_all =
-            settings::text("MCP_TOOLS").is_some_and(|it| it.eq_ignore_ascii_case("all"));
+            settings::get(settings::MCP_TOOLS).is_some_and(|it| it.eq_ignore_ascii_case("all"));
         let listed = self.tools.iter().filter(|tool| lists_all || tool.is_listed);
         Ok(ListToolsResult::with_all_items(listed.map(|tool| tool.definition.clone()).collect()))
     }

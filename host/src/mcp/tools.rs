@@ -4,6 +4,9 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use neuralmind_memory::build::{self, Report};
+use neuralmind_memory::{decisions, navigate, recall, related, stats};
+use neuralmind_runtime::Project;
 use rmcp::model::{self, ToolAnnotations};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
@@ -11,10 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::workspace::{Refusal, Workspace};
-use crate::build::{self, Report};
-use crate::navigate::{self, json as answers};
-use crate::project::Project;
-use crate::{learning, recall};
+use crate::json as answers;
 
 /// Keeps the answer about a popular symbol within what clients pass on to a model.
 const MAX_DEPENDENTS: usize = 100;
@@ -235,7 +235,7 @@ struct QueryDecisions {
 impl Call for QueryDecisions {
     fn answer(self, place: &Place) -> Result<Value> {
         let query = filled("query", &self.query)?;
-        let found = learning::decisions(&place.fresh()?.0, query, self.limit.get())?;
+        let found = decisions::find(&place.fresh()?.0, query, self.limit.get())?;
         Ok(json!({ "query": found.query, "decisions": found.decisions }))
     }
 }
@@ -253,7 +253,7 @@ struct NextLikely {
 impl Call for NextLikely {
     fn answer(self, place: &Place) -> Result<Value> {
         let limit = self.top_k.get() as usize;
-        let found = learning::next(&place.fresh()?.0, &self.from_node, None, limit)?;
+        let found = related::next(&place.fresh()?.0, &self.from_node, None, limit)?;
         Ok(json!({ "enabled": true, "from_node": found.from_node, "next": found.next }))
     }
 }
@@ -274,7 +274,7 @@ struct SynapticNeighbors {
 impl Call for SynapticNeighbors {
     fn answer(self, place: &Place) -> Result<Value> {
         let (query, limit) = (filled("query", &self.query)?, self.top_k.get() as usize);
-        let linked = learning::neighbours(&place.fresh()?.0, query, self.depth.get(), limit)?;
+        let linked = related::neighbours(&place.fresh()?.0, query, self.depth.get(), limit)?;
         Ok(json!({ "query": query, "neighbors": linked }))
     }
 }
@@ -304,6 +304,6 @@ struct Stats {}
 
 impl Call for Stats {
     fn answer(self, place: &Place) -> Result<Value> {
-        Ok(json!(learning::stats(&place.fresh()?.0)?))
+        Ok(json!(stats::stats(&place.fresh()?.0)?))
     }
 }

@@ -3,10 +3,9 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-
-use crate::hook::expand_home;
-use crate::project::{Project, is_too_wide};
+use anyhow::{Result, ensure};
+use neuralmind_runtime::Project;
+use neuralmind_runtime::paths::{existing_dir, expand_home, is_too_wide};
 
 /// The folder that the server was started for.
 pub struct Workspace {
@@ -15,10 +14,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn around(folder: &Path) -> Result<Self> {
-        let found = dunce::canonicalize(folder).ok().filter(|folder| folder.is_dir());
-        let folder = found.with_context(|| {
-            format!("{} is not a folder; give the path of a project's folder", folder.display())
-        })?;
+        let folder = existing_dir(folder)?;
         Ok(Self { folder })
     }
 

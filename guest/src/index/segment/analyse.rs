@@ -1,13 +1,13 @@
 //! Turns documents into a segment. Text is redacted before it is tokenised.
 
 use super::write::SegmentWriter;
+use crate::blocks::{BlockWriter, encode};
 use crate::error::Result;
 use crate::graph::Facts;
-use crate::index::blocks::{BlockWriter, encode};
-use crate::index::key::{Key, MAX_SUFFIX_PARTS, module_path};
+use crate::index::key::{Key, MAX_SUFFIX_PARTS};
 use crate::index::postings::{Hit, UnitHit};
 use crate::index::record::{Record, Unit};
-use crate::path;
+use crate::path::{self, module_path};
 use crate::redact::redact;
 use crate::text::{Tokenizer, one_line};
 use crate::wit::types::{Document, Symbol, SymbolKind};
@@ -19,7 +19,7 @@ const MAX_NAME_CHARS: usize = 120;
 /// Writes a segment, and gives its bytes if `out` has no file.
 pub fn write_documents(documents: &[Document], out: BlockWriter) -> Result<Vec<u8>> {
     let mut writer = SegmentWriter::new(out);
-    let mut tokenizer = Tokenizer::new();
+    let mut tokenizer = Tokenizer::default();
     let mut hits = Vec::new();
     // A key, a document, and where in `hits` its hit is.
     let mut postings: Vec<(Key, u32, u32, u32)> = Vec::new();
@@ -132,7 +132,7 @@ fn sight(
     for (symbol, unit) in symbols.iter().zip(1..) {
         let mut add = |key| sightings.push(Sighting::new(key, unit, Place::Name));
         tokenizer.terms(&symbol.name, |term| add(Key::term(term)));
-        if !matches!(symbol.kind, SymbolKind::Heading | SymbolKind::Scope) {
+        if symbol.is_definition() {
             add(Key::definition(&symbol.name));
         }
     }

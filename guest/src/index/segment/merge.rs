@@ -7,8 +7,8 @@ use std::vec;
 
 use super::write::SegmentWriter;
 use super::{Bucket, Segment};
+use crate::blocks::{BlockWriter, Span};
 use crate::error::Result;
-use crate::index::blocks::{BlockWriter, Span};
 use crate::index::key::Key;
 use crate::index::postings::read_run;
 

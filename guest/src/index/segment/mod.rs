@@ -17,17 +17,18 @@ use serde::{Deserialize, Serialize};
 pub use analyse::write_documents;
 pub use merge::merge;
 
-use super::blocks::{BlockFile, Span, Table};
+use super::MAGIC;
 use super::key::Key;
 use super::postings::{read_run, take_varint};
+use crate::blocks::{BlockFile, Span, SpanTable};
 use crate::error::Result;
 use crate::store::Reader;
 
 #[derive(Serialize, Deserialize)]
 struct Footer {
     /// Two spans for each document: its record, and its facts for the graph.
-    documents: Table,
-    buckets: Table,
+    documents: SpanTable,
+    buckets: SpanTable,
     keys: u64,
 }
 
@@ -38,7 +39,7 @@ pub struct Segment {
 
 /// Where a key's postings are.
 #[derive(Default)]
-pub struct Entry {
+pub struct KeyPostings {
     /// How many documents have it.
     pub documents: u32,
     pub inline: Vec<u8>,
@@ -47,7 +48,7 @@ pub struct Entry {
 
 impl Segment {
     pub fn open(name: &str, file: Box<dyn Reader>) -> Result<Self> {
-        BlockFile::open(name, file).map(|(file, footer)| Self { file, footer })
+        BlockFile::open(name, MAGIC, file).map(|(file, footer)| Self { file, footer })
     }
 
     pub fn len(&self) -> u32 {
@@ -66,14 +67,14 @@ impl Segment {
             .map(move |at| Ok((self.file.get(spans[2 * at])?, self.file.get(spans[2 * at + 1])?))))
     }
 
-    pub fn find(&self, key: Key) -> Result<Option<Entry>> {
+    pub fn find(&self, key: Key) -> Result<Option<KeyPostings>> {
         let index = bucket_of(key, self.footer.buckets.len());
         let mut bucket = self.bucket(index, self.file.span(self.footer.buckets, index)?)?;
         while let Some(found) = bucket.advance().filter(|found| *found <= key) {
             if found == key {
                 let inline = bucket.inline().to_vec();
                 let documents = bucket.documents + read_run(&inline, 0).count() as u32;
-                return Ok(Some(Entry { documents, inline, runs: bucket.runs }));
+                return Ok(Some(KeyPostings { documents, inline, runs: bucket.runs }));
             }
         }
         Ok(None)

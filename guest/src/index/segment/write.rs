@@ -1,12 +1,13 @@
 //! Writes a segment: all its documents, then its keys in order.
 
 use super::{Footer, bucket_of, first_key};
+use crate::blocks::{BlockWriter, Span};
 use crate::error::Result;
-use crate::index::blocks::{BlockWriter, Span};
+use crate::index::MAGIC;
 use crate::index::key::Key;
 use crate::index::postings::{Hit, put_varint, write_run};
 use crate::index::record::Record;
-use crate::index::role::{self, Role};
+use crate::role::{self, Role};
 use crate::store::Durability;
 
 /// A bucket is then about a kilobyte.
@@ -16,6 +17,7 @@ const MAX_INLINE_BYTES: usize = 48;
 /// The most postings in a key's first run; each later run holds three times all those before it.
 const FIRST_RUN: usize = 1024;
 
+#[derive(Default)]
 pub struct SegmentWriter<'a> {
     out: BlockWriter<'a>,
     documents: Vec<Span>,
@@ -31,17 +33,7 @@ pub struct SegmentWriter<'a> {
 
 impl<'a> SegmentWriter<'a> {
     pub fn new(out: BlockWriter<'a>) -> Self {
-        Self {
-            out,
-            documents: Vec::new(),
-            dampers: Vec::new(),
-            buckets: Vec::new(),
-            bucket_count: 1,
-            bucket: Vec::new(),
-            runs: Vec::new(),
-            previous: Key(0),
-            keys: 0,
-        }
+        Self { out, bucket_count: 1, ..Self::default() }
     }
 
     /// Adds a document and gives its number.
@@ -87,8 +79,9 @@ impl<'a> SegmentWriter<'a> {
         self.flush_until(self.bucket_count)?;
         let documents = self.out.put_table(&self.documents)?;
         let buckets = self.out.put_table(&self.buckets)?;
+        let footer = Footer { documents, buckets, keys: self.keys };
         // A segment lost to a power cut fails its checks, and is rebuilt.
-        self.out.finish(&Footer { documents, buckets, keys: self.keys }, Durability::Unsynced)
+        self.out.finish(&footer, MAGIC, Durability::Unsynced)
     }
 
     fn split_into_runs(&mut self, mut postings: &mut [(u32, Hit)]) {

@@ -1,8 +1,8 @@
 //! Measures each shortlisted file on every feature that the index can tell.
 
-mod links;
 mod nature;
 mod pointers;
+mod related;
 mod terms;
 
 use super::Experience;
@@ -10,9 +10,9 @@ use super::evidence::{Evidence, TermSet, Views};
 use super::features::{Feature, Values};
 use super::shortlist::Shortlist;
 use crate::error::Result;
-use crate::index::role::Role;
 use crate::index::{DocId, Index, Record, StoredRecord};
 use crate::path;
+use crate::role::Role;
 use crate::wit::recall::{Candidate, Signal};
 use crate::wit::types::{Symbol, SymbolKind};
 
@@ -71,10 +71,10 @@ pub fn all<'a>(
     pointers::by_names(&mut files, index, evidence, shortlist);
     pointers::by_mentions(&mut files, evidence, shortlist);
     nature::measure(&mut files, evidence);
-    links::by_code(&mut files, index, shortlist)?;
+    related::by_code(&mut files, index, shortlist)?;
     files.retain(|file| !is_injected(file.record.path));
     let weights = Values::weights();
-    links::by_experience(&mut files, shortlist, experience, &weights);
+    related::by_experience(&mut files, shortlist, experience, &weights);
     files.iter_mut().for_each(|file| file.score = file.values.score(&weights));
     Ok(files)
 }
@@ -87,12 +87,6 @@ fn scale(files: &mut [Measured], feature: Feature, floor: f32) {
 }
 
 impl Measured<'_> {
-    /// What stands in for its symbols when it has none. Only source is taken at its word.
-    pub fn as_one_unit(&self) -> UnitScore {
-        let terms = if self.role == Role::Source { self.text_terms } else { 0 };
-        UnitScore { terms, ..UnitScore::default() }
-    }
-
     /// Its best-matching symbols, best first.
     pub fn symbols(&self) -> Vec<Symbol> {
         let least = Views::all(f32::MIN_POSITIVE);

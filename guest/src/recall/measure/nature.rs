@@ -1,9 +1,9 @@
 //! What kind of file it is, and whether the message asks for that kind.
 
 use super::Measured;
-use crate::index::role::Role;
 use crate::recall::evidence::Evidence;
 use crate::recall::features::Feature;
+use crate::role::Role;
 use crate::text::Tokenizer;
 
 /// Each role but source, with its feature and the words that ask for it.
@@ -18,7 +18,7 @@ pub fn measure(files: &mut [Measured], evidence: &Evidence) {
     let known = evidence.terms.iter().map(|term| &term.query);
     let title: Vec<_> =
         known.chain(&evidence.unknown).filter(|it| it.in_title).map(|it| it.term).collect();
-    let mut tokenizer = Tokenizer::new();
+    let mut tokenizer = Tokenizer::default();
     for (role, feature, words) in ASIDES {
         let mut is_asked = false;
         tokenizer.terms(words, |term| is_asked |= title.contains(&term));

@@ -1,13 +1,13 @@
 //! Where the message points outright: at a definition by its name, or at a file.
 
 use super::{Measured, scale};
-use crate::index::role::Role;
-use crate::index::{Index, Record, module_path};
-use crate::path;
+use crate::index::{Index, Record};
+use crate::path::{self, module_path};
 use crate::recall::evidence::Evidence;
 use crate::recall::features::{Feature, OUTRIGHT};
 use crate::recall::mentions::Kind;
 use crate::recall::shortlist::Shortlist;
+use crate::role::Role;
 
 /// Enough for the error's own message, and a question such as "why does this happen?".
 const MAX_TERMS_BESIDE_A_TRACE: usize = 5;

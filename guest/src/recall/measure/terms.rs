@@ -1,11 +1,11 @@
 //! How well the message's terms match a file: its text, its path, and its best symbol.
 
 use super::{Measured, scale};
-use crate::index::role::Role;
 use crate::index::{Hit, Index};
 use crate::recall::evidence::{Evidence, TermEvidence, TermSet, Views};
 use crate::recall::features::Feature::*;
 use crate::recall::shortlist::Shortlist;
+use crate::role::Role;
 
 /// A term in a symbol's name counts as this many more in its text.
 const NAME_COUNT: f32 = 2.0;
@@ -20,9 +20,12 @@ pub fn measure(files: &mut [Measured], index: &Index, evidence: &Evidence, short
         term.postings.iter().for_each(|(id, hit)| {
             if let Some(place) = shortlist.place(id) {
                 let Sums { text, lone } = &mut sums[place];
-                let length = files[place].record.length.min(MAX_LONE_LENGTH);
+
                 text.add(term.weights, shortlist.saturate(hit.count(), index.traits(id)));
-                lone.add(term.weights, saturate(hit.count(), length));
+                if files[place].units.is_empty() {
+                    let length = files[place].record.length.min(MAX_LONE_LENGTH);
+                    lone.add(term.weights, saturate(hit.count(), length));
+                }
                 add_hit(&mut files[place], term, 1 << nth, hit);
             }
         });
@@ -55,7 +58,7 @@ pub fn measure(files: &mut [Measured], index: &Index, evidence: &Evidence, short
 #[derive(Clone, Default)]
 struct Sums {
     text: Views,
-    /// The text, scored as one symbol's.
+    /// The text of a file without symbols, scored as one symbol's.
     lone: Views,
 }
 

@@ -5,13 +5,13 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use neuralmind_agents::fleet::{self, Kind, mirror};
+use neuralmind_runtime::clock;
+use neuralmind_runtime::wit::fleet::{IngestOptions, IngestReport};
+use neuralmind_runtime::wit::lessons::Problem;
 use serde_json::{Value, json};
 
 use crate::cli::output;
-use crate::fleet::{self, Kind, mirror};
-use crate::wit::fleet::{IngestOptions, IngestReport};
-use crate::wit::lessons::Problem;
-use crate::{clock, lessons};
 
 /// Import a fleet's memory files, or reflect's documents, as quarantined lessons
 #[derive(clap::Args)]
@@ -66,16 +66,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .filter(|(is_on, _)| *is_on)
         .fold(IngestOptions::empty(), |all, it| all | it.1);
 
-    let (mut sandbox, _lock) = lessons::exclusive(&project)?;
-    let mut report = sandbox.try_call(|guest, store| {
-        guest.neuralmind_memory_fleet().call_ingest(
-            store,
-            &root.to_string_lossy(),
-            &files,
-            options,
-            clock::now(),
-        )
-    })?;
+    let (mut sandbox, lock) = crate::cli::lessons::exclusive(&project)?;
+    let mut report =
+        sandbox.fleet().ingest(&lock, &root.to_string_lossy(), &files, options, clock::now())?;
     if let Err(cause) = mirror::metrics(&report.metric_lines) {
         output::note(format!("{cause:#}"));
     }

@@ -8,12 +8,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use neuralmind_agents::fleet::{Installation, Shim};
+use neuralmind_agents::install::Journal;
+use neuralmind_runtime::Project;
 
 use super::output;
-use crate::fleet::Shim;
-use crate::install::Journal;
-use crate::install::fleet::Installation;
-use crate::project::Project;
 
 /// Serve a fleet harness through reflect's shims, and import its memory
 #[derive(clap::Args)]

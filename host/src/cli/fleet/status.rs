@@ -3,14 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use neuralmind_agents::fleet::{self, Installation, LastEvent, Search, mirror};
+use neuralmind_runtime::{Limits, Project, clock};
 use serde::Serialize;
 
 use crate::cli::output::{self, STRONG};
-use crate::fleet::{self, LastEvent, Search, mirror};
-use crate::install::fleet::Installation;
-use crate::project::Project;
-use crate::sandbox::Limits;
-use crate::{clock, lessons};
 
 /// Show the shims' project, the imports, the queue and the last failure
 #[derive(clap::Args)]
@@ -69,11 +66,9 @@ pub fn run(args: Args) -> Result<()> {
 impl Status {
     fn count(&mut self, project: &Project) -> Result<()> {
         let mut sandbox = project.sandbox(Limits::COMMAND)?;
-        let ledger = sandbox.try_call(|guest, store| {
-            guest.neuralmind_memory_fleet().call_ledger(store, clock::now())
-        })?;
+        let ledger = sandbox.fleet().ledger(clock::now())?;
         let (set_aside, pending): (Vec<_>, Vec<_>) =
-            lessons::pending(&mut sandbox)?.into_iter().partition(|entry| entry.set_aside);
+            sandbox.capture().pending()?.into_iter().partition(|entry| entry.set_aside);
         (self.built, self.project) = (true, Some(project.root().to_owned()));
         (self.documents, self.occurrences) = (ledger.documents, ledger.occurrences);
         self.promotion_candidates = ledger.promotion_candidates;

@@ -5,13 +5,14 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use neuralmind_agents::distiller::Distiller;
+use neuralmind_memory::lessons::{self, Answer, Drain};
+use neuralmind_runtime::Project;
+use neuralmind_runtime::wit::capture::{Correction, Entry};
+use neuralmind_runtime::wit::lessons::Draft;
 use serde_json::{Value, json};
 
 use crate::cli::output::{self, STRONG};
-use crate::lessons::{self, Answer, Distiller, Drain};
-use crate::project::Project;
-use crate::wit::capture::{Correction, Entry};
-use crate::wit::lessons::Draft;
 
 /// Turn captured sessions into lessons, corrections first
 ///
@@ -50,7 +51,7 @@ pub fn run(project: &Project, args: Args, json: bool) -> Result<ExitCode> {
             if !distiller.is_without_tools() {
                 output::note("only claude and hermes have their tools turned off for you");
             }
-            drain.distil(distiller, args.max)?;
+            drain.distil(|prompt| distiller.ask(prompt), args.max)?;
         }
     }
     for entry in &drain.failures {

@@ -3,17 +3,18 @@
 mod drain;
 
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use neuralmind_agents::fleet;
+use neuralmind_runtime::locks::{Guard, Lessons};
+use neuralmind_runtime::project::{Project, STATE_DIR};
+use neuralmind_runtime::wit::lessons::{Draft, Lesson, Standing};
+use neuralmind_runtime::{Limits, Sandbox, clock, platform};
 use serde_json::{Value, json};
 
 use super::output::{self, STRONG};
-use crate::project::{Project, STATE_DIR};
-use crate::sandbox::Sandbox;
-use crate::wit::lessons::{Draft, Lesson, Standing};
-use crate::{clock, lessons};
 
 /// Keep the corrections that every agent should remember
 #[derive(clap::Args)]
@@ -86,7 +87,7 @@ struct Add {
 }
 
 pub fn run(Args { command, project_path, json }: Args) -> Result<ExitCode> {
-    let project = &lessons::project(project_path.as_deref())?;
+    let project = &project(project_path.as_deref())?;
     match command {
         Command::Add(args) => add(project, args, json),
         Command::List { quarantined } => list(project, quarantined, json),
@@ -96,6 +97,28 @@ pub fn run(Args { command, project_path, json }: Args) -> Result<ExitCode> {
         Command::Drain(args) => return drain::run(project, args, json),
     }?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The given project, the one that the command is run in, or else the fleet's.
+fn project(given: Option<&Path>) -> Result<Project> {
+    Project::open(given.unwrap_or(Path::new("."))).or_else(|error| match given {
+        Some(_) => Err(error),
+        None => fleet::Search::new(None, None).project().map_err(|_| error),
+    })
+}
+
+/// Starts a guest for a command that changes the lessons.
+pub fn exclusive(project: &Project) -> Result<(Sandbox, Guard<Lessons>)> {
+    platform::keep_new_files_private();
+    let lock = project.hold()?;
+    Ok((project.sandbox(Limits::COMMAND)?, lock))
+}
+
+/// Starts a guest for one that only reads them. It keeps no lock, as a pager may keep it waiting.
+fn synced(project: &Project) -> Result<Sandbox> {
+    let (mut sandbox, lock) = exclusive(project)?;
+    sandbox.lessons().sync(&lock, clock::now(), u32::MAX)?;
+    Ok(sandbox)
 }
 
 fn add(project: &Project, args: Add, json: bool) -> Result<()> {
@@ -108,19 +131,14 @@ fn add(project: &Project, args: Add, json: bool) -> Result<()> {
     let key_insight = args.insight.unwrap_or_default();
     let draft =
         Draft { title: args.title, key_insight, category: args.category, tags: args.tags, body };
-    let (mut sandbox, _lock) = lessons::exclusive(project)?;
-    let lesson = sandbox.try_call(|guest, store| {
-        guest.neuralmind_memory_lessons().call_add(store, &draft, args.quarantine, clock::now())
-    })?;
+    let (mut sandbox, lock) = exclusive(project)?;
+    let lesson = sandbox.lessons().add(&lock, &draft, args.quarantine, clock::now())?;
     if json { output::json(&to_json(project, &lesson)) } else { print(&lesson) }
 }
 
 fn list(project: &Project, quarantined: bool, json: bool) -> Result<()> {
-    let (mut sandbox, lock) = lessons::exclusive(project)?;
-    lessons::sync(project, &mut sandbox, u32::MAX)?;
-    // A pager may keep this process alive for as long as it likes.
-    drop(lock);
-    let mut listing = lessons::all(&mut sandbox)?;
+    let mut sandbox = synced(project)?;
+    let mut listing = sandbox.lessons().all(clock::now())?;
     for problem in &listing.problems {
         output::note(format!("{STATE_DIR}/{} is left out: {}", problem.file, problem.reason));
     }
@@ -135,13 +153,9 @@ fn list(project: &Project, quarantined: bool, json: bool) -> Result<()> {
 }
 
 fn show(project: &Project, prefix: &str, json: bool) -> Result<()> {
-    let (mut sandbox, lock) = lessons::exclusive(project)?;
-    lessons::sync(project, &mut sandbox, u32::MAX)?;
-    drop(lock);
-    let id = resolve(&mut sandbox, prefix)?;
-    let (lesson, text) = sandbox.try_call(|guest, store| {
-        guest.neuralmind_memory_lessons().call_show(store, &id, clock::now())
-    })?;
+    let mut sandbox = synced(project)?;
+    let id = sandbox.lessons().resolve(prefix)?;
+    let (lesson, text) = sandbox.lessons().show(&id, clock::now())?;
     match json {
         true => output::json(&to_json(project, &lesson)),
         // An imported document could hold a terminal's escape sequences.
@@ -152,11 +166,9 @@ fn show(project: &Project, prefix: &str, json: bool) -> Result<()> {
 }
 
 fn promote(project: &Project, prefixes: &[String], json: bool) -> Result<()> {
-    let (mut sandbox, _lock) = lessons::exclusive(project)?;
+    let (mut sandbox, lock) = exclusive(project)?;
     let ids = resolve_all(&mut sandbox, prefixes)?;
-    let promoted = sandbox.try_call(|guest, store| {
-        guest.neuralmind_memory_lessons().call_promote(store, &ids, clock::now())
-    })?;
+    let promoted = sandbox.lessons().promote(&lock, &ids, clock::now())?;
     for lesson in promoted.iter().filter(|lesson| lesson.standing == Standing::Retired) {
         output::note(format!(
             "{} is retired; remove its `superseded_by` or `forget_after`",
@@ -167,23 +179,17 @@ fn promote(project: &Project, prefixes: &[String], json: bool) -> Result<()> {
 }
 
 fn forget(project: &Project, prefixes: &[String], json: bool) -> Result<()> {
-    let (mut sandbox, _lock) = lessons::exclusive(project)?;
+    let (mut sandbox, lock) = exclusive(project)?;
     let ids = resolve_all(&mut sandbox, prefixes)?;
-    sandbox.try_call(|guest, store| {
-        guest.neuralmind_memory_lessons().call_forget(store, &ids, clock::now())
-    })?;
+    sandbox.lessons().forget(&lock, &ids, clock::now())?;
     match json {
         true => output::json(&json!({"forgotten": ids})),
         false => ids.iter().try_for_each(|id| output::line(format!("Forgot {id}"))),
     }
 }
 
-fn resolve(sandbox: &mut Sandbox, prefix: &str) -> Result<String> {
-    sandbox.try_call(|guest, store| guest.neuralmind_memory_lessons().call_resolve(store, prefix))
-}
-
 fn resolve_all(sandbox: &mut Sandbox, prefixes: &[String]) -> Result<Vec<String>> {
-    prefixes.iter().map(|prefix| resolve(sandbox, prefix)).collect()
+    prefixes.iter().map(|prefix| sandbox.lessons().resolve(prefix)).collect()
 }
 
 fn awaits_promotion(lesson: &Lesson) -> bool {

@@ -1,0 +1,163 @@
+//! The one table of languages: how a file's language is known, and what follows from it.
+
+/// Hands the table's rows to the macro `$read`.
+///
+/// The table is a macro because the component cannot link a grammar: it reads all of a row but the
+/// part after `=>`, which is for `neuralmind-scan`. That part names a grammar, its query's files, and
+/// the function that spells its imports as paths.
+#[macro_export]
+#[rustfmt::skip]
+macro_rules! with_languages {
+    ($read:ident) => { $read! {
+        "C": Code(C), ["c", "h"], [] => (tree_sitter_c::LANGUAGE, ["c"], verbatim);
+        "C++": Code(C), ["cc", "cpp", "cxx", "hh", "hpp", "hxx", "ipp", "cu", "cuh"], []
+            => (tree_sitter_cpp::LANGUAGE, ["c", "cpp"], verbatim);
+        "C#": Code(Alone), ["cs"], [] => (tree_sitter_c_sharp::LANGUAGE, ["c_sharp"], dotted);
+        "Go": Code(Alone), ["go"], [] => (tree_sitter_go::LANGUAGE, ["go"], go);
+        "Java": Code(Alone), ["java"], [] => (tree_sitter_java::LANGUAGE, ["java"], dotted);
+        "JavaScript": Code(JavaScript), ["js", "jsx", "mjs", "cjs"], ["node"]
+            => (tree_sitter_javascript::LANGUAGE, ["ecmascript", "javascript", "jsx"], script);
+        "PHP": Code(Alone), ["php"], [] => (tree_sitter_php::LANGUAGE_PHP, ["php"], php);
+        "Python": Code(Python), ["py", "pyi", "pyw"], ["python"]
+            => (tree_sitter_python::LANGUAGE, ["python"], python);
+        "Ruby": Code(Alone), ["rb", "rake", "gemspec", "Rakefile"], ["ruby"]
+            => (tree_sitter_ruby::LANGUAGE, ["ruby"], ruby);
+        "Rust": Code(Rust), ["rs"], [] => (tree_sitter_rust::LANGUAGE, ["rust"], rust);
+        "TSX": Code(JavaScript), ["tsx"], []
+            => (tree_sitter_typescript::LANGUAGE_TSX, ["ecmascript", "typescript", "jsx"], script);
+        "TypeScript": Code(JavaScript), ["ts", "mts", "cts"], []
+            => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT, ["ecmascript", "typescript"], script);
+
+        "Cython": Code(Python), ["pyx", "pxd"], [];
+        "Svelte": Code(JavaScript), ["svelte"], [];
+        "Vue": Code(JavaScript), ["vue"], [];
+        "other code": Code(Unknown), [
+            "asm", "astro", "bash", "bat", "clj", "cljs", "cr", "css", "dart", "el", "elm", "erl",
+            "ex", "exs", "f", "f90", "fish", "fs", "gd", "glsl", "graphql", "groovy", "hs", "jl",
+            "kt", "kts", "lisp", "lua", "m", "ml", "mm", "nim", "nix", "pl", "pm", "proto", "ps1",
+            "r", "s", "scala", "scss", "sh", "sol", "sql", "sv", "swift", "tcl", "tf", "v", "vb",
+            "vim", "wit", "zig", "zsh"
+        ], [];
+
+        "Markdown": Prose(Markdown), ["md", "markdown", "mdx"], [];
+        "reStructuredText": Prose(Underlined), ["rst"], [];
+        "other prose": Prose(Unmarked), ["adoc", "org", "rdoc"], [];
+        "plain text": PlainText, ["txt"], [];
+        "data": Data, ["cfg", "html", "ini", "json", "toml", "xml", "yaml", "yml"], [];
+    } };
+}
+
+/// A row of the table.
+#[derive(Debug, PartialEq)]
+pub struct Language {
+    /// As people write it. No two rows share one.
+    pub name: &'static str,
+    /// What its files hold.
+    pub kind: Kind,
+    /// Its extensions in lower case and, with a capital, the names of files that have none.
+    pub extensions: &'static [&'static str],
+    /// What the `#!` line of its scripts holds.
+    pub interpreters: &'static [&'static str],
+}
+
+/// What a language's files hold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// Program source.
+    Code(Family),
+    /// Documentation.
+    Prose(Headings),
+    /// Text that is as often a list, such as `requirements.txt`, as a document.
+    PlainText,
+    /// Configuration, markup and data.
+    Data,
+}
+
+/// Which files a language's imports can name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Family {
+    /// Those of C and C++.
+    C,
+    /// Those of JavaScript, and of what compiles to it.
+    JavaScript,
+    /// Those of Python and Cython.
+    Python,
+    /// Those of Rust.
+    Rust,
+    /// Those of the same language.
+    Alone,
+    /// Those with the same extension, since the row stands for several languages.
+    Unknown,
+}
+
+/// How a document marks its headings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Headings {
+    /// As Markdown does.
+    Markdown,
+    /// As reStructuredText does.
+    Underlined,
+    /// In no way that is read.
+    Unmarked,
+}
+
+macro_rules! rows {
+    ($($name:literal: $kind:ident $(($detail:ident))?, $extensions:tt, $interpreters:tt $(=> $parser:tt)?;)*) => {{
+        use self::{Family::*, Headings::*};
+        &[$(Language {
+            name: $name,
+            kind: Kind::$kind $(($detail))?,
+            extensions: &$extensions,
+            interpreters: &$interpreters,
+        }),*]
+    }};
+}
+
+/// Every language.
+pub static LANGUAGES: &[Language] = with_languages!(rows);
+
+impl Language {
+    /// The language of the file at `path`, by its extension in any case, or else by its name.
+    pub fn of(path: &str) -> Option<&'static Self> {
+        let name = crate::path::file_name(path);
+        let (ending, is_name) = name.rsplit_once('.').map_or((name, true), |(_, end)| (end, false));
+        let matches = |known: &&str| {
+            known.eq_ignore_ascii_case(ending) && known.starts_with(char::is_uppercase) == is_name
+        };
+        LANGUAGES.iter().find(|language| language.extensions.iter().any(matches))
+    }
+
+    /// The language whose extension is exactly `extension`.
+    pub fn with_extension(extension: &str) -> Option<&'static Self> {
+        LANGUAGES.iter().find(|language| language.extensions.contains(&extension))
+    }
+
+    /// The language that the `#!` line of `text` asks for.
+    pub fn of_script(text: &str) -> Option<&'static Self> {
+        let line = text.strip_prefix("#!")?.lines().next()?;
+        LANGUAGES.iter().find(|language| language.interpreters.iter().any(|it| line.contains(it)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_or_extension_is_in_two_rows() {
+        for language in LANGUAGES {
+            assert_eq!(LANGUAGES.iter().find(|it| it.name == language.name), Some(language));
+            for extension in language.extensions {
+                assert_eq!(Language::with_extension(extension), Some(language));
+            }
+        }
+    }
+
+    #[test]
+    fn a_file_is_known_by_its_extension_or_else_its_name() {
+        let name = |path| Language::of(path).map(|language| language.name);
+        assert_eq!(name("kernels/Sum.CUH"), Some("C++"));
+        assert_eq!(name("tasks/Rakefile"), Some("Ruby"));
+        assert_eq!(["bin/go", "a.py/notes", "a.rakefile"].map(name), [None; 3]);
+    }
+}

@@ -1,0 +1,148 @@
+//! Reads `Decision:` and `Subjects:` lines out of a commit message.
+
+use serde::{Deserialize, Serialize};
+
+use crate::redact::redact;
+use crate::text::{abridged, one_line};
+
+/// These keep five decisions well within a turn's budget.
+const MAX_RATIONALE_CHARS: usize = 600;
+const MAX_SUBJECT_CHARS: usize = 160;
+const MAX_SUBJECTS: usize = 12;
+/// Even a squashed release has fewer.
+const MAX_PER_COMMIT: usize = 100;
+
+/// A decision as its commit states it, redacted.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Trailer {
+    pub rationale: String,
+    pub subjects: Vec<String>,
+}
+
+impl Trailer {
+    /// Backticked spans of the rationale join the `listed` subjects.
+    pub fn new<'a>(rationale: &str, listed: impl IntoIterator<Item = &'a str>) -> Self {
+        let rationale = one_line(&redact(rationale));
+        let mut candidates: Vec<_> = listed.into_iter().map(|it| one_line(&redact(it))).collect();
+        let spans: Vec<_> = rationale.split('`').collect();
+        let closed = spans[..spans.len() - 1].iter().skip(1).step_by(2);
+        candidates.extend(closed.map(|span| (*span).to_owned()));
+
+        let mut subjects: Vec<String> = Vec::new();
+        for subject in &candidates {
+            let subject = subject.trim().trim_matches('`').trim_end_matches("()").trim();
+            let is_new = !subjects.iter().any(|seen| seen.to_lowercase() == subject.to_lowercase());
+            let fits = (1..=MAX_SUBJECT_CHARS).contains(&subject.chars().count());
+            if is_new && fits && subjects.len() < MAX_SUBJECTS && !subject.contains("[REDACTED:") {
+                subjects.push(subject.to_owned());
+            }
+        }
+        Self { rationale: abridged(&rationale, MAX_RATIONALE_CHARS), subjects }
+    }
+}
+
+/// A `Decision:` or a `Subjects:` line, with those that continue it.
+struct Field {
+    is_decision: bool,
+    value: String,
+    paragraph: usize,
+}
+
+pub fn trailers(message: &str) -> Vec<Trailer> {
+    let fields = fields(message);
+    let decisions = fields.iter().enumerate().filter(|(_, field)| field.is_decision);
+    decisions
+        .filter(|(_, decision)| !decision.value.trim().is_empty())
+        .take(MAX_PER_COMMIT)
+        .map(|(at, decision)| {
+            let listed = subjects_of(&fields, at).map_or("", |subjects| &subjects.value);
+            Trailer::new(&decision.value, listed.split([',', '，', '、']))
+        })
+        .collect()
+}
+
+/// The `Subjects:` that belongs to the decision at `at`. In a paragraph that opens with `Subjects:`,
+/// they come before their decisions; in any other, after. Of several in a row, the last wins.
+fn subjects_of(fields: &[Field], at: usize) -> Option<&Field> {
+    let is_subjects = |field: &&Field| !field.is_decision;
+    let is_near = |field: &&Field| field.paragraph == fields[at].paragraph;
+    let (before, after) = (&fields[..at], &fields[at + 1..]);
+    let has_decision =
+        |paragraph| fields.iter().any(|field| field.paragraph == paragraph && field.is_decision);
+    let is_alone = |field: &&Field| !has_decision(field.paragraph);
+    if before.iter().find(is_near).is_some_and(|first| is_subjects(&first)) {
+        return before.iter().rfind(is_subjects);
+    }
+    let following = after.iter().take_while(|field| is_near(field) || is_alone(field));
+    let listed = following.skip_while(|field| !is_subjects(field)).take_while(is_subjects).last();
+    listed.or_else(|| before.last().filter(|_| before.iter().all(|field| is_alone(&field))))
+}
+
+fn fields(message: &str) -> Vec<Field> {
+    let (mut fields, mut paragraph): (Vec<Field>, _) = (Vec::new(), 0);
+    // The indentation of the last field, while further lines may still join it.
+    let mut open = None;
+    for line in message.lines() {
+        let text = line.trim_start();
+        let indent = line.len() - text.len();
+        if let Some((is_decision, value)) = labelled(text) {
+            if fields.len() == 4 * MAX_PER_COMMIT {
+                break;
+            }
+            fields.push(Field { is_decision, value: value.to_owned(), paragraph });
+            open = Some(indent);
+        } else if let Some(field) = fields.last_mut()
+            && open.is_some_and(|opened| indent > opened && !text.is_empty())
+        {
+            field.value.push(' ');
+            field.value.push_str(text);
+        } else {
+            paragraph += usize::from(text.is_empty());
+            open = None;
+        }
+    }
+    fields
+}
+
+/// Whether the line is a decision or its subjects, and its value, if it is either.
+/// A squash merge puts bullets before the lines of the commits that it joins.
+fn labelled(line: &str) -> Option<(bool, &str)> {
+    let (label, value) =
+        line.trim_start_matches(['*', '-', '+', '•', ' ', '\t']).split_once(':')?;
+    let is_decision = label.eq_ignore_ascii_case("decision");
+    (is_decision || label.eq_ignore_ascii_case("subjects")).then_some((is_decision, value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn messages_give_their_decisions_and_subjects() {
+        let cases: &[(&str, &[&str])] = &[
+            ("Fix\n\nDecision: keep it\n  small\nSubjects: a, `b()`, A", &["keep it small [a b]"]),
+            ("Fix\r\n\r\nDECISION: use `f()` and ` g\r\n", &["use `f()` and ` g [f]"]),
+            ("Decision: one\nSubjects: a\nDecision: two\nSubjects: b", &["one [a]", "two [b]"]),
+            ("Decision: one\nDecision: two\nSubjects: b", &["one [b]", "two [b]"]),
+            ("Subjects: a\nDecision: one\nSubjects: b\nDecision: two", &["one [a]", "two [b]"]),
+            ("Decision: one\n\nDecision: two\nSubjects: b", &["one []", "two [b]"]),
+            ("Decision: one\n\nSubjects: a\nSubjects: b", &["one [b]"]),
+            ("Subjects: a\n\nDecision: one", &["one [a]"]),
+            (
+                "Squash\n\n* Decision: one\n  more\n* Other\n\n    Decision: two\n    prose",
+                &["one more []", "two []"],
+            ),
+            ("Decision: 重试放在上传器\nSubjects: 上传器，重试", &["重试放在上传器 [上传器 重试]"]),
+            ("Decision:\nSubjects: a", &[]),
+            ("A hard decision: none\n> Decision: quoted", &[]),
+        ];
+        for (message, expected) in cases {
+            let shown = |it: &Trailer| format!("{} [{}]", it.rationale, it.subjects.join(" "));
+            assert_eq!(
+                trailers(message).iter().map(shown).collect::<Vec<_>>(),
+                *expected,
+                "{message}"
+            );
+        }
+    }
+}

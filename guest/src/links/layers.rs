@@ -1,0 +1,185 @@
+//! Work on whole layers, none of which is on a prompt's path.
+//!
+//! A compaction seals the log by renaming it. A hook that had already opened it may still append, so
+//! a sealed log is kept for a while, and the snapshot says how far each one has been read.
+
+use super::graph::{Kind, LASTING_COUNT};
+use super::log::{self, DUE_BYTES, Event, LOG};
+use super::snapshot::{About, Folded, LAYERS, Snapshot, format};
+use crate::commits::Tree;
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::table::unless_damaged;
+use crate::time::DAY;
+use crate::wit::synapses::{Figures, Layer, Network, Size};
+use crate::wit::types::Timestamp;
+use crate::{path, session};
+
+const FOLDER: &str = "synapses";
+/// Far longer than a hook may live, even on a machine that slept.
+const GRACE_SECONDS: f64 = 3600.0;
+/// Links fade and sessions end even while the log stays short.
+const DUE_SECONDS: f64 = DAY;
+
+/// Folds the log into the personal layer, if that is due. When `thorough`, links follow their files.
+pub fn compact(store: &dyn Store, thorough: bool, now: Timestamp) -> Result<()> {
+    // No file is made for an empty layer, so that `build --adopt` finds its place free.
+    let is_used = store.list(FOLDER)?.iter().any(|file| file.name != "shared");
+    if !thorough && !is_used {
+        return session::prune(store, now);
+    }
+    if !thorough && !is_due(store, now)? {
+        return Ok(());
+    }
+    let tree = Tree::load(store)?;
+    let mut personal = Snapshot::load(store, Layer::Personal)?;
+    let earlier = personal.progress.folded.clone();
+    seal(store, &earlier, now)?;
+    fold_sealed(store, &mut personal)?;
+    let spent: Vec<u64> = (personal.progress.folded.iter())
+        .filter(|log| earlier.contains(log) && (now - log.sealed as f64).abs() > GRACE_SECONDS)
+        .map(|log| log.sealed)
+        .collect();
+    personal.progress.compacted = now;
+    personal.graph = personal.graph.renamed(|path| tree.follow(path).into(), Layer::Personal, now);
+    if is_used {
+        personal.save(store, Layer::Personal, &tree, now)?;
+    }
+
+    let mut shared = Snapshot::load(store, Layer::Shared)?;
+    if thorough && !shared.graph.rows.is_empty() {
+        shared.graph = shared.graph.renamed(|path| tree.follow(path).into(), Layer::Shared, now);
+        shared.save(store, Layer::Shared, &tree, now)?;
+    }
+    spent.into_iter().try_for_each(|sealed| store.remove(&sealed_name(sealed)))?;
+    store.remove_drafts(FOLDER)?;
+    session::prune(store, now)
+}
+
+/// Adds links from elsewhere, as far as they join two files of the project.
+pub fn merge(
+    store: &dyn Store,
+    layer: Layer,
+    network: &Network,
+    retracted: &[(String, String)],
+    now: Timestamp,
+) -> Result<()> {
+    if layer == Layer::History {
+        return Err(Error::InvalidInput("the history layer is made from commits alone".into()));
+    }
+    let tree = Tree::load(store)?;
+    let mut snapshot = Snapshot::load(store, layer)?;
+    for (kind, links) in [(Kind::Link, &network.links), (Kind::Transition, &network.transitions)] {
+        for link in links {
+            let (source, target) = (path::check(&link.source)?, path::check(&link.target)?);
+            let is_sound = link.weight > 0.0 && link.last_used.is_finite() && source != target;
+            if is_sound && tree.is_indexed(source) && tree.is_indexed(target) {
+                snapshot.graph.absorb(kind, link, layer, now);
+            }
+        }
+    }
+    retracted.iter().for_each(|(one, other)| snapshot.graph.retract(one, other));
+    snapshot.save(store, layer, &tree, now)
+}
+
+/// A layer's links between files that the project has.
+pub fn dump(store: &dyn Store, layer: Layer, now: Timestamp) -> Result<Network> {
+    Ok(network(current(store, layer)?, layer, &Tree::load(store)?, now))
+}
+
+pub fn describe(store: &dyn Store, now: Timestamp) -> Result<Figures> {
+    let tree = Tree::load(store)?;
+    let mut figures = Figures { layers: Vec::new(), edited: 0, named: 0 };
+    for layer in LAYERS {
+        let snapshot = current(store, layer)?;
+        figures.edited += snapshot.progress.edited;
+        figures.named += snapshot.progress.named;
+        let Network { links, transitions } = network(snapshot, layer, &tree, now);
+        figures.layers.push(Size {
+            layer,
+            links: links.len() as u32,
+            lasting_links: links.iter().filter(|link| link.count >= LASTING_COUNT).count() as u32,
+            transitions: transitions.len() as u32,
+        });
+    }
+    Ok(figures)
+}
+
+fn network(mut snapshot: Snapshot, layer: Layer, tree: &Tree, now: Timestamp) -> Network {
+    snapshot.graph.prune(layer, now);
+    let list = |kind| snapshot.graph.list(kind, |path| tree.is_indexed(path));
+    Network { links: list(Kind::Link), transitions: list(Kind::Transition) }
+}
+
+/// A layer with every event that is stored for it.
+fn current(store: &dyn Store, layer: Layer) -> Result<Snapshot> {
+    let mut snapshot = Snapshot::load(store, layer)?;
+    if layer == Layer::Personal {
+        fold_sealed(store, &mut snapshot)?;
+        fold(&mut snapshot, &store.read(LOG)?.unwrap_or_default());
+    }
+    Ok(snapshot)
+}
+
+fn is_due(store: &dyn Store, now: Timestamp) -> Result<bool> {
+    let about = format(Layer::Personal).open(store).and_then(|table| match table {
+        Some(table) if table.is_whole()? => table.about::<About>().map(Some),
+        _ => Ok(None),
+    });
+    let Some(About { progress, .. }) = unless_damaged(about)? else { return Ok(true) };
+    let is_folded = |&(sealed, size): &(u64, u64)| {
+        progress.folded.iter().any(|log| (log.sealed, log.size) == (sealed, size))
+    };
+    Ok((now - progress.compacted).abs() > DUE_SECONDS
+        || store.open(LOG)?.is_some_and(|log| log.size() >= DUE_BYTES)
+        || !sealed_logs(store)?.iter().all(is_folded))
+}
+
+fn seal(store: &dyn Store, folded: &[Folded], now: Timestamp) -> Result<()> {
+    let present = sealed_logs(store)?;
+    let mut sealed = now as u64;
+    while present.iter().any(|log| log.0 == sealed) || folded.iter().any(|log| log.sealed == sealed)
+    {
+        sealed += 1;
+    }
+    store.rename(LOG, &sealed_name(sealed)).map(drop)
+}
+
+fn fold_sealed(store: &dyn Store, snapshot: &mut Snapshot) -> Result<()> {
+    let earlier = std::mem::take(&mut snapshot.progress.folded);
+    for (sealed, size) in sealed_logs(store)? {
+        let mut end = earlier.iter().find(|log| log.sealed == sealed).map_or(0, |log| log.end);
+        if size > end
+            && let Some(file) = store.open(&sealed_name(sealed))?
+        {
+            let bytes = file.read_at(end, (size - end) as usize)?;
+            fold(snapshot, &bytes);
+            end += memchr::memrchr(b'\n', &bytes).map_or(0, |last| last as u64 + 1);
+        }
+        snapshot.progress.folded.push(Folded { sealed, size, end });
+    }
+    Ok(())
+}
+
+fn fold(snapshot: &mut Snapshot, log: &[u8]) {
+    for event in log::parse(log) {
+        event.apply(&mut snapshot.graph);
+        if let Event::Outcome { named } = event {
+            snapshot.progress.edited += 1;
+            snapshot.progress.named += u32::from(named);
+        }
+    }
+}
+
+/// When each was sealed, and its size, oldest first.
+fn sealed_logs(store: &dyn Store) -> Result<Vec<(u64, u64)>> {
+    let mut logs: Vec<_> = (store.list(FOLDER)?.iter())
+        .filter_map(|file| Some((file.name.strip_prefix("log.")?.parse().ok()?, file.size)))
+        .collect();
+    logs.sort_unstable();
+    Ok(logs)
+}
+
+fn sealed_name(sealed: u64) -> String {
+    format!("{LOG}.{sealed}")
+}

@@ -1,0 +1,30 @@
+//! Keeps the cache of commits up to date, and with it the links and decisions that are made from it.
+
+use crate::commits::{self, Cache, Tree};
+use crate::error::Result;
+use crate::store::Store;
+use crate::table::unless_damaged;
+use crate::wit::history::Difference;
+use crate::wit::synapses::Layer;
+use crate::{decisions, links};
+
+/// Where the last update left off, if all that it wrote is still there.
+pub fn position(store: &dyn Store) -> Result<Option<String>> {
+    let mut position = None;
+    for format in [links::format(Layer::History), decisions::FORMAT, commits::FORMAT] {
+        match unless_damaged(format.open(store))? {
+            Some(table) if table.is_whole()? => position = Some(table),
+            _ => return Ok(None),
+        }
+    }
+    unless_damaged(position.map(|commits| commits.about()).transpose())
+}
+
+pub fn update(store: &dyn Store, difference: &Difference) -> Result<()> {
+    let cache = Cache::updated(store, difference)?;
+    let tree = Tree::with(store, &cache)?;
+    links::derive(store, &cache.commits, &tree)?;
+    decisions::catalogue(store, &cache.commits, &tree, &difference.prefix)?;
+    // Last, so that an update that is cut short is made again.
+    cache.save(store, &difference.position)
+}

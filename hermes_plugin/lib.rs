@@ -1,0 +1,11 @@
+//! The Hermes plugin's files, for the installer.
+
+/// Each file's name and text, in the order of writing: a Hermes that starts meanwhile finds no module
+/// before its imports.
+pub const FILES: [(&str, &str); 5] = [
+    ("host.py", include_str!("host.py")),
+    ("events.py", include_str!("events.py")),
+    ("rewind.py", include_str!("rewind.py")),
+    ("__init__.py", include_str!("__init__.py")),
+    ("plugin.yaml", include_str!("plugin.yaml")),
+];

@@ -1,0 +1,93 @@
+//! Claude Code.
+
+mod check;
+mod command;
+pub mod hooks;
+mod json_text;
+mod once;
+mod settings;
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use neuralmind_runtime::Project;
+use serde_json::Value;
+
+use self::hooks::Scope;
+use crate::agent::{Agent, Names, OneShot};
+use crate::finding::Finding;
+use crate::install::{Journal, shell_word};
+use crate::protocol::Place;
+
+pub struct Claude;
+
+impl Agent for Claude {
+    fn names(&self) -> Names {
+        Names { id: "claude", title: "Claude Code", check: "claude-code" }
+    }
+
+    fn place(&self, payload: &Value) -> Place {
+        Place {
+            launch_dir: env::var_os("CLAUDE_PROJECT_DIR").map(Into::into),
+            ..Place::of(payload)
+        }
+    }
+
+    fn is_served_elsewhere(&self, project: &Project, action: &str, digest: u64) -> bool {
+        once::is_served_by_another(project, action, digest)
+    }
+
+    /// It names a project's folder by its path, with a dash for all but letters and digits. The
+    /// Python NeuralMind replaced only the separators.
+    fn overview_copy(&self, project: &Project) -> Option<PathBuf> {
+        let (projects, root) =
+            (hooks::config_dir().ok()?.join("projects"), project.root().to_str()?);
+        let names = [
+            root.replace(|c: char| !c.is_ascii_alphanumeric(), "-"),
+            root.replace(['/', '\\', ':'], "-"),
+        ];
+        let mut folders = names.iter().map(|name| projects.join(name).join("memory"));
+        Some(folders.find(|folder| folder.is_dir())?.join("synapse-activations.md"))
+    }
+
+    fn one_shot(&self) -> Option<&'static OneShot> {
+        Some(&OneShot {
+            subcommand: None,
+            implied: &["-p", "--print"],
+            refused: &["--tools", "--mcp-config", "--chrome"],
+            refused_variables: &[],
+            flags: &[
+                "--print",
+                "--tools=",
+                "--strict-mcp-config",
+                "--disable-slash-commands",
+                "--no-session-persistence",
+            ],
+            takes_argument: false,
+        })
+    }
+
+    fn install(&self, root: &Path, journal: &mut Journal) -> Result<Option<String>> {
+        if !hooks::is_present(root) {
+            return Ok(None);
+        }
+        let wired = Scope::ALL.into_iter().find(|scope| scope.runs_this_binary(root));
+        if wired.is_none() && hooks::has_plugin(root) && Scope::usual() == Scope::Shared {
+            journal.steps.push("The plugin already provides the hooks".into());
+            return Ok(Some("claude plugin uninstall neuralmind".into()));
+        }
+        let scope = wired.unwrap_or_else(Scope::usual);
+        hooks::install(root, scope, journal)?;
+        let place = if scope == Scope::Global { "--global".into() } else { shell_word(root) };
+        Ok(Some(format!("neuralmind install-hooks {place} --uninstall")))
+    }
+
+    fn check(&self, root: &Path) -> Result<Option<Finding>> {
+        check::check(root)
+    }
+
+    fn uninstall(&self, root: &Path, journal: &mut Journal) -> Result<()> {
+        hooks::uninstall(root, &[Scope::Shared, Scope::Local], journal)
+    }
+}

@@ -1,0 +1,58 @@
+//! `neuralmind _hook ACTION`: one agent event in on stdin, at most one JSON object out.
+//!
+//! Whatever happens, the process exits 0 within its deadline, and logs what went wrong.
+
+mod serve;
+mod watchdog;
+
+use std::io::{self, Write};
+use std::time::Instant;
+
+use neuralmind_memory::hook_log;
+use neuralmind_runtime::{platform, settings};
+
+use self::watchdog::Watchdog;
+use crate::list;
+use crate::protocol::{Action, input};
+
+/// Serves the hook called `name`.
+pub fn run(name: &str) {
+    let started = Instant::now();
+    let watchdog = Watchdog::start(name);
+    let action = Action::named(name).filter(|_| !settings::get(settings::BYPASS));
+    let Some(action) = action else { return input::discard(io::stdin().lock()) };
+    platform::keep_new_files_private();
+
+    let input = match input::read(io::stdin().lock()) {
+        Ok(Some(input)) => input,
+        Ok(None) => return,
+        Err(cause) => return watchdog.report(&cause),
+    };
+    let agent = list::sender_of(&input.payload);
+    let place = agent.place(&input.payload);
+    let Some(call) = agent.read(action, input.payload, &place.cwd).transpose() else { return };
+    let Some(project) = watchdog.watch(agent, place).project() else { return };
+    let call = match call {
+        Ok(call) => call,
+        Err(cause) => return watchdog.report(&cause),
+    };
+    if agent.is_served_elsewhere(&project, name, input.digest) {
+        return;
+    }
+
+    match serve::serve(&project, &call, agent.names().id) {
+        Ok(outcome) => {
+            let context = Some(&outcome.context).filter(|context| !context.is_empty());
+            if let Some(reply) = context.and_then(|context| agent.reply(&call.event, context)) {
+                // One write under stdout's lock, which the watchdog waits for. If it fails, the
+                // agent is gone.
+                let _ = io::stdout().write_all(reply.as_bytes());
+            }
+            outcome.faults.iter().for_each(|fault| watchdog.report(fault));
+        }
+        Err(cause) => watchdog.report(&cause),
+    }
+    if !settings::get(settings::NO_LEARN) {
+        hook_log::latency(&project, name, started.elapsed());
+    }
+}

@@ -1,0 +1,29 @@
+//! Hands an event to the session that it belongs to.
+
+use anyhow::Result;
+use neuralmind_runtime::Project;
+use neuralmind_runtime::wit::turn::StartKind;
+
+use crate::protocol::{Call, Event};
+use crate::session::{Outcome, Session};
+
+/// `source` is the id of the agent that sent it.
+pub fn serve(project: &Project, call: &Call, source: &str) -> Result<Outcome> {
+    let mut session = Session::join(project, project.request(&call.session, call.sender.clone()))?;
+    match &call.event {
+        Event::Start(kind) => session.start(*kind)?,
+        Event::Prompt { text, first_turn } => {
+            if *first_turn {
+                session.start(StartKind::Fresh)?;
+            }
+            session.prompt(text)?;
+            session.capture(source, text, "");
+        }
+        Event::Stop { user, assistant } => session.capture(source, user, assistant),
+        Event::BeforeEdit(files) => files.iter().try_for_each(|file| session.before_edit(file))?,
+        Event::Edit(files) => files.iter().try_for_each(|file| session.edited(file))?,
+        Event::Read(files) => files.iter().try_for_each(|file| session.read(file))?,
+        Event::Shell(run) => session.ran(run)?,
+    }
+    Ok(session.finish())
+}

@@ -1,0 +1,14 @@
+//! The one list of agents.
+
+use serde_json::Value;
+
+use crate::agent::Agent;
+use crate::{claude, hermes};
+
+/// Every agent, in the order in which `init` wires them and `doctor` checks them.
+pub static AGENTS: &[&dyn Agent] = &[&claude::Claude, &hermes::Hermes];
+
+/// The agent that sent a hook's `payload`. Any other caller is taken to speak the first one's protocol.
+pub fn sender_of(payload: &Value) -> &'static dyn Agent {
+    AGENTS.iter().copied().find(|agent| agent.has_sent(payload)).unwrap_or(AGENTS[0])
+}

@@ -1,0 +1,8 @@
+//! The hook protocol that agents share, and the one type of event that it is read into.
+
+pub mod input;
+mod payload;
+mod place;
+
+pub use payload::{Action, Call, Event, reply, scalar, sender};
+pub use place::Place;

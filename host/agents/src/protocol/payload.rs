@@ -1,0 +1,207 @@
+//! An agent's JSON becomes a [`Call`], and goes no further.
+//!
+//! The fields are Claude Code's. The Hermes plugin sends the same ones, and adds `agent`, `pin`,
+//! `platform`, `sender_id`, `first_turn` and `tool_input.file_paths`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use neuralmind_runtime::paths::expand_home;
+use neuralmind_runtime::settings;
+use neuralmind_runtime::wit::recap::ShellRun;
+use neuralmind_runtime::wit::turn::StartKind;
+use neuralmind_runtime::wit::types::Sender;
+use serde_json::{Value, json};
+
+/// Hermes's platforms on which the user is the owner of the machine.
+const DESK_PLATFORMS: [&str; 5] = ["", "cli", "tui", "desktop", "acp"];
+
+/// A hook that does something.
+#[derive(Clone, Copy)]
+pub enum Action {
+    Start,
+    Prompt,
+    BeforeEdit,
+    Edit,
+    Read,
+    Stop,
+    Shell,
+}
+
+pub struct Call {
+    pub event: Event,
+    pub session: String,
+    pub sender: Option<Sender>,
+}
+
+pub enum Event {
+    Start(StartKind),
+    /// With `first_turn`, the session's start comes in the same call.
+    Prompt {
+        text: String,
+        first_turn: bool,
+    },
+    BeforeEdit(Vec<PathBuf>),
+    Edit(Vec<PathBuf>),
+    Read(Vec<PathBuf>),
+    /// Claude Code does not repeat the user's message at a turn's end; Hermes does.
+    Stop {
+        user: String,
+        assistant: String,
+    },
+    Shell(ShellRun),
+}
+
+impl Action {
+    /// None for a name that has nothing to do, such as the Python NeuralMind's `cap-search`,
+    /// `offload`, `pre-compact` and `session-end`, which existing settings still call.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "session-start" => Self::Start,
+            "prompt-submit" => Self::Prompt,
+            "stale-guard" => Self::BeforeEdit,
+            "edit-activity" => Self::Edit,
+            "compress-read" | "read-activity" => Self::Read,
+            "compress-bash" => Self::Shell,
+            "stop" if settings::get(settings::CAPTURE) => Self::Stop,
+            _ => return None,
+        })
+    }
+
+    /// None for an event that is not ours to serve.
+    pub fn read(self, mut payload: Value, cwd: &Path) -> Result<Option<Call>> {
+        let subagent = scalar(&payload["agent_id"]);
+        let event = match self {
+            Self::Start | Self::Prompt | Self::Stop if !subagent.is_empty() => return Ok(None),
+            Self::Start => Event::Start(match payload["source"].as_str() {
+                Some("startup" | "clear") => StartKind::Fresh,
+                Some("compact") => StartKind::Compacted,
+                _ => StartKind::Resumed,
+            }),
+            Self::Prompt => Event::Prompt {
+                text: take_text(&mut payload["prompt"]).context("the event has no `prompt`")?,
+                first_turn: payload["first_turn"] == true,
+            },
+            Self::BeforeEdit => Event::BeforeEdit(files(&payload["tool_input"], cwd)?),
+            Self::Edit => Event::Edit(files(&payload["tool_input"], cwd)?),
+            Self::Stop => Event::Stop {
+                user: take_text(&mut payload["last_user_message"]).unwrap_or_default(),
+                assistant: take_text(&mut payload["last_assistant_message"]).unwrap_or_default(),
+            },
+            Self::Read => Event::Read(files(&payload["tool_input"], cwd)?),
+            Self::Shell => Event::Shell(shell_run(&mut payload)?),
+        };
+        let mut session = scalar(&payload["session_id"]);
+        // A subagent's edits are its session's work, but what it reads and is told is its own.
+        let is_apart = matches!(event, Event::BeforeEdit(_) | Event::Read(_));
+        if is_apart && !subagent.is_empty() && !session.is_empty() {
+            session = format!("{session}-{subagent}");
+        }
+        Ok(Some(Call { event, session, sender: sender(&payload) }))
+    }
+}
+
+/// The line that gives the model `context`; none for an event that cannot be answered with any.
+pub fn reply(event: &Event, context: &str) -> Option<String> {
+    let name = match event {
+        Event::Start(_) => "SessionStart",
+        Event::Prompt { .. } => "UserPromptSubmit",
+        Event::BeforeEdit(_) => "PreToolUse",
+        _ => return None,
+    };
+    let reply =
+        json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}});
+    Some(format!("{reply}\n"))
+}
+
+/// A text or a number, as an id may be either; empty for anything else.
+pub fn scalar(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Number(number) => number.to_string(),
+        _ => String::new(),
+    }
+}
+
+fn take_text(value: &mut Value) -> Option<String> {
+    match value.take() {
+        Value::String(text) => Some(text),
+        _ => None,
+    }
+}
+
+/// A gateway's unnamed sender is still a sender: as the desk, all others would see their prompts.
+pub fn sender(payload: &Value) -> Option<Sender> {
+    let sender =
+        Sender { platform: scalar(&payload["platform"]), id: scalar(&payload["sender_id"]) };
+    let is_desk = sender.id.is_empty() && DESK_PLATFORMS.contains(&sender.platform.as_str());
+    (!is_desk).then_some(sender)
+}
+
+fn files(tool_input: &Value, cwd: &Path) -> Result<Vec<PathBuf>> {
+    let one = ["file_path", "notebook_path", "path"].iter().map(|key| &tool_input[key]);
+    let one = one.filter_map(Value::as_str).find(|path| !path.is_empty());
+    let many = tool_input["file_paths"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let files: Vec<_> = many.chain(one).map(|path| cwd.join(expand_home(path))).collect();
+    ensure!(!files.is_empty(), "the event has no `tool_input.file_path`");
+    Ok(files)
+}
+
+/// Claude Code reports a failed command only as `error`: `Exit code 2`, a newline and the output.
+fn shell_run(payload: &mut Value) -> Result<ShellRun> {
+    let mut take = |pointer| payload.pointer_mut(pointer).and_then(take_text);
+    let command = take("/tool_input/command").context("the event has no `tool_input.command`")?;
+    if let Some(error) = take("/error") {
+        let (first_line, output) = error.split_once('\n').unwrap_or((&error, ""));
+        let code = first_line.strip_prefix("Exit code ").and_then(|code| code.parse().ok());
+        let (stdout, stderr) = if code.is_some() { (output, "") } else { ("", &*error) };
+        let (stdout, stderr) = (stdout.into(), stderr.into());
+        return Ok(ShellRun { command, exit_code: code.unwrap_or(1), stdout, stderr });
+    }
+    let stdout = take("/tool_response/stdout").unwrap_or_default();
+    let stderr = take("/tool_response/stderr").unwrap_or_default();
+    let exit_code = payload["tool_response"]["exit_code"].as_i64().unwrap_or(0) as i32;
+    Ok(ShellRun { command, exit_code, stdout, stderr })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn call(action: Action, payload: Value) -> Call {
+        action.read(payload, Path::new("/project")).unwrap().unwrap()
+    }
+
+    #[test]
+    fn every_spelling_of_a_path_is_read() {
+        for input in [
+            json!({"file_path": "/project/a"}),
+            json!({"file_path": "", "notebook_path": "a"}),
+            json!({"path": "a"}),
+            json!({"file_paths": ["a", 7]}),
+        ] {
+            let event = call(Action::Edit, json!({"tool_input": input})).event;
+            assert!(matches!(event, Event::Edit(files) if files == [Path::new("/project/a")]));
+        }
+        assert!(Action::Edit.read(json!({"tool_input": "a"}), Path::new("/")).is_err());
+    }
+
+    #[test]
+    fn a_subagent_shares_only_its_edits_with_its_session() {
+        let payload =
+            json!({"session_id": 7, "agent_id": "a1", "prompt": "x", "tool_input": {"path": "a"}});
+        assert_eq!(call(Action::Edit, payload.clone()).session, "7");
+        assert_eq!(call(Action::Read, payload.clone()).session, "7-a1");
+        assert_eq!(call(Action::BeforeEdit, payload.clone()).session, "7-a1");
+        assert!(Action::Prompt.read(payload, Path::new("/")).unwrap().is_none());
+    }
+
+    #[test]
+    fn only_the_desk_has_no_sender() {
+        let of = |payload| sender(&payload).map(|who| format!("{}:{}", who.platform, who.id));
+        assert_eq!(of(json!({})), None);
+        assert_eq!(of(json!({"platform": "cli", "sender_id": ""})), None);
+        assert_eq!(of(json!({"platform": "telegram", "sender_id": 12})).unwrap(), "telegram:12");
+        assert_eq!(of(json!({"platform": "webhook"})).unwrap(), "webhook:");
+    }
+}

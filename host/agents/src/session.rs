@@ -1,0 +1,154 @@
+//! An agent's session, whichever protocol its events arrive by.
+
+use std::env;
+use std::path::Path;
+
+use anyhow::Result;
+use neuralmind_memory::background::{self, Pending};
+use neuralmind_memory::links::{bundle, overview};
+use neuralmind_memory::recall::{self, Gathered};
+use neuralmind_memory::{build, lessons};
+use neuralmind_runtime::sandbox::{Failure, Limits, Turn};
+use neuralmind_runtime::wit::capture::Exchange;
+use neuralmind_runtime::wit::recap::ShellRun;
+use neuralmind_runtime::wit::turn::{Activity, Reply, StartKind};
+use neuralmind_runtime::wit::types::{Features, Request};
+use neuralmind_runtime::{Project, settings};
+
+use crate::list::AGENTS;
+
+/// The events of a session that the model hears of together. Their context shares one budget.
+pub struct Session<'a> {
+    project: &'a Project,
+    turn: Turn,
+    request: Request,
+    outcome: Outcome,
+}
+
+/// What the events came to.
+#[derive(Default)]
+pub struct Outcome {
+    /// The text for the model; empty when there is nothing to say.
+    pub context: String,
+    /// Parts that failed and were left out.
+    pub faults: Vec<anyhow::Error>,
+}
+
+impl<'a> Session<'a> {
+    /// Starts a guest, under a hook's limits, for the session that `request` names.
+    pub fn join(project: &'a Project, request: Request) -> Result<Self> {
+        let mut turn = project.sandbox(Limits::for_hook())?.into_turn(&request)?;
+        settings::options().try_for_each(|(name, value)| turn.set(name, &value))?;
+        Ok(Self { project, turn, request, outcome: Outcome::default() })
+    }
+
+    /// The session starts.
+    pub fn start(&mut self, kind: StartKind) -> Result<()> {
+        self.event(|turn| turn.start(kind))?;
+        if self.request.settings.features.contains(Features::LEARN) {
+            let (project, sandbox) = (self.project, self.turn.sandbox());
+            let imported = bundle::import_changed(project, sandbox, false).map(drop);
+            let copies = AGENTS.iter().filter_map(|agent| agent.overview_copy(project));
+            let written = overview::write(project, sandbox, copies);
+            self.outcome.faults.extend([imported, written].into_iter().filter_map(Result::err));
+        }
+        self.attempt(background::refresh_if_due(self.project));
+        Ok(())
+    }
+
+    /// The user sends `message`.
+    pub fn prompt(&mut self, message: &str) -> Result<()> {
+        let caught_up = lessons::catch_up(self.project, self.turn.sandbox(), &self.request);
+        self.attempt(caught_up);
+        let Gathered { ranking, sources, .. } = self.recall(message);
+        self.event(|turn| turn.prompt(message, &ranking, &sources))
+    }
+
+    /// Queues a turn, or its half, for `lessons drain`, if the user has opted in.
+    pub fn capture(&mut self, source: &str, user: &str, assistant: &str) {
+        if settings::get(settings::CAPTURE) && !self.request.session.id.is_empty() {
+            let [user, assistant, source, tail, agent, cwd] =
+                [user, assistant, source, "", "", ""].map(str::to_owned);
+            let exchange = Exchange { user, assistant, source, tail, agent, cwd };
+            let stored =
+                lessons::capture(self.project, self.turn.sandbox(), &self.request, &exchange);
+            self.attempt(stored.map(drop));
+        }
+    }
+
+    /// The agent is about to change the absolute path `file`.
+    pub fn before_edit(&mut self, file: &Path) -> Result<()> {
+        let Some(path) = self.project.relative(file) else { return Ok(()) };
+        self.event(|turn| turn.before_edit(&path))
+    }
+
+    /// The agent has changed the absolute path `file`.
+    pub fn edited(&mut self, file: &Path) -> Result<()> {
+        match self.project.relative(file) {
+            Some(path) => {
+                self.observe(&Activity::Edit(path.clone()))?;
+                self.reindex(&[path])
+            }
+            None => self.observe(&Activity::EditOutside(with_home_as_tilde(file))),
+        }
+    }
+
+    /// The agent has read the absolute path `file`.
+    pub fn read(&mut self, file: &Path) -> Result<()> {
+        self.project.relative(file).map_or(Ok(()), |path| self.observe(&Activity::Read(path)))
+    }
+
+    /// The agent has run a shell command.
+    pub fn ran(&mut self, run: &ShellRun) -> Result<()> {
+        self.event(|turn| turn.shell(run))?;
+        // It may have been a checkout or a code generator, which the next prompt should know of.
+        self.attempt(background::refresh_if_due(self.project));
+        Ok(())
+    }
+
+    /// What the events came to.
+    pub fn finish(self) -> Outcome {
+        self.outcome
+    }
+
+    /// Recall's failure costs only its own block, and a damaged index is rebuilt for the next turn.
+    fn recall(&mut self, message: &str) -> Gathered {
+        let rank = |changes: &_| self.turn.rank(message, changes, recall::CANDIDATES, &[]);
+        let outcome = recall::gather_with(self.project, rank);
+        let refresh = match &outcome {
+            Ok(gathered) if gathered.stale.is_empty() => background::refresh_if_due(self.project),
+            Ok(gathered) => self.reindex(&gathered.stale),
+            Err(error) if build::needs_rebuild(error) => background::rebuild(self.project),
+            Err(_) => background::refresh(self.project),
+        };
+        self.attempt(refresh);
+        self.attempt(outcome).unwrap_or_default()
+    }
+
+    fn reindex(&self, paths: &[String]) -> Result<()> {
+        paths.iter().try_for_each(|path| Pending::add(self.project, path))?;
+        background::refresh(self.project)
+    }
+
+    fn attempt<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        outcome.map_err(|fault| self.outcome.faults.push(fault)).ok()
+    }
+
+    fn observe(&mut self, activity: &Activity) -> Result<()> {
+        self.event(|turn| turn.observe(activity))
+    }
+
+    fn event(&mut self, tell: impl FnOnce(&mut Turn) -> Result<Reply>) -> Result<()> {
+        let Reply { text, faults } = tell(&mut self.turn)?;
+        self.outcome.context = text;
+        self.outcome.faults.extend(faults.into_iter().map(|fault| Failure(fault).into()));
+        Ok(())
+    }
+}
+
+fn with_home_as_tilde(file: &Path) -> String {
+    match env::home_dir().and_then(|home| file.strip_prefix(home).ok()) {
+        Some(inside) => format!("~/{}", inside.display()),
+        None => file.display().to_string(),
+    }
+}

@@ -1,0 +1,102 @@
+//! Reads, parses and indexes files on every core, each with a guest of its own.
+
+use std::num::NonZero;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+use neuralmind_runtime::locks::{Build, Guard};
+use neuralmind_runtime::wit::index::{Batch, File};
+use neuralmind_runtime::wit::types::Document;
+use neuralmind_runtime::{Limits, Project, clock};
+use neuralmind_scan::{self as scan, Parser};
+
+use super::plan::Suspect;
+
+/// Small batches share the work out evenly; large ones leave less to merge.
+const BATCHES_PER_CORE: u64 = 8;
+const BATCH_BYTES: std::ops::RangeInclusive<u64> = 256 << 10..=16 << 20;
+/// The coarsest file times (FAT's). A file this new may change again without its time changing.
+const CLOCK_GRAIN: Duration = Duration::from_secs(2);
+
+/// Adds the suspects that have changed. Gives the batches, and an entry for every suspect, in order.
+pub fn add(
+    project: &Project,
+    lock: &Guard<Build>,
+    suspects: &[Suspect],
+    progress: Option<&(dyn Fn(usize, usize) + Sync)>,
+) -> Result<(Vec<Batch>, Vec<File>)> {
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let groups = split(suspects, cores as u64);
+    let settled_before = clock::nanos(SystemTime::now() - CLOCK_GRAIN);
+    let (next_group, files_read) = (AtomicUsize::new(0), AtomicUsize::new(0));
+
+    let work = || {
+        let mut sandbox = project.sandbox(Limits::COMMAND)?;
+        let (mut parser, mut done) = (Parser::new(), Vec::new());
+        loop {
+            let at = next_group.fetch_add(1, Relaxed);
+            let Some(group) = groups.get(at) else { return anyhow::Ok(done) };
+            let (mut documents, mut files) = (Vec::new(), Vec::new());
+            for suspect in *group {
+                let (file, document) = read(project, suspect, &mut parser);
+                let modified = if file.modified < settled_before { file.modified } else { 0 };
+                files.push(File { modified, ..file });
+                documents.extend(document);
+                progress.inspect(|tell| tell(files_read.fetch_add(1, Relaxed) + 1, suspects.len()));
+            }
+            let add = || sandbox.index().add(lock, &documents);
+            let batch = (!documents.is_empty()).then(add).transpose();
+            // The other workers need not go on.
+            done.push((at, batch.inspect_err(|_| next_group.store(groups.len(), Relaxed))?, files));
+        }
+    };
+    let mut done = Vec::new();
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..cores.min(groups.len())).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().try_for_each(|worker| {
+            let outcome = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            outcome.map(|groups| done.extend(groups))
+        })
+    })?;
+    done.sort_by_key(|(at, ..)| *at);
+    let batches = done.iter().filter_map(|(_, batch, _)| *batch).collect();
+    Ok((batches, done.into_iter().flat_map(|(.., files)| files).collect()))
+}
+
+/// The file as it is, and its document if the index does not have that content.
+fn read(project: &Project, suspect: &Suspect, parser: &mut Parser) -> (File, Option<Document>) {
+    let scan::Stat { path, size, modified } = suspect.entry.clone();
+    let file = File { path, size, modified, digest: 0, skipped: None };
+    match scan::read(project.root(), &suspect.entry) {
+        Err(reason) => (File { skipped: Some(reason), ..file }, None),
+        Ok(text) => {
+            let file = File { digest: text.digest, ..file };
+            let is_known =
+                suspect.known.is_some_and(|old| old.skipped.is_none() && old.digest == text.digest);
+            let document = (!is_known).then(|| parser.document(&file.path, text));
+            (file, document)
+        }
+    }
+}
+
+fn split<'a, 'b>(mut suspects: &'a [Suspect<'b>], cores: u64) -> Vec<&'a [Suspect<'b>]> {
+    let size = |suspect: &Suspect| suspect.entry.size.min(scan::MAX_FILE_BYTES);
+    let even = suspects.iter().map(size).sum::<u64>() / (cores * BATCHES_PER_CORE);
+    let limit = even.clamp(*BATCH_BYTES.start(), *BATCH_BYTES.end());
+    let mut groups = Vec::new();
+    while !suspects.is_empty() {
+        let mut bytes = 0;
+        let fills = |suspect| {
+            bytes += size(suspect);
+            bytes >= limit
+        };
+        let (group, rest) = suspects
+            .split_at(suspects.iter().position(fills).map_or(suspects.len(), |last| last + 1));
+        groups.push(group);
+        suspects = rest;
+    }
+    groups
+}

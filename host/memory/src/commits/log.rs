@@ -1,0 +1,96 @@
+//! Reads commits from `git log`.
+
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
+use std::process::Stdio;
+
+use neuralmind_runtime::git;
+use neuralmind_runtime::wit::history::{Commit, Rename};
+
+/// No field of a commit can hold NUL, so no message can pass for another commit.
+const FORMAT: &str = "--format=commit %H %ct %P%x00%B";
+/// Comparing every added file with every deleted one takes quadratic time.
+const FIND_RENAMES: [&str; 2] = ["-M", "-l400"];
+/// These bound the memory that a huge history takes.
+const MAX_MESSAGE_BYTES: usize = 64 << 10;
+const MAX_FILES: usize = 201;
+const MAX_RENAMES: usize = 20_000;
+
+/// The commits that `arguments` select, with their files relative to `root`; none if git fails.
+pub fn commits(root: &Path, arguments: &[&str]) -> Option<Vec<Commit>> {
+    // A partial clone lacks the contents that it takes to find a file that was moved and changed.
+    run(root, &FIND_RENAMES, arguments).or_else(|| run(root, &["-M100%"], arguments))
+}
+
+/// The renames that are staged.
+pub fn staged_renames(root: &Path) -> Vec<Rename> {
+    let diff = ["diff-index", "--cached", "--relative", "--name-status", "-z", "--diff-filter=R"];
+    let listing = git::output(root, &[&diff[..], &FIND_RENAMES, &["HEAD", "--"]].concat());
+    let listing = String::from_utf8_lossy(&listing.unwrap_or_default()).into_owned();
+    let fields: Vec<_> = listing.split('\0').collect();
+    fields.chunks_exact(3).map(|it| Rename { old: it[1].into(), new: it[2].into() }).collect()
+}
+
+fn run(root: &Path, renames: &[&str], arguments: &[&str]) -> Option<Vec<Commit>> {
+    let mut log = git::command(root);
+    log.args(["-c", "log.follow=false", "log", "-z", "--name-status", "--relative", "--root"]);
+    log.args(["--no-ext-diff", "--no-textconv", "--no-notes", FORMAT])
+        .args(renames)
+        .args(arguments);
+    let mut child = log.stdout(Stdio::piped()).spawn().ok()?;
+    let commits = child.stdout.take().map(|output| parse(BufReader::new(output)));
+    child.wait().ok()?.success().then_some(commits?.ok()?)
+}
+
+fn parse(output: impl BufRead) -> io::Result<Vec<Commit>> {
+    let mut fields = output.split(0);
+    let mut next = || -> io::Result<Option<String>> {
+        let text = |field: Vec<u8>| {
+            String::from_utf8_lossy(&field[..field.len().min(MAX_MESSAGE_BYTES)]).into_owned()
+        };
+        Ok(fields.next().transpose()?.map(text))
+    };
+    let (mut commits, mut renames): (Vec<Commit>, _) = (Vec::new(), 0);
+    while let Some(field) = next()? {
+        let field = field.trim_start();
+        if let Some(header) = field.strip_prefix("commit ") {
+            let mut words = header.split_whitespace();
+            commits.push(Commit {
+                id: words.next().unwrap_or_default().to_owned(),
+                time: words.next().and_then(|time| time.parse().ok()).unwrap_or_default(),
+                parents: words.count() as u32,
+                message: next()?.unwrap_or_default(),
+                files: Vec::new(),
+                renames: Vec::new(),
+                reverts: Vec::new(),
+            });
+        } else if let (Some(commit), false) = (commits.last_mut(), field.is_empty()) {
+            let old = if field.starts_with(['R', 'C']) { next()? } else { None };
+            let new = next()?.unwrap_or_default();
+            if let Some(old) = old.filter(|_| field.starts_with('R') && renames < MAX_RENAMES) {
+                commit.renames.push(Rename { old, new: new.clone() });
+                renames += 1;
+            }
+            if commit.files.len() < MAX_FILES {
+                commit.files.push(new);
+            }
+        }
+    }
+    Ok(commits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neither_a_message_nor_a_path_can_pass_for_a_commit() {
+        let output =
+            "commit b2 20 a1\0commit f 1\n\0\nR090\0commit e 2\0new\0M\0x\0commit a1 10 \0\0";
+        let commits = parse(output.as_bytes()).unwrap();
+        let headers: Vec<_> = commits.iter().map(|it| (&*it.id, it.time, it.parents)).collect();
+        assert_eq!(headers, [("b2", 20.0, 1), ("a1", 10.0, 0)]);
+        assert_eq!(commits[0].files, ["new", "x"]);
+        assert_eq!(commits[0].renames, [Rename { old: "commit e 2".into(), new: "new".into() }]);
+    }
+}

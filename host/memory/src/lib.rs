@@ -1,0 +1,16 @@
+//! Feeds the guest: it builds and refreshes the index, reads git's log, and gathers the files that a
+//! question needs. It knows no agent, and decides nothing about what is stored or said.
+
+pub mod background;
+pub mod build;
+mod commits;
+pub mod decisions;
+pub mod hook_log;
+pub mod lessons;
+pub mod links;
+pub mod migrate;
+pub mod navigate;
+pub mod recall;
+pub mod refresh;
+pub mod related;
+pub mod stats;

@@ -1,0 +1,28 @@
+//! Writes `SYNAPSE_MEMORY.md`, and its copies among the agents' own memories.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use neuralmind_runtime::{Project, Sandbox, clock, settings};
+
+const FILE: &str = "SYNAPSE_MEMORY.md";
+
+/// Rewrites each file that is out of date.
+pub fn write(
+    project: &Project,
+    sandbox: &mut Sandbox,
+    copies: impl Iterator<Item = PathBuf>,
+) -> Result<()> {
+    if !settings::get(settings::SYNAPSE_EXPORT) || settings::get(settings::NO_LEARN) {
+        return Ok(());
+    }
+    let text = sandbox.synapses().overview(clock::now())?;
+    if project.read_state(FILE).as_ref() != Some(&text) {
+        project.write_state(FILE, &text)?;
+    }
+    for copy in copies.filter(|copy| fs::read_to_string(copy).ok().as_ref() != Some(&text)) {
+        fs::write(&copy, &text).with_context(|| format!("cannot write {}", copy.display()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! Every lock of a project. WASI has none, so the host keeps the guest's *exclusive* calls apart.
+//!
+//! Each is a file in `.neuralmind/`, which the system unlocks when its holder dies. One that is
+//! higher on this page is taken first.
+
+use std::fs::File;
+use std::marker::PhantomData;
+
+/// One of the locks below.
+pub trait Lock {
+    /// Its file's name, without `.lock`.
+    const NAME: &str;
+}
+
+/// Proves that `L` is held, until it is dropped.
+#[must_use]
+pub struct Guard<L: Lock>(File, PhantomData<L>);
+
+impl<L: Lock> Guard<L> {
+    pub(crate) fn new(locked: File) -> Self {
+        Self(locked, PhantomData)
+    }
+
+    /// The locked file. A process that inherits it holds the lock too.
+    pub fn into_file(self) -> File {
+        self.0
+    }
+}
+
+macro_rules! locks {
+    ($($(#[$doc:meta])+ $lock:ident = $name:literal;)*) => { $(
+        $(#[$doc])+
+        pub enum $lock {}
+
+        impl Lock for $lock {
+            const NAME: &str = $name;
+        }
+    )* };
+}
+
+locks! {
+    /// Held by the one background refresh, from before it starts.
+    Refresh = "refresh";
+    /// Held by the one drain of the queue, for as long as it runs.
+    Drain = "drain";
+    /// Held while the index, the cache of commits or the stored decisions change.
+    Build = "build";
+    /// Held while `.neuralmind/` is stamped, and while what a clone brought is set aside.
+    Claim = "claim";
+    /// Held while learned links are read whole, merged or compacted.
+    Links = "synapses";
+    /// Held while the lessons or their index change.
+    Lessons = "lessons";
+    /// Held while a transcript or its entry changes, and never while a drain waits for an answer.
+    Queue = "queue";
+}

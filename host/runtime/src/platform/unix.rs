@@ -1,0 +1,80 @@
+use std::fs::{self, DirBuilder, Metadata, OpenOptions, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+/// Creates a directory that only this user can enter.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().mode(0o700).create(path)
+}
+
+/// Closes an existing directory to other users.
+pub fn make_private(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(0o700))
+}
+
+/// Lets anyone run a script.
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(0o755))
+}
+
+/// Makes the files that this process creates from now on private. WASI cannot set a mode.
+#[allow(unsafe_code)]
+pub fn keep_new_files_private() {
+    // SAFETY: umask takes no pointer and cannot fail.
+    unsafe { libc::umask(0o077) };
+}
+
+/// Options that refuse a symbolic link, never wait on a pipe, and create private files.
+pub fn no_follow() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).mode(0o600);
+    options
+}
+
+/// Whether this user owns the file.
+#[allow(unsafe_code)]
+pub fn is_ours(metadata: &Metadata) -> bool {
+    // SAFETY: geteuid takes no argument and cannot fail.
+    metadata.uid() == unsafe { libc::geteuid() }
+}
+
+/// What the file system, and no copy, gives a file: its inode and the moment it was made.
+pub fn identity(metadata: &Metadata) -> String {
+    match metadata.created() {
+        Ok(born) => format!("{} {}", metadata.ino(), crate::clock::nanos(born)),
+        Err(_) => format!("{} {}.{}", metadata.ino(), metadata.ctime(), metadata.ctime_nsec()),
+    }
+}
+
+/// Lets `command` outlive this process and the signals sent to its group.
+pub fn detach(command: &mut Command) {
+    command.process_group(0);
+}
+
+/// Lowers this process's priority, so that background work does not slow the user's.
+#[allow(unsafe_code)]
+pub fn yield_to_others() {
+    // SAFETY: nice takes no pointer, and a failure only leaves the priority as it was.
+    unsafe { libc::nice(10) };
+}
+
+/// Only on x86-64 Linux is [`allow_to_run`] known to be all that it takes: elsewhere pages may be
+/// larger, signed, or cached apart from data.
+pub const CAN_RUN_IN_PLACE: bool = cfg!(all(target_os = "linux", target_arch = "x86_64"));
+
+/// Lets read-only pages of this binary run as code.
+///
+/// # Safety
+/// Nothing may ever write to those pages.
+#[allow(unsafe_code)]
+pub unsafe fn allow_to_run(start: *const u8, len: usize) -> io::Result<()> {
+    // SAFETY: the pages stay readable, and the caller vouches that none is written.
+    match unsafe { libc::mprotect(start.cast_mut().cast(), len, libc::PROT_READ | libc::PROT_EXEC) }
+    {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}

@@ -1,0 +1,130 @@
+//! A project: a folder, and the `.neuralmind/` in it.
+
+mod files;
+mod trust;
+mod visit;
+mod worktree;
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+pub use self::trust::Claim;
+pub use self::visit::Visit;
+use crate::git::Checkout;
+use crate::paths::existing_dir;
+use crate::sandbox::{Limits, Sandbox};
+use crate::wit::types::{Request, Sender, Session};
+use crate::{clock, settings};
+
+/// The folder that holds all that is stored for a project.
+pub const STATE_DIR: &str = ".neuralmind";
+
+/// A project whose `.neuralmind/` this user's build has stamped.
+#[derive(Clone, Debug)]
+pub struct Project {
+    root: PathBuf,
+    checkout: Option<Checkout>,
+}
+
+impl Project {
+    /// The built project that `path` is in.
+    ///
+    /// # Errors
+    /// Says how to build one if there is none.
+    pub fn open(path: &Path) -> Result<Self> {
+        let path = existing_dir(path)?;
+        Self::locate(&path, None).with_context(|| {
+            format!(
+                "{} is not in a built project; run `neuralmind build` in its root",
+                path.display()
+            )
+        })
+    }
+
+    /// The project to serve from `start`: [`find`](Self::find)'s, or a linked worktree of a built
+    /// one. Files that a pull has put in its `.neuralmind/` are set aside first.
+    pub fn locate(start: &Path, launch_dir: Option<&Path>) -> Option<Self> {
+        let project = worktree::find_or_make(start, launch_dir)?;
+        if project.git_has_moved() && !project.committed_state().is_empty() {
+            trust::claim(&project, false).ok()?;
+        }
+        Some(project)
+    }
+
+    /// The nearest built project at or above `start`. The search ends at the top of a repository,
+    /// so that a clone is not served as the folder it sits in, unless it is below `launch_dir`.
+    pub fn find(start: &Path, launch_dir: Option<&Path>) -> Option<Self> {
+        let start = dunce::canonicalize(start).ok()?;
+        let launch_dir = launch_dir.and_then(|dir| dunce::canonicalize(dir).ok());
+        for folder in start.ancestors() {
+            if trust::is_stamped(folder) {
+                return Some(Self::at(folder));
+            }
+            let below_launch =
+                launch_dir.as_ref().is_some_and(|dir| folder != dir && folder.starts_with(dir));
+            if Checkout::at(folder)
+                .is_some_and(|checkout| !checkout.is_submodule() && !below_launch)
+            {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Makes `root` a project, or opens it if it is one. What a clone may have brought along in
+    /// `.neuralmind/` is set aside, unless `adopt` vouches for it.
+    pub fn claim(root: &Path, adopt: bool) -> Result<(Self, Claim)> {
+        let project = Self::at(&existing_dir(root)?);
+        let claim = trust::claim(&project, adopt)?;
+        Ok((project, claim))
+    }
+
+    fn at(root: &Path) -> Self {
+        Self { root: root.to_owned(), checkout: Checkout::around(root) }
+    }
+
+    /// Its folder, as a canonical path.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Its `.neuralmind/`.
+    pub fn state_dir(&self) -> PathBuf {
+        self.root.join(STATE_DIR)
+    }
+
+    #[doc(hidden)]
+    pub fn checkout(&self) -> Option<&Checkout> {
+        self.checkout.as_ref()
+    }
+
+    /// Starts a guest on this project's `.neuralmind/`.
+    pub fn sandbox(&self, limits: Limits) -> Result<Sandbox> {
+        Sandbox::start(Some(&self.state_dir()), limits)
+    }
+
+    /// A request made now, under the environment's settings. An empty `session` records nothing.
+    pub fn request(&self, session: &str, sender: Option<Sender>) -> Request {
+        let branch = self.checkout().and_then(Checkout::branch);
+        Request {
+            session: Session { id: session.to_owned(), sender, branch },
+            now: clock::now(),
+            settings: settings::from_env(),
+        }
+    }
+
+    /// The absolute `path` as the component spells it, if it is inside the project and is not our
+    /// own state or git's. The file need not exist.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let existing = path.ancestors().find_map(|folder| {
+            Some(dunce::canonicalize(folder).ok()?.join(path.strip_prefix(folder).ok()?))
+        })?;
+        let parts = existing.strip_prefix(&self.root).ok()?.components().map(|part| match part {
+            Component::Normal(name) if name != STATE_DIR && name != ".git" => name.to_str(),
+            _ => None,
+        });
+        let relative = parts.collect::<Option<Vec<_>>>()?.join("/");
+        neuralmind_common::path::is_valid(&relative).then_some(relative)
+    }
+}

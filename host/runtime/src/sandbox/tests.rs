@@ -1,0 +1,92 @@
+//! Runs the probe under the grants that the real guest gets.
+
+use std::fs;
+use std::net::TcpListener;
+use std::time::Duration;
+
+use tempfile::TempDir;
+use wasmtime::Trap;
+use wasmtime_wasi::p2::bindings::sync::Command;
+
+use super::*;
+
+static PROBE: &Precompiled =
+    &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/probe.cwasm")));
+
+/// A project with a `secret` beside the granted `.neuralmind/`.
+fn project() -> TempDir {
+    let project = TempDir::new().unwrap();
+    fs::create_dir(project.path().join(".neuralmind")).unwrap();
+    fs::write(project.path().join("secret"), "private").unwrap();
+    project
+}
+
+fn probe(project: &TempDir, task: &str, limits: Limits) -> Result<String> {
+    let directory = project.path().join(".neuralmind");
+    fs::write(directory.join("task"), task)?;
+    static LOADED: OnceLock<InstancePre<Grants>> = OnceLock::new();
+    let loaded = LOADED.get_or_init(|| load(PROBE).unwrap());
+    let mut store = grants::grant(loaded.engine(), Some(&directory), limits)?;
+    let instance = loaded.instantiate(&mut store)?;
+    let exit = Command::new(&mut store, &instance)?.wasi_cli_run().call_run(&mut store)?;
+    assert_eq!(exit, Ok(()), "{task}");
+    Ok(fs::read_to_string(directory.join("outcome"))?)
+}
+
+fn outcome(project: &TempDir, task: &str) -> String {
+    probe(project, task, Limits::COMMAND).unwrap()
+}
+
+#[test]
+fn files_are_reachable_only_inside_the_directory() {
+    let project = project();
+    assert_eq!(outcome(&project, "write /note"), "allowed");
+    assert_eq!(outcome(&project, "read /note"), "allowed");
+    let secret = project.path().join("secret");
+    for path in ["../secret", "/../secret", secret.to_str().unwrap()] {
+        assert_eq!(outcome(&project, &format!("read {path}")), "refused", "{path}");
+        assert_eq!(outcome(&project, &format!("write {path}")), "refused", "{path}");
+    }
+    assert_eq!(fs::read_to_string(secret).unwrap(), "private");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_do_not_lead_out() {
+    use std::os::unix::fs::symlink;
+    let project = project();
+    symlink("../secret", project.path().join(".neuralmind/link")).unwrap();
+    assert_eq!(outcome(&project, "read /link"), "refused");
+    assert_eq!(outcome(&project, "write /link"), "refused");
+
+    let linked = project.path().join("linked");
+    symlink(project.path(), &linked).unwrap();
+    let refusal = Sandbox::start(Some(&linked), Limits::HOOK).err().unwrap();
+    assert!(refusal.to_string().contains("symbolic link"));
+}
+
+#[test]
+fn there_is_no_network_environment_or_argument() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let connect = format!("connect {}", listener.local_addr().unwrap());
+    for task in [&connect, "listen 127.0.0.1:0", "udp 127.0.0.1:0", "surroundings"] {
+        assert_eq!(outcome(&project(), task), "refused", "{task}");
+    }
+    listener.set_nonblocking(true).unwrap();
+    assert!(listener.accept().is_err());
+}
+
+#[test]
+fn an_endless_loop_is_stopped() {
+    let limits = Limits { time: Duration::from_millis(200), ..Limits::HOOK };
+    let stopped = probe(&project(), "spin", limits).unwrap_err();
+    assert_eq!(stopped.downcast_ref(), Some(&Trap::Interrupt), "{stopped:?}");
+}
+
+#[test]
+fn a_runaway_allocation_is_stopped() {
+    let limits = Limits { time: Duration::from_secs(600), ..Limits::HOOK };
+    assert_eq!(probe(&project(), "allocate 8", limits).unwrap(), "allowed");
+    let stopped = probe(&project(), "allocate 300", limits).unwrap_err();
+    assert_eq!(stopped.downcast_ref(), Some(&Trap::UnreachableCodeReached), "{stopped:?}");
+}

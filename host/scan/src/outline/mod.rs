@@ -1,0 +1,86 @@
+//! Finds a file's definitions, imports and references.
+
+mod collect;
+mod grammar;
+mod headings;
+mod imports;
+mod names;
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use neuralmind_common::languages::{Headings, Kind, Language};
+use neuralmind_runtime::wit::types::{Document, Outline};
+use tree_sitter::{ParseOptions, ParseState, Range, Tree};
+
+use self::collect::Collector;
+use self::grammar::Grammar;
+use crate::read::Text;
+
+/// Error recovery can take quadratic time. The largest real files take a fifth of this.
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// How many levels of Rust macros are searched for items.
+const MAX_MACRO_DEPTH: usize = 4;
+
+/// Outlines files. Keep one for each thread.
+#[derive(Default)]
+pub struct Parser {
+    parser: tree_sitter::Parser,
+}
+
+impl Parser {
+    /// This is cheap: a language's query is compiled when the process first needs it.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A file as the component takes it.
+    pub fn document(&mut self, path: &str, Text { text, digest }: Text) -> Document {
+        Document { path: path.to_owned(), outline: self.outline(path, &text), text, digest }
+    }
+
+    /// What `text` holds; none if its language is unknown or parsing takes too long. Broken source
+    /// gives a partial outline.
+    pub fn outline(&mut self, path: &str, text: &str) -> Option<Outline> {
+        let symbols = match Language::of(path).map(|language| language.kind) {
+            Some(Kind::Prose(Headings::Markdown)) => headings::markdown(text),
+            Some(Kind::Prose(Headings::Underlined)) => headings::restructured(text),
+            // Sphinx projects, Django's among them, often keep their pages in `.txt` files.
+            Some(Kind::PlainText) => {
+                Some(headings::restructured(text)).filter(|it| !it.is_empty())?
+            }
+            _ => return self.code(Grammar::of(path, text)?, path, text),
+        };
+        Some(Outline { symbols, imports: Vec::new(), references: Vec::new() })
+    }
+
+    fn code(&mut self, grammar: &'static Grammar, path: &str, text: &str) -> Option<Outline> {
+        self.parser.set_language(&(grammar.syntax)()).ok()?;
+        let deadline = Instant::now() + TIME_LIMIT;
+        let mut collector = Collector::new(grammar, path, text, deadline);
+        let mut macros = collector.collect(&self.parse(text, &[], deadline)?);
+        for _ in 0..MAX_MACRO_DEPTH {
+            let trees = macros.iter().map_while(|&body| self.parse(text, &[body], deadline));
+            macros = trees.flat_map(|tree| collector.collect(&tree)).collect();
+        }
+        Some(collector.finish())
+    }
+
+    /// Parses `ranges`, or all of `text` if there are none.
+    fn parse(&mut self, text: &str, ranges: &[Range], deadline: Instant) -> Option<Tree> {
+        // A parse that ran out of time would otherwise be resumed.
+        self.parser.reset();
+        self.parser.set_included_ranges(ranges).ok()?;
+        let mut on_progress = |_: &ParseState| stop_at(deadline);
+        let options = ParseOptions::new().progress_callback(&mut on_progress);
+        let mut rest = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+        self.parser.parse_with_options(&mut rest, None, Some(options))
+    }
+}
+
+fn stop_at(deadline: Instant) -> ControlFlow<()> {
+    if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,162 @@
+//! `neuralmind next`, `why` and `stats`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use neuralmind_common::figures::count;
+use neuralmind_memory::links::Namespace;
+use neuralmind_memory::{build, decisions, related, stats};
+use neuralmind_runtime::Project;
+use serde_json::json;
+
+use super::output::{self, STRONG};
+
+/// Show which files usually come after a file
+#[derive(clap::Args)]
+#[command(allow_missing_positional = true)]
+#[command(after_help = "Example:\n  neuralmind next src/shop/sessions.py")]
+pub struct Next {
+    /// The project's folder
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// One of its files, by its path or its name
+    file: PathBuf,
+    /// How many files to show
+    #[arg(short, long, default_value_t = 5)]
+    n: usize,
+    /// Use only this source: personal, shared or history
+    #[arg(long)]
+    namespace: Option<Namespace>,
+    /// Print JSON
+    #[arg(short, long)]
+    json: bool,
+}
+
+/// Show the recorded decisions about a file, a symbol or a topic
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  neuralmind why upload_with_retry\n  neuralmind why src/shop/uploader.py"
+)]
+pub struct Why {
+    /// What to look up
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// The project's folder
+    #[arg(long, default_value = ".")]
+    project_path: PathBuf,
+    /// How many decisions to show
+    #[arg(short, long, default_value_t = 5)]
+    n: u32,
+    /// Print JSON
+    #[arg(short, long)]
+    json: bool,
+}
+
+/// Show the index's size, what has been learned, and how well recall does
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  neuralmind stats --json")]
+pub struct Stats {
+    /// The project's folder
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Print JSON
+    #[arg(short, long)]
+    json: bool,
+}
+
+pub fn next(args: Next) -> Result<()> {
+    let project = open_fresh(&args.path)?;
+    let found = related::next(&project, &args.file, args.namespace, args.n)?;
+    if !project.root().join(&found.from_node).is_file() {
+        output::note(format!("the project has no file {}", found.from_node));
+    }
+    if args.json {
+        output::json(&found)?;
+    } else if found.next.is_empty() {
+        output::line(format!("Nothing is known to follow {} yet.", found.from_node))?;
+    } else {
+        output::line(format!("{STRONG}After {}:{STRONG:#}", found.from_node))?;
+        for step in &found.next {
+            output::line(format!("{:>4.0}%  {}", step.probability * 100.0, step.to_node))?;
+        }
+    }
+    Ok(())
+}
+
+pub fn why(args: Why) -> Result<()> {
+    let query = args.query.join(" ");
+    ensure!(!query.trim().is_empty(), "the query is empty; name a file, a symbol or a topic");
+    let found = decisions::find(&open_fresh(&args.project_path)?, &query, args.n)?;
+    match (args.json, found.decisions.is_empty()) {
+        (true, _) => output::json(&found),
+        (_, true) => output::line(
+            "No recorded decision matches. A `Decision:` line in a commit message records one.",
+        ),
+        _ => output::line(&found.context),
+    }
+}
+
+pub fn stats(args: Stats) -> Result<()> {
+    // Scripts ask `stats --json` whether a folder is built.
+    if args.json && args.path.is_dir() && Project::locate(&args.path, None).is_none() {
+        let folder = dunce::canonicalize(&args.path)?;
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        return output::json(&json!({"project": name, "built": false}));
+    }
+    let stats = stats::stats(&Project::open(&args.path)?)?;
+    match args.json {
+        true => output::json(&stats),
+        false => print_stats(&stats),
+    }
+}
+
+/// The project, refreshed if it can be: on a full disk, what is stored still answers.
+fn open_fresh(path: &Path) -> Result<Project> {
+    let project = Project::open(path)?;
+    if let Err(cause) = build::run(&project, &build::Options::default()) {
+        output::note(format_args!("the answer may be out of date: {cause:#}"));
+    }
+    Ok(project)
+}
+
+fn print_stats(stats: &stats::Stats) -> Result<()> {
+    let row =
+        |label: &str, text: String| output::line(format!("{STRONG}{label:<10}{STRONG:#} {text}"));
+    let (index, recall) = (&stats.index, &stats.recall);
+    let age = jiff::SignedDuration::try_from(Duration::from_secs(index.age_seconds))?;
+    row("Project", stats.project.clone())?;
+    row(
+        "Index",
+        format!(
+            "{} files, {} symbols, {:.1} MB",
+            index.files,
+            index.symbols,
+            index.bytes as f64 / 1e6
+        ),
+    )?;
+    row("Updated", format!("{age:#} ago"))?;
+    for (at, (namespace, links)) in stats.synapses.namespaces.iter().enumerate() {
+        let text = format!(
+            "{}: {}, {}",
+            namespace.name(),
+            count(links.edges as usize, "link"),
+            count(links.transitions as usize, "transition")
+        );
+        row(if at == 0 { "Learned" } else { "" }, text)?;
+    }
+    row("Decisions", stats.decisions.to_string())?;
+    let foreseen = recall.hit_rate.map_or("no edit has followed a prompt yet".to_owned(), |rate| {
+        let (named, edited, percent) = (recall.named, recall.edited, rate * 100.0);
+        format!("named {named} of the {edited} files that agents went on to edit ({percent:.0}%)")
+    });
+    row("Recall", foreseen)?;
+    for (at, (action, it)) in stats.hooks.iter().enumerate() {
+        let text = format!(
+            "{action}: median {:.1} ms, p95 {:.1} ms, of {}",
+            it.p50_ms, it.p95_ms, it.count
+        );
+        row(if at == 0 { "Hooks" } else { "" }, text)?;
+    }
+    Ok(())
+}
