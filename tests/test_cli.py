@@ -62,6 +62,7 @@ def test_doctor_knows_every_documented_setting(project):
 
 @pytest.mark.parametrize("args", PRINTING, ids=" ".join)
 def test_a_closed_pipe_is_quiet(shop, args):
+    assert shop.run(*args).stdout
     reading, writing = os.pipe()
     os.close(reading)
     done = subprocess.run(
@@ -124,4 +125,6 @@ def test_colour_follows_the_terminal_and_no_color(shop):
     ],
 )
 def test_the_python_neuralminds_command_lines_work(shop, line, is_ignored):
-    assert ("is ignored" in shop.run(*line.split()).stderr) == is_ignored
+    done = shop.run(*line.split())
+    assert done.stdout
+    assert ("is ignored" in done.stderr) == is_ignored

@@ -214,6 +214,12 @@ def test_stats_say_how_often_recall_foresaw_an_edit(shop):
     assert "named 1 of the 2 files" in shop.run("stats").stdout
 
 
+def test_stats_count_one_in_the_singular(project):
+    project.write("uploader.py", "def upload():\n    pass\n")
+    project.run("build")
+    assert "1 file, 1 symbol," in project.run("stats").stdout
+
+
 def test_stats_of_a_folder_that_is_not_built(project):
     assert project.json("stats") == {"project": "project", "built": False}
     assert "neuralmind build" in project.run("stats", code=1).stderr

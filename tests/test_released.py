@@ -36,7 +36,8 @@ def refused(project, usages):
 
 @each_release
 def test_its_command_lines_are_accepted(project, release):
-    assert refused(project, entries((release / "commands.txt").read_text())) == []
+    usages, control = entries((release / "commands.txt").read_text()), "neuralmind dream"
+    assert refused(project, [*usages, control]) == [control]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,8 @@ def unheeded(project, assignments):
 
 @each_release
 def test_its_variables_are_heeded(project, release):
-    assert unheeded(project, entries((release / "variables.txt").read_text())) == []
+    assignments = entries((release / "variables.txt").read_text())
+    assert unheeded(project, [*assignments, "NEURALMIND_DREAM=1"]) == ["NEURALMIND_DREAM"]
 
 
 def test_the_check_notices_an_unknown_variable_and_a_refused_value(project):

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use neuralmind_runtime::atomic::{self, Owner};
 use serde::Deserialize;
 
 use crate::history::History;
@@ -50,9 +51,9 @@ pub fn handle(history: &History, input: &mut dyn Read) -> Result<()> {
     let _ = match &outcome {
         Ok(false) => Ok(()),
         Ok(true) => fs::remove_file(note),
-        Err(error) => {
-            history.create_data_directory().and_then(|()| fs::write(note, format!("{error:#}")))
-        }
+        Err(error) => history
+            .create_data_directory()
+            .and_then(|()| atomic::replace(&note, format!("{error:#}"), Owner::Us)),
     };
     outcome.map(drop)
 }

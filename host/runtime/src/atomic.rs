@@ -1,4 +1,4 @@
-//! The one way in which the host replaces a file: a reader sees the old content or the new.
+//! How the host writes a whole file: a reader sees the old content or the new.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};

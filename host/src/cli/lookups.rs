@@ -126,15 +126,9 @@ fn print_stats(stats: &stats::Stats) -> Result<()> {
     let (index, recall) = (&stats.index, &stats.recall);
     let age = jiff::SignedDuration::try_from(Duration::from_secs(index.age_seconds))?;
     row("Project", stats.project.clone())?;
-    row(
-        "Index",
-        format!(
-            "{} files, {} symbols, {:.1} MB",
-            index.files,
-            index.symbols,
-            index.bytes as f64 / 1e6
-        ),
-    )?;
+    let files = count(index.files as usize, "file");
+    let symbols = count(index.symbols as usize, "symbol");
+    row("Index", format!("{files}, {symbols}, {:.1} MB", index.bytes as f64 / 1e6))?;
     row("Updated", format!("{age:#} ago"))?;
     for (at, (namespace, links)) in stats.synapses.namespaces.iter().enumerate() {
         let text = format!(

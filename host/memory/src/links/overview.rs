@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use neuralmind_runtime::atomic::{self, Owner};
 use neuralmind_runtime::{Project, Sandbox, clock, settings};
 
 const FILE: &str = "SYNAPSE_MEMORY.md";
@@ -22,7 +23,7 @@ pub fn write(
         project.write_state(FILE, &text)?;
     }
     for copy in copies.filter(|copy| fs::read_to_string(copy).ok().as_ref() != Some(&text)) {
-        fs::write(&copy, &text).with_context(|| format!("cannot write {}", copy.display()))?;
+        atomic::replace(&copy, &text, Owner::Us).with_context(|| atomic::cannot_write(&copy))?;
     }
     Ok(())
 }
