@@ -28,15 +28,15 @@ macro_rules! with_languages {
         "TypeScript": Code(JavaScript), ["ts", "mts", "cts"], []
             => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT, ["ecmascript", "typescript"], script);
 
-        "Cython": Code(Python), ["pyx", "pxd"], [];
+        "Cython": Code(Python), ["pyx"], [];
         "Svelte": Code(JavaScript), ["svelte"], [];
         "Vue": Code(JavaScript), ["vue"], [];
         "other code": Code(Unknown), [
             "asm", "astro", "bash", "bat", "clj", "cljs", "cr", "css", "dart", "el", "elm", "erl",
             "ex", "exs", "f", "f90", "fish", "fs", "gd", "glsl", "graphql", "groovy", "hs", "jl",
             "kt", "kts", "lisp", "lua", "m", "ml", "mm", "nim", "nix", "pl", "pm", "proto", "ps1",
-            "r", "s", "scala", "scss", "sh", "sol", "sql", "sv", "swift", "tcl", "tf", "v", "vb",
-            "vim", "wit", "zig", "zsh"
+            "pxd", "r", "s", "scala", "scss", "sh", "sol", "sql", "sv", "swift", "tcl", "tf", "v",
+            "vb", "vim", "wit", "zig", "zsh"
         ], [];
 
         "Markdown": Prose(Markdown), ["md", "markdown", "mdx"], [];

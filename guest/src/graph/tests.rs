@@ -39,6 +39,11 @@ fn an_outside_module_is_not_a_file_of_the_same_name() {
 }
 
 #[test]
+fn an_import_names_a_cython_module_and_not_its_declarations() {
+    assert_eq!(used(&[("a.py", "import svm"), ("svm.pxd", ""), ("svm.pyx", "")]), ["svm.pyx"]);
+}
+
+#[test]
 fn a_name_links_only_when_nothing_else_could_be_meant() {
     assert!(used(&[("a.py", ".get\ncall get"), ("cache.py", "def get")]).is_empty());
     assert!(used(&[("a.go", ".Get"), ("cache.go", "def Get")]).is_empty());
