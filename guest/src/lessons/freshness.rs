@@ -29,7 +29,7 @@ pub fn mark_synced(store: &dyn Store, started: Timestamp, is_complete: bool) {
 
 fn state(store: &dyn Store, now: Timestamp) -> Result<IndexState> {
     let Some(folder) = store.stat(FOLDER)? else { return Ok(IndexState::Current) };
-    let (Some(index), Some(_)) = (store.stat(index::FILE)?, index::open_file(store)?) else {
+    let Some(index) = store.stat(index::FILE)? else {
         let is_empty = store.list(FOLDER)?.is_empty();
         return Ok(if is_empty { IndexState::Current } else { IndexState::Changed });
     };

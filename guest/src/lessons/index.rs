@@ -5,17 +5,16 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::old_index;
 use crate::blocks::{BlockFile, BlockWriter, Magic, Span};
-use crate::error::Result;
-use crate::store::{Durability, Reader, Store};
+use crate::error::{Error, Result};
+use crate::store::{Durability, Store};
 use crate::text::Term;
 use crate::wit::types::Timestamp;
 
 pub const FILE: &str = "lessons.index";
 
 const MAGIC: &Magic = b"NMLES002";
-/// Opens a file in the layout of release 0.1.0.
-const OLD_MAGIC: &[u8] = b"NML1";
 /// An index of up to this size is read at once, which is quicker than a read for each term.
 const READ_WHOLE_BYTES: u64 = 64 * 1024;
 const BUCKET_BYTES: usize = 4096;
@@ -84,9 +83,12 @@ pub struct Index {
 
 impl Index {
     pub fn open(store: &dyn Store) -> Result<Option<Self>> {
-        let Some(mut file) = open_file(store)? else { return Ok(None) };
+        let Some(mut file) = store.open(FILE)? else { return Ok(None) };
         if file.size() <= READ_WHOLE_BYTES {
             file = Box::new(file.read_all()?);
+        }
+        if file.read_at(0, old_index::MAGIC.len())? == old_index::MAGIC {
+            file = Box::new(converted(&file.read_all()?)?);
         }
         BlockFile::open(FILE, MAGIC, file).map(|(file, footer)| Some(Self { file, footer }))
     }
@@ -130,10 +132,15 @@ impl Index {
     }
 }
 
-/// A file in the old layout counts as missing, not as damaged, so that an upgrade reports no fault.
-pub fn open_file(store: &dyn Store) -> Result<Option<Box<dyn Reader>>> {
-    let Some(file) = store.open(FILE)? else { return Ok(None) };
-    Ok((file.read_at(0, OLD_MAGIC.len())? != OLD_MAGIC).then_some(file))
+/// An index of release 0.1.0, in today's layout. The file stays as it is until a lesson changes.
+fn converted(old: &[u8]) -> Result<Vec<u8>> {
+    let (header, blocks) = old_index::parse(old).ok_or_else(|| Error::Damaged(FILE.into()))?;
+    let mut out = BlockWriter::default();
+    let mut spans = blocks.into_iter().map(|block| out.put(block));
+    let buckets = spans.by_ref().take(header.buckets as usize).collect::<Result<_>>()?;
+    let pages = spans.collect::<Result<_>>()?;
+    let footer = Footer { files: header.files, everyday: header.everyday, buckets, pages };
+    out.finish(&footer, MAGIC, Durability::Unsynced)
 }
 
 pub fn write(

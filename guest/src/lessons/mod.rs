@@ -7,6 +7,7 @@ mod everyday;
 mod freshness;
 mod front_matter;
 mod index;
+mod old_index;
 mod relevance;
 pub mod search;
 mod sync;

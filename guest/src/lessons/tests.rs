@@ -207,11 +207,12 @@ fn any_damage_to_the_index_is_mended() {
 }
 
 #[test]
-fn an_index_in_the_old_layout_counts_as_missing() {
+fn a_damaged_index_in_the_old_layout_is_made_again() {
     let (store, _) = with("use bun not npm", "");
     store.now.set(NOW);
     store.replace(index::FILE, b"NML1 and its blocks", Durability::Unsynced).unwrap();
-    assert_eq!((advice(&store, "npm"), freshness(&store, NOW)), ("".into(), IndexState::Changed));
+    assert!(block(&store, "npm", NOW, 9_500).is_err());
+    assert_eq!(freshness(&store, NOW), IndexState::Changed);
     resync(&store);
     assert!(advice(&store, "npm").contains("bun"));
 }
