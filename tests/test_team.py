@@ -168,3 +168,5 @@ def test_export_import_and_bootstrap(shop, teammate):
     assert shared(teammate, "transitions") == [(UPLOADER, BASKET)]
     assert "missing.json" in shop.run("memory", "import", "missing.json", code=1).stderr
     assert "not valid JSON" in shop.run("memory", "import", "README.md", code=1).stderr
+    refusal = shop.run("memory", "import", file, "--namespace", "history", code=1).stderr
+    assert f"cannot import {file}: the history layer is made from commits alone" in refusal

@@ -125,7 +125,7 @@ pub fn import(project: &Project, file: &Path, namespace: Option<Namespace>) -> R
     let (mut sandbox, lock) = (project.sandbox(Limits::COMMAND)?, project.hold::<Links>()?);
     let layer = namespace.map(Namespace::layer);
     let merged = sandbox.bundles().merge(&lock, &decode(&bytes), layer, clock::now());
-    let explain = |cause: &str| format!("{shown} is not a usable bundle: {cause}");
+    let explain = |cause: &str| format!("cannot import {shown}: {cause}");
     merged.map(Imported::of).map_err(|error| blame(error, explain))
 }
 
