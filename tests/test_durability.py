@@ -14,6 +14,8 @@ import pytest
 
 FILES = [f"src/shop/{name}.py" for name in ["basket", "invoice", "sessions", "uploader"]]
 KILLS = 20
+# On a full disk: enough for the start of a link's record, and never for all of it.
+ROOM_BYTES = 32
 
 
 def learned(project):
@@ -92,11 +94,11 @@ def test_killed_builds_lose_nothing_that_hooks_recorded(shop, seed):
 
 
 def without_space(project, *args, stdin=""):
-    """Runs a command that can make no file longer than 64 bytes."""
+    """Runs a command that can make no file longer than `ROOM_BYTES`."""
 
     def limit():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (64, 64))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (ROOM_BYTES, ROOM_BYTES))
 
     options = {"cwd": project.root, "env": project.environment(), "capture_output": True}
     return subprocess.run(
@@ -109,6 +111,9 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(shop):
     shop.run("memory", "publish")
     taught += work(shop, "s2", *FILES[2:])
     shop.settle()
+    # This empties the log of links, so the next record is torn rather than refused.
+    shop.run("build", "--force")
+    assert not (shop.state / "synapses/log").exists()
     bundle = shop.root / ".neuralmind-team-memory.json"
     published = bundle.read_text()
 
