@@ -23,7 +23,8 @@ TOKEN = "ghp_" + "".join(random.Random(1).choices("abcdefghXYZ0123456789", k=36)
 
 def lines(project, session="s1"):
     text = (project.state / f"recaps/{session}.jsonl").read_text()
-    return [json.loads(line) for line in text.splitlines()]
+    # A hook that looks during another's write takes that line for torn, and leaves an empty one.
+    return [json.loads(line) for line in text.splitlines() if line]
 
 
 def records(project):
@@ -200,6 +201,20 @@ def test_fifty_concurrent_hooks_lose_and_tear_nothing_while_others_prune(shop):
         list(pool.map(shop.prompt, tasks))
     assert all(start.result().startswith("NeuralMind session recap") for start in starts)
     assert {line["text"] for line in lines(shop)} - {"old task"} == set(tasks)
+
+
+def test_torn_and_empty_lines_spoil_no_other(shop):
+    shop.prompt("add gift wrapping to the basket")
+    with (shop.state / "recaps/s1.jsonl").open("a") as record:
+        record.write('\n\n{"kind":"prompt","text":"cut sho')
+    shop.prompt("charge for the wrapping on the invoice")
+
+    last = (shop.state / "recaps/s1.jsonl").read_text().splitlines()[-1]
+    assert json.loads(last)["text"] == "charge for the wrapping on the invoice"
+    recap = shop.start(session="s2")
+    assert "add gift wrapping" in recap
+    assert "charge for the wrapping" in recap
+    assert "cut sho" not in recap
 
 
 @pytest.fixture
