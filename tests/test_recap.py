@@ -23,8 +23,7 @@ TOKEN = "ghp_" + "".join(random.Random(1).choices("abcdefghXYZ0123456789", k=36)
 
 def lines(project, session="s1"):
     text = (project.state / f"recaps/{session}.jsonl").read_text()
-    # A hook that looks during another's write takes that line for torn, and leaves an empty one.
-    return [json.loads(line) for line in text.splitlines() if line]
+    return [json.loads(line) for line in text.splitlines()]
 
 
 def records(project):
@@ -200,21 +199,9 @@ def test_fifty_concurrent_hooks_lose_and_tear_nothing_while_others_prune(shop):
         starts = [pool.submit(shop.start, session=f"new{number}") for number in range(10)]
         list(pool.map(shop.prompt, tasks))
     assert all(start.result().startswith("NeuralMind session recap") for start in starts)
-    assert {line["text"] for line in lines(shop)} - {"old task"} == set(tasks)
-
-
-def test_torn_and_empty_lines_spoil_no_other(shop):
-    shop.prompt("add gift wrapping to the basket")
-    with (shop.state / "recaps/s1.jsonl").open("a") as record:
-        record.write('\n\n{"kind":"prompt","text":"cut sho')
-    shop.prompt("charge for the wrapping on the invoice")
-
-    last = (shop.state / "recaps/s1.jsonl").read_text().splitlines()[-1]
-    assert json.loads(last)["text"] == "charge for the wrapping on the invoice"
-    recap = shop.start(session="s2")
-    assert "add gift wrapping" in recap
-    assert "charge for the wrapping" in recap
-    assert "cut sho" not in recap
+    # A hook that looks during another's write takes that line for torn, and leaves an empty one.
+    written = filter(None, (shop.state / "recaps/s1.jsonl").read_text().splitlines())
+    assert {json.loads(line)["text"] for line in written} - {"old task"} == set(tasks)
 
 
 @pytest.fixture
@@ -272,13 +259,19 @@ def test_a_write_cut_at_any_byte_costs_only_its_own_line(shop):
     shop.prompt("café task")
     record = shop.state / "recaps/s1.jsonl"
     line = record.read_bytes()
+    # Hooks that write at once can leave empty lines.
+    record.write_bytes(line + b"\n\n")
     cuts = range(1, len(line) - 1, 3)
     for cut in cuts:
         with record.open("ab") as file:
             file.write(line[:cut])
         shop.prompt(f"task {cut}")
+        assert json.loads(record.read_bytes().splitlines()[-1])["text"] == f"task {cut}"
     expected = ["café task", *(f"task {cut}" for cut in cuts)]
     assert shop.json("recap")["recap"]["prompts"] == expected
+    recap = shop.start(session="s2")
+    assert expected[0] in recap
+    assert expected[-1] in recap
 
 
 def test_last_shows_the_output_redacted_and_the_tool_result_is_untouched(shop):
