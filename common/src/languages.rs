@@ -38,12 +38,17 @@ macro_rules! with_languages {
             "pxd", "r", "s", "scala", "scss", "sh", "sol", "sql", "sv", "swift", "tcl", "tf", "v",
             "vb", "vim", "wit", "zig", "zsh"
         ], [];
+        "templates and styles": Code(Unknown), [
+            "cshtml", "ejs", "erb", "gohtml", "haml", "hbs", "heex", "htm", "html", "j2", "jinja",
+            "jinja2", "jsp", "less", "liquid", "mustache", "njk", "pug", "razor", "sass", "templ",
+            "tmpl", "twig", "xaml"
+        ], [];
 
         "Markdown": Prose(Markdown), ["md", "markdown", "mdx"], [];
         "reStructuredText": Prose(Underlined), ["rst"], [];
         "other prose": Prose(Unmarked), ["adoc", "org", "rdoc"], [];
         "plain text": PlainText, ["txt"], [];
-        "data": Data, ["cfg", "html", "ini", "json", "toml", "xml", "yaml", "yml"], [];
+        "data": Data, ["cfg", "ini", "json", "toml", "xml", "yaml", "yml"], [];
     } };
 }
 
@@ -69,7 +74,7 @@ pub enum Kind {
     Prose(Headings),
     /// Text that is as often a list, such as `requirements.txt`, as a document.
     PlainText,
-    /// Configuration, markup and data.
+    /// Configuration and data.
     Data,
 }
 

@@ -16,6 +16,7 @@ mod component;
 mod decisions;
 mod error;
 mod fleet;
+mod generated;
 mod graph;
 mod hash;
 mod index;

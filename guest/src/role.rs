@@ -9,14 +9,23 @@ pub use crate::wit::recall::Role;
 pub const ROLES: [Role; 5] = [Role::Source, Role::Test, Role::Doc, Role::Example, Role::Other];
 
 const PROSE_NAMES: &[&str] = &["changelog", "changes", "contributing", "history", "news", "readme"];
-const TEST_FOLDERS: &[&str] =
-    &["__tests__", "e2e", "fixtures", "selftests", "spec", "testdata", "tests"];
+const TEST_FOLDERS: &[&str] = &[
+    "__mocks__",
+    "__tests__",
+    "e2e",
+    "fixtures",
+    "mocks",
+    "selftests",
+    "spec",
+    "testdata",
+    "tests",
+];
 const DOC_FOLDERS: &[&str] = &["doc", "docs", "documentation"];
 #[rustfmt::skip]
 const EXAMPLE_FOLDERS: &[&str] = &[
-    "_vendor", "bench", "benches", "benchmark", "benchmarks", "demo", "demos", "example",
-    "examples", "extern", "external", "externals", "samples", "third_party", "thirdparty",
-    "tutorials", "vendor", "vendored",
+    "_vendor", "bench", "benches", "benchmark", "benchmarks", "demo", "demos", "deprecated",
+    "example", "examples", "extern", "external", "externals", "legacy", "samples", "third_party",
+    "thirdparty", "tutorial", "tutorials", "vendor", "vendored",
 ];
 
 pub fn of(file: &str) -> Role {
@@ -71,6 +80,8 @@ fn conventions_give_the_role() {
         ("web/test/client.py", Role::Source),
         ("src/main/java/com/example/App.java", Role::Source),
         ("ui/Cart.vue", Role::Source),
+        ("shop/templates/cart.html", Role::Source),
+        ("legacy/cart.py", Role::Example),
         ("src/test/java/Cart.java", Role::Test),
         ("pkg/cart_test.go", Role::Test),
         ("tests/data/README.md", Role::Test),

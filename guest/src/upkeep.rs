@@ -1,5 +1,6 @@
-//! Keeps the cache of commits up to date, and with it the links and decisions that are made from it.
+//! Keeps the cache of commits up to date, and with it all that is made from it.
 
+use crate::commits::search::{self, CommitSearch};
 use crate::commits::{self, Cache, Tree};
 use crate::error::Result;
 use crate::store::Store;
@@ -11,7 +12,9 @@ use crate::{decisions, links};
 /// Where the last update left off, if all that it wrote is still there.
 pub fn position(store: &dyn Store) -> Result<Option<String>> {
     let mut position = None;
-    for format in [links::format(Layer::History), decisions::FORMAT, commits::FORMAT] {
+    for format in
+        [links::format(Layer::History), decisions::FORMAT, search::FORMAT, commits::FORMAT]
+    {
         match unless_damaged(format.open(store))? {
             Some(table) if table.is_whole()? => position = Some(table),
             _ => return Ok(None),
@@ -25,6 +28,7 @@ pub fn update(store: &dyn Store, difference: &Difference) -> Result<()> {
     let tree = Tree::with(store, &cache)?;
     links::derive(store, &cache.commits, &tree)?;
     decisions::catalogue(store, &cache.commits, &tree, &difference.prefix)?;
+    CommitSearch::write(store, &cache.commits, &tree)?;
     // Last, so that an update that is cut short is made again.
     cache.save(store, &difference.position)
 }

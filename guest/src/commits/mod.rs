@@ -1,7 +1,9 @@
 //! A cache of git's commits, so that a new one costs no walk through them all.
 
+pub mod search;
 mod trailers;
 mod tree;
+pub mod uncommitted;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -10,14 +12,16 @@ pub use trailers::Trailer;
 pub use tree::Tree;
 
 use crate::error::{Error, Result};
+use crate::hash::ShortTerm;
 use crate::path;
 use crate::store::Store;
 use crate::table::{self, Format, unless_damaged};
+use crate::text::Tokenizer;
 use crate::wit::history::{Commit, Difference, Rename};
 use crate::wit::types::Timestamp;
 
 pub const FORMAT: Format =
-    Format { name: "history/commits", magic: *b"NMHI", version: 1, is_cache: true };
+    Format { name: "history/commits", magic: *b"NMHI", version: 2, is_cache: true };
 /// A commit that changes more files is a sweep: it links only those that share a folder.
 pub const MAX_FILES: usize = 30;
 /// A larger sweep is an import or a reformatting, and says nothing at all.
@@ -42,6 +46,8 @@ pub struct CachedCommit {
     pub links_files: bool,
     renames: Vec<(String, String)>,
     pub trailers: Vec<Trailer>,
+    /// Those of its message, unless it has no `files`.
+    terms: Vec<ShortTerm>,
     /// The hash of its first line.
     pub title: u64,
     pub reverts: Vec<String>,
@@ -50,7 +56,7 @@ pub struct CachedCommit {
 }
 
 impl CachedCommit {
-    fn of(commit: &Commit) -> Self {
+    fn of(commit: &Commit, tokenizer: &mut Tokenizer) -> Self {
         let title = commit.message.lines().next().unwrap_or_default();
         let quoted = title.strip_prefix("Revert \"").and_then(|rest| rest.rsplit_once('"'));
         let valid = || commit.files.iter().filter(|file| path::is_valid(file)).cloned().collect();
@@ -59,7 +65,9 @@ impl CachedCommit {
             count if count <= MAX_SWEPT_FILES => (Vec::new(), valid()),
             _ => Default::default(),
         };
+        let message = if files.is_empty() { "" } else { &commit.message };
         Self {
+            terms: search::terms_of(message, tokenizer),
             id: commit.id.chars().take_while(char::is_ascii_hexdigit).collect(),
             time: commit.time,
             files,
@@ -122,7 +130,9 @@ impl Cache {
         let (kept, gone): (Vec<_>, Vec<_>) = (std::mem::take(&mut self.commits).into_iter())
             .partition(|commit| dropped.as_ref().is_some_and(|ids| !ids.contains(&commit.id)));
         let mut seen = FxHashSet::default();
-        let commits = difference.added.iter().map(CachedCommit::of).chain(kept);
+        let mut tokenizer = Tokenizer::default();
+        let added = difference.added.iter().map(|commit| CachedCommit::of(commit, &mut tokenizer));
+        let commits = added.chain(kept);
         self.commits = (commits.filter(|commit| seen.insert(commit.id.clone())).enumerate())
             .filter(|(age, commit)| *age < WINDOW || commit.outlives_the_window())
             .map(|(_, commit)| commit)

@@ -25,7 +25,8 @@ use crate::wit::synapses::{Figures, Layer, Neighbour, Network};
 use crate::wit::tracing::Impact;
 use crate::wit::types::{Document, Request, Session, Timestamp};
 use crate::{
-    bundles, capture, decisions, fleet, index, lessons, links, navigate, recap, upkeep, wit,
+    bundles, capture, commits, decisions, fleet, index, lessons, links, navigate, recap, upkeep,
+    wit,
 };
 
 struct Component;
@@ -158,6 +159,10 @@ impl wit::history::Guest for Component {
 
     fn update(difference: Difference) -> Result<()> {
         upkeep::update(&store()?, &difference)
+    }
+
+    fn set_uncommitted(files: Vec<String>) -> Result<()> {
+        commits::uncommitted::set(&store()?, &files)
     }
 }
 

@@ -35,24 +35,28 @@ pub fn open_segment(store: &dyn Store, id: u64) -> Result<Segment> {
     Segment::open(&name, store.open(&name)?.ok_or_else(|| Error::Damaged(name.clone()))?)
 }
 
-/// What scoring needs of every document that has a term, in two bytes.
+/// What scoring needs of every document that has a term, in three bytes.
 #[derive(Clone, Copy, Default)]
-pub struct Traits([u8; 2]);
+pub struct Traits([u8; 3]);
 
 impl Traits {
-    pub const DEAD: Self = Self([0, 0]);
+    pub const DEAD: Self = Self([0; 3]);
     /// Length codes for each doubling.
     const STEPS: f32 = 8.0;
 
-    pub fn new(role: Role, length: u32, dependents: u32) -> Self {
+    pub fn new(role: Role, length: u32, dependents: u32, is_generated: bool) -> Self {
         let length = ((length as f32 + 1.0).log2() * Self::STEPS).round() as u8;
         let dependents = ((dependents as f32 + 1.0).log2() * 2.0).round().min(31.0) as u8;
-        Self([length, dependents << 3 | (role as u8 + 1)])
+        Self([length, dependents << 3 | (role as u8 + 1), is_generated.into()])
     }
 
     /// None for a document that has been replaced or removed.
     pub fn role(self) -> Option<Role> {
         ROLES.get(usize::from(self.0[1] & 7).wrapping_sub(1)).copied()
+    }
+
+    pub fn is_generated(self) -> bool {
+        self.0[2] != 0
     }
 
     /// Stands for the document's length: see [`Traits::length`].

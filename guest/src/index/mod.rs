@@ -30,7 +30,7 @@ use crate::wit::index::{File, Summary};
 use crate::wit::types::Symbol;
 
 /// Change the digits with the layout, the tokenizer or the outlines: old indexes are then rebuilt.
-const MAGIC: &Magic = b"NMIDX001";
+const MAGIC: &Magic = b"NMIDX002";
 
 /// The list of files that was last committed. It is as long as the project: not for a prompt's path.
 pub fn files(store: &dyn Store) -> Result<Vec<File>> {

@@ -21,6 +21,7 @@ pub struct Record<'a> {
     pub text_bytes: u32,
     /// How many terms its text has.
     pub length: u32,
+    pub is_generated: bool,
     #[serde(borrow)]
     pub units: Vec<Unit<'a>>,
 }

@@ -61,7 +61,9 @@ pub fn commit(
     }
     let rows = slots.iter().zip(graph.dependents).zip(graph.dependencies).map(
         |((slot, dependents), dependencies)| {
-            let traits = slot.as_ref().map(|it| Traits::new(it.node.role, it.length, dependents));
+            let traits = slot
+                .as_ref()
+                .map(|it| Traits::new(it.node.role, it.length, dependents, it.is_generated));
             (traits.unwrap_or(Traits::DEAD), dependencies)
         },
     );
@@ -80,6 +82,7 @@ struct Part {
 struct LiveDocument {
     node: Node,
     length: u32,
+    is_generated: bool,
     symbols: u32,
     text_bytes: u32,
 }
@@ -126,12 +129,14 @@ fn claim(
     let (mut live, mut documents) = (Vec::new(), Vec::new());
     for blocks in segment.documents()? {
         let (record, facts) = blocks?;
-        let Record { path, digest, text_bytes, length, units } = segment.file.decode(&record)?;
+        let Record { path, digest, text_bytes, length, is_generated, units } =
+            segment.file.decode(&record)?;
         if *live.push_mut(wanted.get(path) == Some(&digest)) {
             wanted.remove(path);
             let facts: Facts = segment.file.decode(&facts)?;
             let node = Node { path: path.to_owned(), role: role::of(path), facts };
-            documents.push(LiveDocument { node, length, symbols: units.len() as u32, text_bytes });
+            let symbols = units.len() as u32;
+            documents.push(LiveDocument { node, length, is_generated, symbols, text_bytes });
         }
     }
     Ok((Part { id, live }, documents))

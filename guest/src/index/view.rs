@@ -106,7 +106,8 @@ impl Index {
             let dependents = old.map_or(0, |old| self.traits(old).dependents());
             let stored = self.record(new)?;
             let record = stored.decode()?;
-            let traits = Traits::new(role::of(record.path), record.length, dependents);
+            let role = role::of(record.path);
+            let traits = Traits::new(role, record.length, dependents, record.is_generated);
             self.traits.push(traits);
             if let Some(old) = old {
                 self.traits[old as usize] = Traits::DEAD;

@@ -3,6 +3,7 @@
 use super::write::SegmentWriter;
 use crate::blocks::{BlockWriter, encode};
 use crate::error::Result;
+use crate::generated::is_generated;
 use crate::graph::Facts;
 use crate::index::key::{Key, MAX_SUFFIX_PARTS};
 use crate::index::postings::{Hit, UnitHit};
@@ -33,6 +34,7 @@ pub fn write_documents(documents: &[Document], out: BlockWriter) -> Result<Vec<u
             digest: document.digest,
             text_bytes: document.text.len() as u32,
             length: lengths.iter().sum(),
+            is_generated: is_generated(&document.path, &document.text),
             units: units.map(|(symbol, &length)| Unit::new(&symbol.name, symbol, length)).collect(),
         };
         let number = writer.document(&record, &encode(&Facts::of(document, &symbols)))?;

@@ -29,6 +29,7 @@ pub fn after_build(
     sandbox: &mut Sandbox,
     report: &mut Report,
     force: bool,
+    git_has_moved: bool,
 ) -> Result<()> {
     let last = project.read_state(SEEN).and_then(|text| serde_json::from_str(&text).ok());
     let seen = Seen::now(sandbox, report, last)?;
@@ -38,6 +39,9 @@ pub fn after_build(
     let outdated = files_changed || migrated.is_some();
     let occasion = commits::Occasion { force, outdated, renamed: &report.renamed };
     let thorough = commits::update(project, lock, sandbox, &occasion)? || files_changed;
+    if git_has_moved || last != Some(seen) {
+        commits::note_uncommitted(project, lock, sandbox)?;
+    }
     sandbox.synapses().compact(&project.hold::<Links>()?, thorough, clock::now())?;
 
     let unreadable = migrated.iter().flat_map(|migrated| &migrated.unreadable);

@@ -67,7 +67,8 @@ pub fn run(project: &Project, options: &Options) -> Result<Report> {
     let lock = project.hold::<Build>()?;
     let started = Instant::now();
     let git = project.git_state();
-    if project.git_has_moved() {
+    let git_has_moved = project.git_has_moved();
+    if git_has_moved {
         Project::claim(project.root(), false)?;
     }
     Pending::take(project)?;
@@ -83,7 +84,7 @@ pub fn run(project: &Project, options: &Options) -> Result<Report> {
     if let Err(cause) = synced.and_then(|()| lessons::expire(project, &mut sandbox)) {
         report.notes.push(format!("the lessons were not indexed: {cause:#}"));
     }
-    intake::after_build(project, &lock, &mut sandbox, &mut report, options.force)?;
+    intake::after_build(project, &lock, &mut sandbox, &mut report, options.force, git_has_moved)?;
     report.took = started.elapsed();
     status::write(project, &report)?;
     // A build that indexed something says nothing of what a bare walk costs.

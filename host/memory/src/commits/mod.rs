@@ -1,6 +1,7 @@
 //! Keeps the component's cache of commits in step with the repository.
 
 mod log;
+mod status;
 
 use std::collections::HashSet;
 use std::fs;
@@ -73,6 +74,16 @@ pub fn update(
         None => {}
     }
     apply(head.whole(root))
+}
+
+/// Tells the component which files are new or changed since the last commit.
+pub fn note_uncommitted(
+    project: &Project,
+    lock: &Guard<Build>,
+    sandbox: &mut Sandbox,
+) -> Result<()> {
+    let files = project.checkout().map(|it| status::uncommitted(project.root(), &it.top));
+    sandbox.history().set_uncommitted(lock, &files.unwrap_or_default())
 }
 
 /// The state of a repository. Without a repository or a first commit, all of it is empty.

@@ -1,0 +1,31 @@
+//! The files that differ from the last commit, as the caller last saw them.
+
+use super::MAX_FILES;
+use crate::error::Result;
+use crate::path;
+use crate::store::Store;
+use crate::table::{Format, unless_damaged};
+
+const FORMAT: Format =
+    Format { name: "history/uncommitted", magic: *b"NMUN", version: 1, is_cache: true };
+/// Setting the memory up is not the work in hand.
+const OWN_FILES: [&str; 2] = [".neuralmind", ".claude/settings"];
+
+/// Replaces the list. Like a sweeping commit, a long one singles out no file.
+pub fn set(store: &dyn Store, files: &[String]) -> Result<()> {
+    let is_work = |file: &&String| !OWN_FILES.iter().any(|own| file.starts_with(own));
+    let mut files: Vec<_> =
+        files.iter().filter(is_work).filter(|file| path::is_valid(file)).cloned().collect();
+    if files.len() > MAX_FILES {
+        files.clear();
+    }
+    if files == get(store)? {
+        return Ok(());
+    }
+    FORMAT.write(store, &files, std::iter::empty::<(u64, ())>())
+}
+
+pub fn get(store: &dyn Store) -> Result<Vec<String>> {
+    let read = || FORMAT.open(store)?.map_or(Ok(Vec::new()), |table| table.about());
+    unless_damaged(read())
+}
