@@ -18,7 +18,9 @@ use crate::wit::decisions::Status;
 use crate::wit::types::Timestamp;
 
 pub const FORMAT: Format =
-    Format { name: "history/decisions", magic: *b"NMDE", version: 1, is_cache: true };
+    Format { name: "history/decisions", magic: *b"NMDE", version: 2, is_cache: true };
+/// The same layout, with keys that differ only beyond ASCII. It serves until the next refresh.
+const PREVIOUS: Format = Format { version: 1, ..FORMAT };
 /// Bounds one look-up. The newest decisions under a key are kept.
 const MAX_PER_KEY: usize = 200;
 
@@ -56,7 +58,8 @@ pub struct Catalogue {
 impl Catalogue {
     /// None if there is no decision.
     pub fn open(store: &dyn Store) -> Result<Option<Self>> {
-        let Some(table) = FORMAT.open(store)? else { return Ok(None) };
+        let table = FORMAT.open(store).or_else(|_| PREVIOUS.open(store))?;
+        let Some(table) = table else { return Ok(None) };
         let about: About = table.about()?;
         Ok((about.count > 0).then_some(Self { table, about }))
     }

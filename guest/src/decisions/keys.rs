@@ -8,19 +8,19 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::catalogue::FiledDecision;
 use super::subject::Kind;
 use crate::path;
-use crate::text::{Term, Tokenizer};
+use crate::text::{Term, Tokenizer, nfc};
 
 /// Bounds what every prompt reads. Past some 10,000 keys, the filter only saves fewer look-ups.
 const MAX_FILTER_BYTES: usize = 8192;
 
 /// A file or a folder, by its whole path.
 pub fn path(path: &str) -> u64 {
-    xxh3_64_with_seed(path.as_bytes(), 1)
+    xxh3_64_with_seed(nfc(path).as_bytes(), 1)
 }
 
 /// A file or a folder, by the last part of its path.
 pub fn file_name(path: &str) -> u64 {
-    xxh3_64_with_seed(path::file_name(path.trim_end_matches('/')).as_bytes(), 2)
+    xxh3_64_with_seed(nfc(path::file_name(path.trim_end_matches('/'))).as_bytes(), 2)
 }
 
 /// A subject, by its last term.
@@ -60,7 +60,7 @@ pub fn of_entry(entry: &FiledDecision, tokenizer: &mut Tokenizer) -> BTreeSet<u6
     for named in &entry.subjects {
         if named.kind == Kind::Name {
             keys.extend(tokenizer.collect::<Vec<_>>(&named.text).pop().map(subject));
-            keys.extend(fragments(&named.text.to_lowercase()).next().map(|[_, pair]| pair));
+            keys.extend(fragments(&nfc(&named.text).to_lowercase()).next().map(|[_, pair]| pair));
         } else {
             keys.insert(file_name(&named.text));
         }

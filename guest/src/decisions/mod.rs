@@ -3,6 +3,7 @@
 mod catalogue;
 mod keys;
 mod notes;
+mod paths;
 mod query;
 mod subject;
 #[cfg(test)]

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::catalogue::{Catalogue, FiledDecision};
 use super::keys;
-use super::subject::{Kind, Subject, ends_in};
+use super::paths::Paths;
+use super::subject::{Kind, Subject};
 use crate::error::Result;
-use crate::text::{Term, Tokenizer, both_ends};
+use crate::text::{Term, Tokenizer, both_ends, nfc};
 
 /// Of a pasted log, only this much of each end is read.
 const END_BYTES: usize = 1500;
@@ -43,6 +44,7 @@ pub struct Query<'a> {
     asker: Asker<'a>,
     text: String,
     lower: String,
+    paths: Paths,
     terms: BTreeSet<Term>,
     everyday: BTreeSet<Term>,
     tokenizer: Tokenizer,
@@ -50,12 +52,14 @@ pub struct Query<'a> {
 
 impl<'a> Query<'a> {
     pub fn new(message: &str, asker: Asker<'a>) -> Self {
-        let text = both_ends(message, END_BYTES).replace('\\', "/");
+        // A terminal escapes the spaces of a path that is dropped on it.
+        let text = nfc(&both_ends(message, END_BYTES)).replace("\\ ", " ").replace('\\', "/");
         let mut tokenizer = Tokenizer::default();
         let terms = tokenizer.collect(&text);
         Self {
             asker,
             lower: text.to_lowercase(),
+            paths: Paths::of(&text),
             text,
             terms,
             everyday: BTreeSet::new(),
@@ -69,9 +73,14 @@ impl<'a> Query<'a> {
         if !candidates.is_empty() && self.asker != Asker::Search {
             self.everyday = self.tokenizer.collect(EVERYDAY);
         }
-        let (mut found, mut by_recall) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
         for number in candidates {
-            let Some(entry) = catalogue.entry(number)? else { continue };
+            entries.extend(catalogue.entry(number)?.map(|entry| (number, entry)));
+        }
+        let files = entries.iter().flat_map(|(_, entry)| &entry.files);
+        self.paths.settle(&files.map(String::as_str).collect::<Vec<_>>());
+        let (mut found, mut by_recall) = (Vec::new(), Vec::new());
+        for (number, entry) in entries {
             match self.evidence(&entry) {
                 Some(evidence) => found.push((Reverse(evidence), number, entry)),
                 None if self.is_recalled(&entry) => by_recall.push(entry),
@@ -89,7 +98,7 @@ impl<'a> Query<'a> {
             Asker::Prompt(leading) => (leading, 48, 16, 2),
             Asker::Search => (None, 1000, 1000, 1),
         };
-        let names = (self.paths().map(keys::file_name))
+        let names = (self.paths.iter().map(keys::file_name))
             .chain(self.terms.iter().copied().map(keys::subject))
             .chain(keys::fragments(&self.lower).flatten());
         let mut seen = BTreeSet::new();
@@ -120,7 +129,7 @@ impl<'a> Query<'a> {
             Asker::Search => words > 0 && 3 * words >= self.terms.len(),
         };
         let subjects = entry.subjects.iter().filter(|it| self.mentions(it, words > 0)).count();
-        let names_its_file = entry.files.iter().any(|file| self.names(file));
+        let names_its_file = entry.files.iter().any(|file| self.paths.name(file));
         (subjects > 0 || names_its_file || has_its_words).then_some(Evidence {
             subjects,
             names_its_file,
@@ -137,9 +146,9 @@ impl<'a> Query<'a> {
 
     fn mentions(&mut self, subject: &Subject, shares_a_word: bool) -> bool {
         if subject.kind != Kind::Name {
-            return self.names(subject.text.trim_end_matches('/'));
+            return self.paths.name(subject.text.trim_end_matches('/'));
         }
-        if !subject.text.is_ascii() && self.lower.contains(&subject.text.to_lowercase()) {
+        if !subject.text.is_ascii() && self.lower.contains(&nfc(&subject.text).to_lowercase()) {
             return true;
         }
         let terms: Vec<_> = self.tokenizer.collect(&subject.text);
@@ -164,19 +173,5 @@ impl<'a> Query<'a> {
                 || after.strip_prefix('.').is_some_and(|member| member.starts_with(is_word));
             is_code && !before.ends_with(is_word) && !after.starts_with(is_word)
         })
-    }
-
-    fn names(&self, file: &str) -> bool {
-        self.paths().any(|path| ends_in(file, path) || ends_in(path, file))
-    }
-
-    /// What may be paths, also where text in another script touches them.
-    fn paths(&self) -> impl Iterator<Item = &str> {
-        let runs = self.text.split(|c: char| !c.is_alphanumeric() && !"_-./@+".contains(c));
-        (runs.filter(|run| run.contains(['.', '/']) || run.starts_with(char::is_uppercase)))
-            .flat_map(|run| run.split(|c: char| !c.is_ascii()).chain([run]))
-            .map(|path| path.trim_start_matches("./").trim_start_matches('@'))
-            .map(|path| path.trim_end_matches(['.', '/']))
-            .filter(|path| !path.is_empty())
     }
 }

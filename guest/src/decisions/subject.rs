@@ -1,13 +1,16 @@
 //! What a decision's subjects stand for in the project as it is now.
 
+use std::borrow::Cow;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::commits::{CachedCommit, Tree};
 use crate::error::Result;
 use crate::index::Index;
+use crate::path::{self, ends_in};
 use crate::role::{self, Role};
-use crate::{path, text};
+use crate::text::{self, nfc};
 
 /// A name that more files have, or define, does not say which is meant.
 const MAX_NAMESAKES: usize = 3;
@@ -31,9 +34,9 @@ pub enum Kind {
 impl Subject {
     /// `from_file` for `Config.from_file`; none for a path, or a phrase such as `rate limits`.
     pub fn identifier(&self) -> Option<&str> {
-        let is_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | ':' | '#');
+        let is_part = |c: char| text::is_word_char(c) || matches!(c, '.' | ':' | '#');
         let is_name = self.kind == Kind::Name && self.text.chars().all(is_part);
-        text::words(&self.text).last().filter(|_| is_name)
+        text::whole_words(&self.text).last().filter(|_| is_name)
     }
 
     /// Whether it names code that is no longer there. A plain word may be a topic, and never is.
@@ -50,36 +53,37 @@ impl Subject {
     }
 }
 
-/// Finds the files that subjects stand for.
+/// Finds the files that subjects stand for. Its keys are [composed](nfc), and its values as stored.
 pub struct Resolver<'a> {
     tree: &'a Tree,
     index: Index,
     prefix: &'a str,
-    by_name: FxHashMap<&'a str, Vec<&'a str>>,
-    folders: FxHashSet<&'a str>,
-    former_names: FxHashSet<&'a str>,
+    by_name: FxHashMap<Cow<'a, str>, Vec<&'a str>>,
+    folders: FxHashMap<Cow<'a, str>, &'a str>,
+    former_names: FxHashSet<Cow<'a, str>>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(tree: &'a Tree, index: Index, commits: &'a [CachedCommit], prefix: &'a str) -> Self {
         let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        let mut folders = FxHashSet::default();
+        let mut folders = FxHashMap::default();
         for file in tree.files() {
-            by_name.entry(path::file_name(file)).or_default().push(file);
-            folders.extend(file.match_indices('/').map(|(end, _)| &file[..end]));
+            by_name.entry(nfc(path::file_name(file))).or_default().push(file);
+            folders
+                .extend(file.match_indices('/').map(|(end, _)| (nfc(&file[..end]), &file[..end])));
         }
         by_name.values_mut().for_each(|files| files.sort_unstable());
         let changed = commits.iter().flat_map(|commit| &commit.files);
-        let former_names = changed.map(|file| path::file_name(file)).collect();
+        let former_names = changed.map(|file| nfc(path::file_name(file))).collect();
         Self { tree, index, prefix, by_name, folders, former_names }
     }
 
     /// The present name of a file, even if it moved in a commit that is too old to be cached.
     pub fn file(&self, path: &str) -> Option<String> {
         let followed = self.tree.follow(path);
-        match self.by_name.get(path::file_name(path)).map(Vec::as_slice) {
+        match self.namesakes(path) {
             _ if self.tree.has(followed) => Some(followed.to_owned()),
-            Some([moved]) if path::folder(path).ends_with(path::file_name(path::folder(moved))) => {
+            [moved] if path::folder(path).ends_with(path::file_name(path::folder(moved))) => {
                 Some((*moved).to_owned()).filter(|moved| moved.contains('/'))
             }
             _ => None,
@@ -91,9 +95,10 @@ impl<'a> Resolver<'a> {
         let named = |kind| Subject { text: text.to_owned(), kind };
         let path = text.strip_prefix(self.prefix).unwrap_or(text);
         let path = path.trim_start_matches("./").trim_end_matches('/');
-        if text.contains('/') && self.folders.contains(path) {
-            return Ok((named(Kind::Path), vec![path.to_owned()]));
+        if let Some(&folder) = self.folders.get(&*nfc(path)).filter(|_| text.contains('/')) {
+            return Ok((named(Kind::Path), vec![folder.to_owned()]));
         }
+        let path = self.as_stored(path);
         if path.contains(['/', '.']) || self.tree.has(path) {
             let files = self.files_at(path, changed);
             if !files.is_empty() {
@@ -103,7 +108,7 @@ impl<'a> Resolver<'a> {
                 && path.contains('/')
                 && !path.contains(['*', ':', ' '])
                 && path::split_extension(path).1.starts_with(char::is_alphabetic);
-            if is_file_path || self.former_names.contains(path::file_name(path)) {
+            if is_file_path || self.former_names.contains(&*nfc(path::file_name(path))) {
                 return Ok((named(Kind::LostPath), Vec::new()));
             }
         }
@@ -113,6 +118,16 @@ impl<'a> Resolver<'a> {
         Ok((subject, self.likeliest(definers, changed)))
     }
 
+    fn namesakes(&self, path: &str) -> &[&'a str] {
+        self.by_name.get(&*nfc(path::file_name(path))).map_or(&[], Vec::as_slice)
+    }
+
+    /// `path`, with its accents as the project's file has them.
+    fn as_stored<'p>(&'p self, path: &'p str) -> &'p str {
+        let stored = self.namesakes(path).iter().find(|file| nfc(file) == nfc(path));
+        stored.filter(|_| !self.tree.has(path)).map_or(path, |file| file)
+    }
+
     /// The files whose paths are, were or end in `path`.
     fn files_at(&self, path: &str, changed: &[String]) -> Vec<String> {
         if self.tree.has(self.tree.follow(path)) {
@@ -120,7 +135,7 @@ impl<'a> Resolver<'a> {
         }
         let own = changed.iter().filter(|file| ends_in(file, path));
         let own: Vec<_> = own.filter_map(|file| self.file(file)).collect();
-        let namesakes = self.by_name.get(path::file_name(path)).into_iter().flatten();
+        let namesakes = self.namesakes(path).iter();
         let others = namesakes.filter(|file| ends_in(file, path)).map(|file| (*file).to_owned());
         let files: Vec<_> = if own.is_empty() { others.take(MAX_NAMESAKES).collect() } else { own };
         if files.is_empty() { self.file(path).into_iter().collect() } else { files }
@@ -131,9 +146,4 @@ impl<'a> Resolver<'a> {
             .partition(|file| changed.iter().any(|other| self.tree.follow(other) == file));
         if own.is_empty() && others.len() <= MAX_NAMESAKES { others } else { own }
     }
-}
-
-/// Whether the last parts of `path` are `tail`.
-pub fn ends_in(path: &str, tail: &str) -> bool {
-    path.strip_suffix(tail).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }

@@ -1,7 +1,8 @@
 use super::*;
 use crate::session::Session;
-use crate::store::MemoryStore;
+use crate::store::{Durability, MemoryStore};
 use crate::testing::{commit, request, set_history, whole};
+use crate::text::nfc;
 use crate::wit::decisions::Note;
 use crate::wit::history::{Commit, Difference};
 use crate::{index, upkeep};
@@ -65,12 +66,62 @@ fn a_prompt_shows_the_decisions_whose_subjects_it_mentions() {
         ("Кэш", "очистка кэша", true),
         ("캐시", "캐시를 비워줘", true),
         ("größe", "ändere die Größe", true),
+        ("gro\u{308}ße", "ändere die Größe", true),
+        ("größe", "ändere die Gro\u{308}ße", true),
+        (CTX, "ctx.py를 고쳐줘", true),
+        (CTX, "请修改other/ctx.py的逻辑", false),
+        ("src/web/", "src/webを整理して", true),
+        ("push_context", "push_context를 고쳐줘", true),
+        ("push_context", "แก้push_contextหน่อย", true),
+        ("UserByID", "UserByIDを直して", true),
     ];
     for (subject, message, is_shown) in cases {
         let store = decided(&format!("Decision: so it is\nSubjects: {subject}"));
         assert_eq!(!prompt(&store, message).is_empty(), is_shown, "{subject}: {message}");
         assert_eq!(find(&store, subject, 5).unwrap().decisions.len(), 1, "{subject}");
     }
+}
+
+#[test]
+fn a_file_with_an_unusual_name_has_its_own_decisions() {
+    // The name as it is stored, as the decision spells it, and as a prompt does.
+    let cases = [
+        ("notes.md", "notes.md", "fix the notes.md"),
+        ("docs/release notes.md", "docs/release notes.md", "fix docs/release notes.md"),
+        ("docs/meeting notes.md", "meeting notes.md", "fix \"meeting notes.md\"."),
+        ("My Docs/plan.md", "My Docs/plan.md", "see /home/me/My\\ Docs/plan.md"),
+        ("docs/plan (old).md", "docs/plan (old).md", "see plan (old).md"),
+        ("docs/设计.md", "docs/设计.md", "请修改设计.md的内容"),
+        ("docs/概要设计.md", "概要设计.md", "请修改docs/概要设计.md的内容"),
+        ("docs/ที่อยู่.md", "docs/ที่อยู่.md", "แก้ที่อยู่.mdหน่อย"),
+        ("Makefile", "Makefile", "请修改Makefile吧"),
+        ("re\u{301}sume\u{301}.md", "résumé.md", "fix résumé.md"),
+        ("docs/café.md", "cafe\u{301}.md", "fix docs/cafe\u{301}.md"),
+        ("src/e\u{301}te\u{301}/a.py", "src/été/", "tidy src/été"),
+    ];
+    let store = MemoryStore::default();
+    index::testing::build(&store, &cases.map(|(file, ..)| (file, "text")));
+    let decide = |((_, subject, _), number): (&(_, &str, _), u32)| {
+        commit(number, &format!("Decision: rule {number}.\nSubjects: {subject}"), &[])
+    };
+    set_history(&store, cases.iter().zip(1..).map(decide).collect());
+    for ((file, _, message), number) in cases.iter().zip(1..) {
+        for block in [prompt(&store, message), guard(&store, file), guard(&store, &nfc(file))] {
+            assert!(block.contains(&format!("rule {number}.")), "{message}: {block}");
+            assert!(block.lines().count() == 3 && !block.contains("STALE"), "{message}: {block}");
+        }
+    }
+}
+
+#[test]
+fn a_table_of_the_previous_version_serves_until_it_is_made_again() {
+    let store = decided("Decision: so it is\nSubjects: ctx.py");
+    assert!(upkeep::position(&store).unwrap().is_some());
+    let mut table = store.read(FORMAT.name).unwrap().unwrap();
+    table[FORMAT.magic.len()] = 1;
+    store.replace(FORMAT.name, &table, Durability::Unsynced).unwrap();
+    assert_ne!(prompt(&store, "edit ctx.py"), "");
+    assert_eq!(upkeep::position(&store), Ok(None));
 }
 
 #[test]

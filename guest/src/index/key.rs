@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::text::Term;
+use crate::text::{Term, nfc};
 
 /// The most parts of a path's end that are a key. More would rarely tell files apart.
 pub const MAX_SUFFIX_PARTS: usize = 4;
@@ -20,14 +20,15 @@ impl Key {
         Self(term >> (64 - Self::BITS))
     }
 
-    /// The files that define exactly this name.
+    /// The files that define this name, however its accents are stored.
     pub fn definition(name: &str) -> Self {
-        Self::term(xxh3_64_with_seed(name.as_bytes(), 1))
+        Self::term(xxh3_64_with_seed(nfc(name).as_bytes(), 1))
     }
 
-    /// The files whose [module path](crate::path::module_path) ends with these parts, in any case.
+    /// The files whose [module path](crate::path::module_path) ends with these parts, in any case
+    /// and however their accents are stored.
     pub fn suffix(parts: &[&str]) -> Self {
         let parts = &parts[parts.len().saturating_sub(MAX_SUFFIX_PARTS)..];
-        Self::term(xxh3_64_with_seed(parts.join("/").to_lowercase().as_bytes(), 2))
+        Self::term(xxh3_64_with_seed(nfc(&parts.join("/")).to_lowercase().as_bytes(), 2))
     }
 }

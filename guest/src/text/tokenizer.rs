@@ -6,6 +6,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::script::{by_script, nfc};
 use super::stop_words;
 
 /// The hash of a normalised word. Only hashes are stored, so an index gives no text away.
@@ -14,12 +15,18 @@ pub type Term = u64;
 /// A longer run of letters is data, such as base64, and would only bloat the index.
 const MAX_WORD_BYTES: usize = 80;
 
+/// A letter, a digit or an underscore, or an accent that is stored apart from its letter.
 pub fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+    c.is_alphanumeric() || matches!(c, '_' | '\u{0300}'..='\u{036f}' | '\u{3099}' | '\u{309a}')
 }
 
-/// The runs of letters, digits and underscores in `text`.
+/// The words of prose, in which a name may touch another script: `UserByIDを直して` is two.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    whole_words(text).flat_map(by_script)
+}
+
+/// The runs of letters, digits and underscores in `text`. In code, `get用户` is one name.
+pub fn whole_words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
 }
 
@@ -45,7 +52,7 @@ impl Default for Tokenizer {
 impl Tokenizer {
     /// Gives each term of `text` to `each`, in order.
     pub fn terms(&mut self, text: &str, mut each: impl FnMut(Term)) {
-        for word in words(text) {
+        for word in whole_words(text) {
             self.word(word).iter().copied().for_each(&mut each);
         }
     }
@@ -61,7 +68,7 @@ impl Tokenizer {
     pub fn word(&mut self, word: &str) -> &[Term] {
         let range = self.seen.entry(xxh3_64(word.as_bytes())).or_insert_with(|| {
             let start = self.known.len() as u32;
-            analyse(word, &self.stemmer, &mut self.known);
+            analyse(&nfc(word), &self.stemmer, &mut self.known);
             start..self.known.len() as u32
         });
         &self.known[range.start as usize..range.end as usize]
@@ -77,6 +84,9 @@ fn analyse(word: &str, stemmer: &Stemmer, terms: &mut Vec<Term>) {
             terms.extend(starts.zip(ends).map(|(start, end)| xxh3_64(&run.as_bytes()[start..end])));
         }
         return word.split(is_unspaced).for_each(|rest| analyse(rest, stemmer, terms));
+    }
+    if by_script(word).nth(1).is_some() {
+        return by_script(word).for_each(|piece| analyse(piece, stemmer, terms));
     }
     if word.len() > MAX_WORD_BYTES
         || word.starts_with(|c: char| c.is_ascii_digit()) && !is_code(word)
@@ -156,6 +166,19 @@ mod tests {
     fn unspaced_scripts_match_by_pairs() {
         assert!(terms("修复上传重试upload").contains(&terms("重试")[0]));
         assert!(terms("修复上传重试upload").contains(&terms("upload")[0]));
+    }
+
+    #[test]
+    fn a_name_has_its_terms_beside_any_script() {
+        assert_eq!(terms("vat_rate를 고쳐줘"), terms("vat_rate 를 고쳐줘"));
+        assert_eq!(words("UserByIDを直して").collect::<Vec<_>>(), ["UserByID", "を直して"]);
+        assert_eq!(whole_words("get用户()").collect::<Vec<_>>(), ["get用户"]);
+    }
+
+    #[test]
+    fn composed_and_decomposed_words_share_their_terms() {
+        let decomposed = "re\u{301}sume\u{301} \u{1112}\u{1161}\u{11ab} カ\u{3099}イト\u{3099}";
+        assert_eq!(terms(decomposed), terms("résumé 한 ガイド"));
     }
 
     #[test]
