@@ -12,7 +12,7 @@ from harness import FIXTURES, PATIENCE_SECONDS, wait_until
 ACTIONS = [
     *("session-start", "prompt-submit", "stale-guard", "compress-read", "compress-bash"),
     *("cap-search", "edit-activity", "pre-compact", "stop", "session-end", "read-activity"),
-    *("offload", "unknown", "--help", ""),
+    *("subagent-task", "offload", "unknown", "--help", ""),
 ]
 QUESTION = "where does the uploader retry after a failure?"
 RECALL = "## NeuralMind associative recall"

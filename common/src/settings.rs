@@ -95,6 +95,8 @@ settings! {
         /// How sure recall must be that a prompt is about the code, up to 1. With `0` it always
         /// answers.
         RECALL_MIN_SIMILARITY: f64 = 0.35;
+        /// Claude Code's subagents get recall, lessons and decisions for their task.
+        SUBAGENT_RECALL: bool = true;
     }
     "[Recap](recap.md)" {
         /// Prompts and edits are recorded, and a new session gets the recap.

@@ -6,7 +6,7 @@ use serde::Serialize;
 pub struct Finding {
     pub status: Status,
     pub detail: String,
-    /// Empty when all is well.
+    /// Empty when there is nothing to do.
     pub fix: String,
 }
 
@@ -21,6 +21,11 @@ pub enum Status {
 impl Finding {
     pub fn ok(detail: impl Into<String>) -> Self {
         Self { status: Status::Ok, detail: detail.into(), fix: String::new() }
+    }
+
+    /// It works, and could do more.
+    pub fn advise(detail: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { status: Status::Ok, detail: detail.into(), fix: fix.into() }
     }
 
     /// Something is lost, but the memory works.

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
+use neuralmind_runtime::settings::{self, SUBAGENT_RECALL};
 
-use super::command::HOOKS;
+use super::command::{HOOKS, SUBAGENTS};
 use super::hooks::{self, Scope};
 use crate::finding::Finding;
 use crate::install::{NAME, is_this_binary, shell_word};
@@ -23,7 +24,8 @@ pub fn check(root: &Path) -> Result<Option<Finding>> {
         all.extend(settings.registrations);
     }
     let has_plugin = hooks::has_plugin(root);
-    let missing = HOOKS.iter().find(|hook| !all.iter().any(|it| it.serves(hook)));
+    let lacks = |hook| !all.iter().any(|it| it.serves(hook));
+    let missing = HOOKS.iter().find(|hook| **hook != SUBAGENTS && lacks(hook));
     let install = format!("run `neuralmind install-hooks {}`", shell_word(root));
     places.extend(has_plugin.then(|| "the plugin".to_owned()));
 
@@ -42,6 +44,25 @@ pub fn check(root: &Path) -> Result<Option<Finding>> {
     } else if let Some(hook) = missing.filter(|_| !has_plugin) {
         Finding::warn(format!("the {} hook `{}` is missing", hook.event, hook.action), install)
     } else {
-        Finding::ok(format!("wired by {}", places.join(" and ")))
+        let wired = format!("wired by {}", places.join(" and "));
+        let is_wanted = lacks(&SUBAGENTS) && settings::get(SUBAGENT_RECALL);
+        match is_wanted.then(|| update(root, has_plugin)).flatten() {
+            Some(fix) => Finding::advise(format!("{wired}, without the hook for subagents"), fix),
+            None => Finding::ok(wired),
+        }
     }))
+}
+
+/// How to add the hook for subagents where the others are; none if the plugin has it.
+fn update(root: &Path, has_plugin: bool) -> Option<String> {
+    if has_plugin {
+        let id = hooks::plugin_without(&SUBAGENTS)?;
+        return Some(format!("run `claude plugin update {}`", shell_word(&id)));
+    }
+    let place = match Scope::ALL.into_iter().find(|scope| scope.runs_this_binary(root))? {
+        Scope::Local => format!("{} --local", shell_word(root)),
+        Scope::Shared => shell_word(root),
+        Scope::Global => "--global".to_owned(),
+    };
+    Some(format!("run `{NAME} install-hooks {place}`"))
 }

@@ -11,11 +11,16 @@ pub const TIMEOUT_SECONDS: u64 = 10;
 
 const EDITS: Option<&str> = Some("Edit|Write|NotebookEdit");
 
+/// An install from release 0.1.0 lacks this one, and works without it.
+pub const SUBAGENTS: Hook =
+    Hook { event: "PreToolUse", matcher: Some("Agent|Task"), action: "subagent-task" };
+
 /// Every hook that does something. `claude_plugin/hooks/hooks.json` has the same.
-pub const HOOKS: [Hook; 8] = [
+pub const HOOKS: [Hook; 9] = [
     Hook { event: "SessionStart", matcher: None, action: "session-start" },
     Hook { event: "UserPromptSubmit", matcher: None, action: "prompt-submit" },
     Hook { event: "PreToolUse", matcher: EDITS, action: "stale-guard" },
+    SUBAGENTS,
     Hook { event: "PostToolUse", matcher: EDITS, action: "edit-activity" },
     Hook { event: "PostToolUse", matcher: Some("Read"), action: "compress-read" },
     Hook { event: "PostToolUse", matcher: Some("Bash"), action: "compress-bash" },
@@ -23,6 +28,7 @@ pub const HOOKS: [Hook; 8] = [
     Hook { event: "Stop", matcher: None, action: "stop" },
 ];
 
+#[derive(PartialEq)]
 pub struct Hook {
     pub event: &'static str,
     pub matcher: Option<&'static str>,

@@ -5,7 +5,9 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use neuralmind_runtime::git;
+use serde_json::Value;
 
+use super::command::Hook;
 use super::settings::{Registration, Settings};
 use crate::install::{Journal, NAME, binary, is_this_binary, read, shell_word, write};
 
@@ -64,10 +66,27 @@ pub fn is_present(project: &Path) -> bool {
 pub fn has_plugin(project: &Path) -> bool {
     let choice = |settings: Settings| {
         let plugins = settings.value["enabledPlugins"].as_object()?.iter();
-        let ours = plugins.filter(|(id, _)| id.split('@').next() == Some(NAME));
+        let ours = plugins.filter(|(id, _)| is_our_plugin(id));
         ours.map(|(_, enabled)| *enabled == true).max()
     };
     Scope::ALL.iter().find_map(|scope| choice(scope.load(project).ok()?)).unwrap_or(false)
+}
+
+/// The id of our plugin, if Claude Code's copy of it is known to lack `hook`.
+pub fn plugin_without(hook: &Hook) -> Option<String> {
+    let list = read(&config_dir().ok()?.join("plugins/installed_plugins.json")).ok()??;
+    let list: Value = serde_json::from_str(&list).ok()?;
+    let (id, copies) = list["plugins"].as_object()?.iter().find(|(id, _)| is_our_plugin(id))?;
+    let lacks_it = |copy: &Value| {
+        let file = Path::new(copy["installPath"].as_str()?).join("hooks/hooks.json");
+        let registrations = Settings::parse(&read(&file).ok()??).ok()?.registrations;
+        Some(!registrations.iter().any(|entry| entry.serves(hook)))
+    };
+    copies.as_array()?.iter().filter_map(lacks_it).min()?.then(|| id.clone())
+}
+
+fn is_our_plugin(id: &str) -> bool {
+    id.split('@').next() == Some(NAME)
 }
 
 /// How the settings spell this binary where they run it for `action`, nearest scope first.

@@ -4,12 +4,16 @@ use anyhow::Result;
 use neuralmind_runtime::Project;
 use neuralmind_runtime::wit::turn::StartKind;
 
-use crate::protocol::{Call, Event};
+use crate::protocol::{Call, Event, Task};
 use crate::session::{Outcome, Session};
 
 /// `source` is the id of the agent that sent it.
 pub fn serve(project: &Project, call: &Call, source: &str) -> Result<Outcome> {
-    let mut session = Session::join(project, project.request(&call.session, call.sender.clone()))?;
+    let mut request = project.request(&call.session, call.sender.clone());
+    if matches!(call.event, Event::Delegate(_)) {
+        Task::detach(&mut request);
+    }
+    let mut session = Session::join(project, request)?;
     match &call.event {
         Event::Start(kind) => session.start(*kind)?,
         Event::Prompt { text, first_turn } => {
@@ -19,6 +23,7 @@ pub fn serve(project: &Project, call: &Call, source: &str) -> Result<Outcome> {
             session.prompt(text)?;
             session.capture(source, text, "");
         }
+        Event::Delegate(task) => session.prompt(&task.text)?,
         Event::Stop { user, assistant } => session.capture(source, user, assistant),
         Event::BeforeEdit(files) => files.iter().try_for_each(|file| session.before_edit(file))?,
         Event::Edit(files) => files.iter().try_for_each(|file| session.edited(file))?,

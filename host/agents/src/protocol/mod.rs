@@ -3,6 +3,8 @@
 pub mod input;
 mod payload;
 mod place;
+mod task;
 
 pub use payload::{Action, Call, Event, reply, scalar, sender};
 pub use place::Place;
+pub use task::Task;

@@ -13,6 +13,8 @@ use neuralmind_runtime::wit::turn::StartKind;
 use neuralmind_runtime::wit::types::Sender;
 use serde_json::{Value, json};
 
+use super::task::Task;
+
 /// Hermes's platforms on which the user is the owner of the machine.
 const DESK_PLATFORMS: [&str; 5] = ["", "cli", "tui", "desktop", "acp"];
 
@@ -21,6 +23,7 @@ const DESK_PLATFORMS: [&str; 5] = ["", "cli", "tui", "desktop", "acp"];
 pub enum Action {
     Start,
     Prompt,
+    Delegate,
     BeforeEdit,
     Edit,
     Read,
@@ -41,6 +44,8 @@ pub enum Event {
         text: String,
         first_turn: bool,
     },
+    /// A subagent is about to start.
+    Delegate(Task),
     BeforeEdit(Vec<PathBuf>),
     Edit(Vec<PathBuf>),
     Read(Vec<PathBuf>),
@@ -59,6 +64,7 @@ impl Action {
         Some(match name {
             "session-start" => Self::Start,
             "prompt-submit" => Self::Prompt,
+            "subagent-task" if settings::get(settings::SUBAGENT_RECALL) => Self::Delegate,
             "stale-guard" => Self::BeforeEdit,
             "edit-activity" => Self::Edit,
             "compress-read" | "read-activity" => Self::Read,
@@ -81,6 +87,10 @@ impl Action {
             Self::Prompt => Event::Prompt {
                 text: take_text(&mut payload["prompt"]).context("the event has no `prompt`")?,
                 first_turn: payload["first_turn"] == true,
+            },
+            Self::Delegate => match Task::read(&mut payload)? {
+                Some(task) => Event::Delegate(task),
+                None => return Ok(None),
             },
             Self::BeforeEdit => Event::BeforeEdit(files(&payload["tool_input"], cwd)?),
             Self::Edit => Event::Edit(files(&payload["tool_input"], cwd)?),
@@ -107,6 +117,7 @@ pub fn reply(event: &Event, context: &str) -> Option<String> {
         Event::Start(_) => "SessionStart",
         Event::Prompt { .. } => "UserPromptSubmit",
         Event::BeforeEdit(_) => "PreToolUse",
+        Event::Delegate(task) => return Some(format!("{}\n", task.reply(context))),
         _ => return None,
     };
     let reply =
