@@ -62,3 +62,9 @@ def test_a_path_is_found_however_its_accents_are_stored(shop, name, stored, type
     decide(shop, path, "Some text.\n", normalize(typed, f"docs/{name}"))
     assert_finds(shop, normalize(typed, f"fix {name}"), path)
     assert RATIONALE in shop.hook("stale-guard", tool_input={"file_path": path})
+
+
+def test_impact_keeps_a_name_that_mixes_scripts_whole(shop):
+    shop.write("src/shop/limits.py", "MAX_重试 = 3\n\n\ndef go():\n    return MAX_重试\n")
+    shop.run("build")
+    assert "go uses" in shop.run("impact", "MAX_重试").stdout

@@ -11,7 +11,7 @@ use crate::index::{self, Index};
 use crate::path::{self, module_path};
 use crate::role::{self, Role};
 use crate::store::Store;
-use crate::text::{is_compound, words};
+use crate::text::{is_compound, whole_words};
 use crate::wit::navigate::{Definition, Dependent, Dependents, Relation, Trail};
 use crate::wit::types::{Document, Outline, ReferenceKind, SymbolKind};
 
@@ -132,7 +132,7 @@ impl File<'_> {
             let text = self.listing.line(line);
             let is_declared =
                 || self.outline.symbols.iter().any(|it| it.line == line && it.name == name);
-            if words(text).any(|word| word == name) && !is_declared() {
+            if whole_words(text).any(|word| word == name) && !is_declared() {
                 uses.push((line, Relation::Uses, !receiver(text, name).is_empty()));
             }
         }
@@ -206,7 +206,7 @@ impl Use<'_> {
         };
         verdict(&is_owner).unwrap_or_else(|| {
             let is_hinted = |it: &&&Definition| match it.parents.last() {
-                Some(owner) => words(self.file.text).any(|word| word == owner),
+                Some(owner) => whole_words(self.file.text).any(|word| word == owner),
                 None => it.path == self.file.path || self.file.reaches(&it.path),
             };
             let is_hinted = visible.iter().filter(is_hinted).any(|it| pattern.matches(it));
@@ -239,5 +239,5 @@ fn receiver<'a>(line: &'a str, name: &str) -> &'a str {
         [".", "::", "->"].iter().find_map(|access| line[..at].strip_suffix(access))
     });
     let before = before.unwrap_or_default();
-    words(before).last().filter(|word| before.ends_with(word)).unwrap_or_default()
+    whole_words(before).last().filter(|word| before.ends_with(word)).unwrap_or_default()
 }

@@ -4,7 +4,7 @@ use super::listing::Listing;
 use crate::error::Result;
 use crate::index::Index;
 use crate::store::Store;
-use crate::text::words;
+use crate::text::whole_words;
 use crate::wit::navigate::Hit;
 use crate::wit::recall::{Ranking, Source};
 use crate::wit::types::Symbol;
@@ -22,7 +22,7 @@ pub fn search(
 ) -> Result<Vec<Hit>> {
     let index = Index::open(store)?;
     // A query that is one name, qualified or not, asks for its definition.
-    let name = words(query).last().filter(|_| !query.trim().contains(char::is_whitespace));
+    let name = whole_words(query).last().filter(|_| !query.trim().contains(char::is_whitespace));
     let is_named = |symbol: &Symbol| Some(&*symbol.name) == name;
     let worst = ranking.matches.iter().map(|file| file.score).fold(0.0, f32::min);
 

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::index::Index;
 use crate::path::{self, module_path};
-use crate::text::{quoted, words};
+use crate::text::{quoted, whole_words};
 use crate::wit::navigate::Definition;
 
 pub enum Target<'a> {
@@ -33,7 +33,7 @@ impl<'a> Target<'a> {
         let parts = symbol.trim_end_matches("()").split(['.', ':', '\\']);
         let mut qualifiers: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
         let is_symbol = !symbol.contains(|c: char| c == '/' || c.is_whitespace());
-        match qualifiers.pop().filter(|name| is_symbol && words(name).next().is_some()) {
+        match qualifiers.pop().filter(|name| is_symbol && whole_words(name).next().is_some()) {
             Some(name) => Ok(Self::Symbol(Pattern { file, qualifiers, name })),
             None => Err(Error::InvalidInput(format!(
                 "{} is neither a symbol nor an indexed file; give a name such as \
@@ -49,7 +49,7 @@ impl<'a> Target<'a> {
             Self::File(file) => path::file_name(module_path(file)),
             Self::Symbol(pattern) => pattern.name,
         };
-        words(name).max_by_key(|word| word.len()).unwrap_or(name)
+        whole_words(name).max_by_key(|word| word.len()).unwrap_or(name)
     }
 }
 
