@@ -10,6 +10,8 @@
 (class name: (_) @name) @class
 (variable_declarator name: (identifier) @name) @variable
 [(arrow_function) (function_expression) (generator_function) (for_statement)] @local
+(export_statement value: [(arrow_function) (function_expression)] @wrapper)
+(expression_statement (call_expression function: (parenthesized_expression (_) @wrapper)))
 [(comment) (decorator)] @lead
 
 (call_expression function: (_) @call)

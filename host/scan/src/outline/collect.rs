@@ -53,6 +53,7 @@ impl<'a> Collector<'a> {
             cursor.matches_with_options(query, tree.root_node(), self.text.as_bytes(), options);
 
         let (mut functions, mut candidates) = (Vec::new(), Vec::new());
+        let mut wrappers = HashSet::new();
         let role = |index: u32| query.capture_names()[index as usize];
         while let Some(found) = matches.next() {
             let named = found.captures().iter().find(|capture| role(capture.index) == "name");
@@ -79,6 +80,7 @@ impl<'a> Collector<'a> {
                         candidates.push((node.start_byte(), declared));
                     }
                     ("local" | "function", _) => functions.push(node.byte_range()),
+                    ("wrapper", _) => wrappers.extend([node.byte_range()]),
                     ("items", _) => {
                         candidates.push((node.start_byte(), Candidate::MacroBody(inside(node))));
                     }
@@ -87,8 +89,12 @@ impl<'a> Collector<'a> {
             }
         }
 
+        let is_small = |(_, it): &(_, Candidate)| matches!(it, Candidate::Variable(it) if it.line == it.last_line);
+        let (small, large) = candidates.into_iter().partition(is_small);
+        let small = outside(functions.clone(), small);
+        functions.retain(|function| !wrappers.contains(function));
         let mut macro_bodies = Vec::new();
-        for candidate in outside(functions, candidates) {
+        for candidate in small.into_iter().chain(outside(functions, large)) {
             match candidate {
                 Candidate::Variable(symbol) => self.symbols.push(symbol),
                 Candidate::MacroBody(body) => macro_bodies.push(body),
