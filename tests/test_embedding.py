@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from agents import TOOLS, jco
-from harness import REPOSITORY
+from harness import REPOSITORY, named
 from released import RELEASES
 
 QUESTION = "where does the uploader retry a failed upload"
@@ -73,7 +73,10 @@ def test_recall_is_the_same_as_our_hosts(example, shop):
     question = "why does upload_with_retry wait after a failed upload"
     theirs = embed(example, shop, "recall", question)
     assert "src/shop/uploader.py" in theirs and "the host throttles" in theirs
-    assert theirs == shop.prompt(question)
+    # They lend no files, so only ours can count the uses in the whole project.
+    ours = shop.prompt(question)
+    assert theirs.partition("Lines that hold")[0] == ours.partition("Lines that hold")[0]
+    assert named(theirs) == named(ours)
 
 
 def test_our_host_shows_a_recap_that_they_recorded(example, shop):

@@ -14,6 +14,8 @@ import pytest
 from harness import FIXTURES, REPOSITORY
 
 STORED = FIXTURES / "stored-v1"
+# The formats that came after that release.
+ADDED = FIXTURES / "stored-added"
 BASKET, INVOICE = "src/shop/basket.py", "src/shop/invoice.py"
 UPLOADER, SESSIONS = "src/shop/uploader.py", "src/shop/sessions.py"
 FOR_EVER = {"NEURALMIND_SESSION_RECAP_MAX_AGE_DAYS": 99_999}
@@ -156,8 +158,15 @@ def test_links_from_a_later_release_are_refused_and_kept(stored):
     assert file.read_bytes() == later
 
 
+def test_what_earlier_prompts_led_to(stored):
+    prompt = "the Leeds depot rejects our paperwork again"
+    assert INVOICE not in stored.prompt(prompt, session="control")
+    copy(ADDED / "state", stored.state)
+    assert INVOICE in stored.prompt(prompt)
+
+
 def test_every_format_of_data_has_a_sample():
-    samples = files_in(STORED / "state")
+    samples = files_in(STORED / "state") + files_in(ADDED / "state")
     samples += [f"<project>/{name}" for name in files_in(STORED / "project")]
     samples += [f"<Hermes home>/{name}" for name in files_in(STORED / "hermes")]
     patterns = documented("In `.neuralmind/`", "data") + documented("Elsewhere", "data")

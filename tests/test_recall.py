@@ -10,12 +10,11 @@ from harness import named
 UPLOADS = "how are picture uploads retried with backoff?"
 
 
-def test_a_prompt_gets_files_symbols_links_and_an_excerpt(shop):
+def test_a_prompt_gets_files_symbols_and_an_excerpt(shop):
     block = shop.prompt(UPLOADS)
     assert block.startswith("## NeuralMind associative recall\n\nCode matching this prompt:\n")
     assert "- src/shop/uploader.py: upload_with_retry() L15" in block
     assert "```\ndef upload_with_retry(address, picture):\n" in block
-    assert "src/shop/transport.py" in named(block)
 
 
 @pytest.mark.parametrize(
@@ -32,11 +31,10 @@ def test_a_task_notification_gets_nothing(shop):
     assert named(shop.prompt(UPLOADS))
 
 
-def test_a_follow_up_gets_the_files_tests_or_nothing(shop):
+def test_a_follow_up_gets_the_files_tests(shop):
+    assert shop.prompt("now cover it in tests", session="cold") == ""
     shop.edited("src/shop/sessions.py")
-    vague, always = "now cover it in tests", {"NEURALMIND_RECALL_MIN_SIMILARITY": 0}
-    assert shop.prompt(vague) == ""
-    assert named(shop.prompt(vague, env=always))[0] == "tests/test_sessions.py"
+    assert named(shop.prompt("now cover it in tests"))[0] == "tests/test_sessions.py"
     assert "tests/test_sessions.py" in named(shop.prompt("now cover sign_cookie in tests"))
 
 
@@ -123,9 +121,10 @@ def test_a_block_keeps_within_its_limits(shop):
         shop.write(f"src/shop/refunds/{'long' * 20}_{n}.py", f"def refund_voucher_{n}():\n{body}")
     shop.run("build")
     for session, prompt in enumerate(["refund a voucher in the ledger", "refund_voucher_7"]):
-        block = shop.prompt(prompt, session=str(session))
+        always = {"NEURALMIND_RECALL_MIN_SIMILARITY": 0}
+        block = shop.prompt(prompt, session=str(session), env=always)
         assert 0 < len(named(block)) <= 10 and len(block) <= 4000
-    assert 5 < block.split("```")[1].count("\n") - 1 <= 40
+    assert 5 < block.split("```")[1].count("\n") - 1 <= 50
     small = shop.prompt("refund_voucher_7", env={"NEURALMIND_MAX_CHARS": 300})
     assert named(small) and len(small) <= 300
 

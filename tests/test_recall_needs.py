@@ -64,9 +64,11 @@ def long_function(*, doc_lines=0, bands=0):
 
 
 def excerpt_of(block, path):
+    """A signature and a body that stand apart count as one."""
     found = [excerpt for excerpt in excerpts(block) if excerpt["path"] == path]
     assert found, f"no excerpt of {path} in {block!r}"
-    return found[0]
+    lines = {line for piece in found for line in piece["lines"]}
+    return {"lines": lines, "code": "".join(it["code"] for it in found), "cut": found[-1]["cut"]}
 
 
 @pytest.mark.parametrize(
@@ -75,7 +77,11 @@ def excerpt_of(block, path):
         ("open a pull request", "what does pull_reviews leave out?", REVIEWS),
         ("ok, it's merged", "how are duplicate accounts merged?", MERGE),
         ("address the reviewer's feedback", "which port does the listen address get?", ADDRESS),
-        ("draft a short update to post on Slack", "which channel does SlackNotifier use?", SLACK),
+        (
+            "draft a short update I can post on Slack",
+            "which channel does SlackNotifier use?",
+            SLACK,
+        ),
     ],
 )
 def test_a_chore_gets_nothing_though_a_file_shares_its_words(depot, chore, question, lookalike):
@@ -144,9 +150,11 @@ def test_written_code_comes_before_generated_code_and_copies(depot, prompt, sour
 
 
 def test_a_manifest_comes_before_the_lock_file(depot):
-    block = depot.prompt("bump the version of @depot/estimate-arrival to 1.3.0")
-    assert (first(block) or "").endswith("/package.json")
-    assert "packages/eta/package.json" in ranked(block)
+    [lock] = [
+        path for path in depot.git("grep", "-l", "estimate-arrival").split() if "lock" in path
+    ]
+    files = named(depot.prompt("bump the package version of @depot/estimate-arrival to 1.3.0"))
+    assert "packages/eta/package.json" in files and lock not in files
 
 
 @pytest.mark.parametrize("app", PARCEL_LISTS)
@@ -160,8 +168,9 @@ def test_of_three_files_with_one_name_the_sessions_app_has_the_first(depot, app)
 def test_a_translated_message_gives_its_line_and_the_code_that_uses_its_key(depot):
     block = depot.prompt('I keep getting "That postcode looks incomplete." before I type anything')
     assert {LOCALE, PICKUP_FORM} <= set(named(block))
-    lines = {(path, number): text for path, number, text in matching_lines(block)[0]}
-    assert "pickup.areaTooShort" in lines.get((LOCALE, 4), "")
+    assert 4 in excerpt_of(block, LOCALE)["lines"]
+    uses = [text for path, _, text in matching_lines(block)[0] if path == PICKUP_FORM]
+    assert any("pickup.areaTooShort" in text for text in uses)
 
 
 @pytest.mark.parametrize(
@@ -253,3 +262,22 @@ def test_each_definition_asked_about_has_an_excerpt_up_to_three(depot):
     assert {excerpt["path"] for excerpt in excerpts(two)} == {CUSTOMS, REFUNDS}
     five = "compare duty_owed, refund_amount, base_price, fuel_surcharge and invoice_total"
     assert 0 < len(excerpts(depot.prompt(five, session="five"))) <= 3
+
+
+def test_an_attached_file_that_is_ignored_is_followed_but_never_shown(depot):
+    depot.write(".neuralmindignore", "private/\n")
+    depot.write("private/notes.md", "Legal wants refund_amount capped, says the Halifax memo.\n")
+    depot.run("build")
+    block = depot.prompt("change refund_amount as in @private/notes.md")
+    assert first(block) == REFUNDS and "Halifax" not in block
+    assert first(depot.prompt("do @private/notes.md", session="pointer")) == REFUNDS
+
+
+def test_an_attachment_outside_the_project_is_not_read(depot, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    for plan in (tmp_path / "elsewhere/todo.md", depot.root / "todo.md"):
+        plan.write_text("Cap `refund_amount`.\n")
+    (depot.root / "linked").symlink_to(tmp_path / "elsewhere")
+    for nth, path in enumerate(["linked/todo.md", "../elsewhere/todo.md"]):
+        assert REFUNDS not in named(depot.prompt(f"do @{path}", session=str(nth)))
+    assert first(depot.prompt("do @todo.md")) == REFUNDS

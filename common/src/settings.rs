@@ -90,10 +90,10 @@ settings! {
     "[Recall](recall.md)" {
         /// Prompts get the files that they are about.
         SYNAPSE_INJECT: bool = true, Silencing;
-        /// They also get the leading file's best definition.
+        /// They also get the code of the likeliest definitions, and the lines that hold their words.
         RECALL_EXCERPT: bool = true;
-        /// How sure recall must be that a prompt is about the code, up to 1. With `0` it always
-        /// answers.
+        /// How sure recall must be that the agent will need a file, up to 1. With `0` it answers
+        /// whenever anything matches.
         RECALL_MIN_SIMILARITY: f64 = 0.35;
         /// Claude Code's subagents get recall, lessons and decisions for their task.
         SUBAGENT_RECALL: bool = true;
@@ -130,6 +130,12 @@ settings! {
         CAPTURE: bool = false;
         /// How long a transcript that has not been drained is kept.
         TRANSCRIPT_DAYS: f64 = 30.0;
+    }
+    "[Benchmarks](benchmarks.md#fitting)" {
+        /// Each prompt writes all that recall measured to `.neuralmind/recall-trace.jsonl`.
+        RECALL_TRACE: bool = false, ForGuest;
+        /// Weights to use in place of recall's own, as the text of a `weights.txt`.
+        RECALL_WEIGHTS: Option<String> = None, ForGuest;
     }
     "[MCP](mcp.md)" {
         /// `all` lists every tool.

@@ -26,6 +26,7 @@ mod links;
 mod lists;
 mod navigate;
 mod path;
+mod precedents;
 mod recall;
 mod recap;
 mod redact;

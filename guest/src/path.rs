@@ -35,6 +35,14 @@ pub fn module_path(file: &str) -> &str {
     }
 }
 
+/// `cart` for `cart.h`, `cart.spec.ts`, `test_cart.py` and `cart_test.go`.
+pub fn subject(file: &str) -> &str {
+    let name = file_name(file).split('.').next().unwrap_or_default();
+    let name = name.strip_prefix("test_").unwrap_or(name);
+    let endings = ["_test", "_tests", "_spec", "Test", "Tests"];
+    endings.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+}
+
 /// Whether `path` is somewhere below `folder`.
 pub fn is_below(path: &str, folder: &str) -> bool {
     path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))

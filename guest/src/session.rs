@@ -7,7 +7,6 @@ use memchr::memmem;
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
 
 use crate::error::Result;
-use crate::lists::distinct;
 use crate::store::Store;
 use crate::time::DAY;
 use crate::wit::recall::Excerpt;
@@ -21,7 +20,6 @@ const TRAIL_BYTES: usize = 4096;
 const MARK_BYTES: usize = 16 * 1024;
 /// Follows the marks of what a compaction took out of the conversation.
 const COMPACTED: &[u8; 8] = b"COMPACT\n";
-const RECENT_FILES: usize = 8;
 /// Sessions are forgotten after this long, or when there are more files than `KEPT_FILES`.
 const KEPT_SECONDS: f64 = 30.0 * DAY;
 const KEPT_FILES: usize = 400;
@@ -43,6 +41,8 @@ pub enum Fact<'a> {
     Named(&'a str),
     /// It edited this file.
     Edited(&'a str),
+    /// It read or edited this file. A compaction undoes this.
+    Opened(&'a str),
     /// It was shown this code, at whichever line. A compaction undoes this.
     Excerpt(&'a Excerpt),
     /// It was shown the decision with this line. A compaction undoes this.
@@ -58,6 +58,7 @@ impl Fact<'_> {
             Self::Edited(path) => hash(path, 3),
             Self::Excerpt(excerpt) => hash(&excerpt.text, hash(&excerpt.path, 4)),
             Self::Decision(line) => hash(line, 5),
+            Self::Opened(path) => hash(path, 6),
         };
         mark.to_le_bytes()
     }
@@ -73,7 +74,7 @@ pub struct Marks {
 
 impl Marks {
     pub fn has(&self, fact: Fact) -> bool {
-        let is_text = matches!(fact, Fact::Excerpt(_) | Fact::Decision(_));
+        let is_text = matches!(fact, Fact::Opened(_) | Fact::Excerpt(_) | Fact::Decision(_));
         // A search at every offset, since a torn write shifts the marks after it.
         let marks = &self.bytes[if is_text { self.conversation } else { 0 }..];
         memmem::find(marks, &fact.mark()).is_some()
@@ -115,12 +116,6 @@ impl<'a> Session<'a> {
             journal::records(&String::from_utf8_lossy(&bytes)).filter_map(visit).collect();
         trail.reverse();
         Ok(trail)
-    }
-
-    /// The files that it touched last, newest first.
-    pub fn recent_files(&self) -> Result<Vec<String>> {
-        let trail = self.trail()?;
-        Ok(distinct(trail.iter().map(|visit| &visit.path)).take(RECENT_FILES).cloned().collect())
     }
 
     pub fn visit(&self, visit: &Visit) -> Result<()> {
@@ -205,13 +200,15 @@ mod tests {
     }
 
     #[test]
-    fn recent_files_are_distinct_and_newest_first_in_a_long_session() {
+    fn a_long_sessions_trail_is_its_end_newest_first() {
         let store = MemoryStore::default();
         let session = Session::of(&store, &request("../../s", 0.0));
         for path in ["old.py"].into_iter().chain(["a.py", "b.py"].repeat(500)) {
             session.visit(&Visit { path: path.into(), is_edit: false, time: 1.0 }).unwrap();
         }
-        assert_eq!(session.recent_files().unwrap(), ["b.py", "a.py"]);
+        let paths: Vec<_> = session.trail().unwrap().into_iter().map(|it| it.path).collect();
+        assert_eq!(paths[..2], ["b.py", "a.py"]);
+        assert!(!paths.contains(&"old.py".into()));
         assert_eq!(store.list(FOLDER).unwrap().len(), 1);
     }
 

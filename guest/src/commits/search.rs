@@ -8,6 +8,7 @@ use super::{CachedCommit, Tree, WINDOW};
 use crate::error::Result;
 use crate::hash::{ShortTerm, shorten};
 use crate::redact::redact;
+use crate::role::{self, Role};
 use crate::store::Store;
 use crate::table::{self, Format, Table};
 use crate::text::{Term, Tokenizer, head};
@@ -37,8 +38,15 @@ struct Overview {
     files: Vec<u32>,
     /// The files of all commits, newest first.
     changed: Vec<FileNumber>,
-    /// For each commit, where its files end in `changed`, and how many terms it has.
-    commits: Vec<(u32, u32)>,
+    commits: Vec<Summary>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Summary {
+    /// Where its files end in `changed`.
+    end: u32,
+    terms: u32,
+    sources: u32,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -65,7 +73,11 @@ impl CommitSearch {
         for (age, (commit, files)) in (0..).zip(&changes) {
             let numbers: Vec<_> = files.iter().filter_map(|path| overview.number(path)).collect();
             overview.changed.extend(numbers);
-            overview.commits.push((overview.changed.len() as u32, commit.terms.len() as u32));
+            overview.commits.push(Summary {
+                end: overview.changed.len() as u32,
+                terms: commit.terms.len() as u32,
+                sources: files.iter().filter(|path| role::of(path) == Role::Source).count() as u32,
+            });
             commit.terms.iter().for_each(|&term| holders.entry(term).or_default().push(age));
         }
         let terms = holders.into_iter().map(|(term, ages)| (term.into(), Row::Commits(ages)));
@@ -88,14 +100,19 @@ impl CommitSearch {
     }
 
     pub fn files_of(&self, age: Age) -> &[FileNumber] {
-        let end = |age: Option<Age>| Some(self.overview.commits.get(age? as usize)?.0 as usize);
+        let end = |age: Option<Age>| Some(self.overview.commits.get(age? as usize)?.end as usize);
         let range = end(age.checked_sub(1)).unwrap_or(0)..end(Some(age)).unwrap_or(0);
         self.overview.changed.get(range).unwrap_or_default()
     }
 
     /// How many terms a commit's message has.
     pub fn length_of(&self, age: Age) -> u32 {
-        self.overview.commits.get(age as usize).map_or(0, |&(_, length)| length)
+        self.overview.commits.get(age as usize).map_or(0, |commit| commit.terms)
+    }
+
+    /// How many of a commit's files are source.
+    pub fn sources_of(&self, age: Age) -> u32 {
+        self.overview.commits.get(age as usize).map_or(0, |commit| commit.sources)
     }
 
     /// The commits whose message has `term`.

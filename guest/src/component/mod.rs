@@ -25,8 +25,8 @@ use crate::wit::synapses::{Figures, Layer, Neighbour, Network};
 use crate::wit::tracing::Impact;
 use crate::wit::types::{Document, Request, Session, Timestamp};
 use crate::{
-    bundles, capture, commits, decisions, fleet, index, lessons, links, navigate, recap, upkeep,
-    wit,
+    bundles, capture, commits, decisions, fleet, index, lessons, links, navigate, precedents,
+    recap, upkeep, wit,
 };
 
 struct Component;
@@ -251,7 +251,9 @@ impl wit::recap::Guest for Component {
     }
 
     fn clear() -> Result<u32> {
-        recap::clear(&store()?)
+        let store = store()?;
+        precedents::clear(&store)?;
+        recap::clear(&store)
     }
 
     fn last() -> Result<Option<LastRun>> {

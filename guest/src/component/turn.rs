@@ -6,7 +6,7 @@ use neuralmind_common::settings::OUTPUT_CACHE_MAX;
 
 use super::{Component, store};
 use crate::error::Result;
-use crate::recall::{self, Wanted};
+use crate::recall::{self, Wanted, Weights};
 use crate::store::Store;
 use crate::turn::Turn;
 use crate::wit;
@@ -35,6 +35,28 @@ impl GuestTurn for TurnResource {
         self.serve(|turn, store| turn.start(store, kind))
     }
 
+    fn work_in(&self, folder: String) -> Result<()> {
+        self.0.borrow_mut().work_in(&folder)
+    }
+
+    fn leads(&self, message: String) -> Result<Vec<String>> {
+        self.0.borrow().leads(&store()?, &message)
+    }
+
+    fn lend(&self, sources: Vec<Source>) {
+        self.0.borrow_mut().lend(sources);
+    }
+
+    fn answer(
+        &self,
+        message: String,
+        ranking: Ranking,
+        sources: Vec<Source>,
+        max_chars: u32,
+    ) -> Findings {
+        self.0.borrow().answer(&message, ranking, sources, max_chars as usize)
+    }
+
     fn rank(
         &self,
         message: String,
@@ -46,7 +68,7 @@ impl GuestTurn for TurnResource {
     }
 
     fn prompt(&self, message: String, ranking: Ranking, sources: Vec<Source>) -> Reply {
-        self.serve(|turn, store| turn.prompt(store, &message, ranking, &sources))
+        self.serve(|turn, store| turn.prompt(store, &message, ranking, sources))
     }
 
     fn before_edit(&self, path: String) -> Reply {
@@ -84,7 +106,7 @@ impl wit::recall::Guest for Component {
     }
 
     fn answer(message: String, ranking: Ranking, sources: Vec<Source>, max_chars: u32) -> Findings {
-        recall::answer(&message, ranking, &sources, max_chars as usize)
+        recall::answer(&message, ranking, &sources, &Weights::fitted(), max_chars as usize)
     }
 }
 

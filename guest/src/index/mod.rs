@@ -18,7 +18,7 @@ mod view;
 pub use key::{Key, MAX_SUFFIX_PARTS};
 pub use manifest::Traits;
 pub use postings::Hit;
-pub use record::{Record, Unit};
+pub use record::{LONG_LINES, Record, Unit};
 pub use update::{add, commit};
 pub use view::{DocId, Index, Postings, StoredRecord};
 

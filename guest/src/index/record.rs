@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::wit::types::{Symbol, SymbolKind};
 
+/// A longer definition is not one piece of logic, but a list of them.
+pub const LONG_LINES: u32 = 150;
+
 /// In the order of their stored codes.
 const KINDS: [SymbolKind; 5] = [
     SymbolKind::Function,

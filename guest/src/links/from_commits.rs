@@ -10,7 +10,7 @@ use super::graph::{Edge, Graph};
 use super::snapshot::Snapshot;
 use crate::commits::{CachedCommit, MAX_FILES, Tree, WINDOW};
 use crate::error::Result;
-use crate::path;
+use crate::path::{self, subject};
 use crate::store::Store;
 use crate::wit::synapses::Layer;
 
@@ -108,12 +108,4 @@ fn add_twins<'a>(changes: &mut BTreeMap<&'a str, Changes<'a>>, tree: &'a Tree) {
             }
         }
     }
-}
-
-/// `cart` for `cart.h`, `cart.spec.ts`, `test_cart.py` and `cart_test.go`.
-fn subject(file: &str) -> &str {
-    let name = path::file_name(file).split('.').next().unwrap_or_default();
-    let name = name.strip_prefix("test_").unwrap_or(name);
-    let endings = ["_test", "_tests", "_spec", "Test", "Tests"];
-    endings.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
 }

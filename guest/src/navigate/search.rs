@@ -3,6 +3,7 @@
 use super::listing::Listing;
 use crate::error::Result;
 use crate::index::Index;
+use crate::recall;
 use crate::store::Store;
 use crate::text::whole_words;
 use crate::wit::navigate::Hit;
@@ -27,7 +28,8 @@ pub fn search(
     let worst = ranking.matches.iter().map(|file| file.score).fold(0.0, f32::min);
 
     let mut hits = Vec::new();
-    for file in &ranking.matches {
+    // A file that only the history speaks for is no hit.
+    for file in ranking.matches.iter().filter(|file| recall::holds_words(file)) {
         let Some(source) = sources.iter().find(|source| source.path == file.path) else { continue };
         // Only the whole list shows nesting, and only if the file has not changed since.
         let indexed = index.file(&file.path)?.filter(|indexed| indexed.digest == file.digest);

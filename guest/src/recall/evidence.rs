@@ -4,6 +4,7 @@ use super::mentions::{Kind, Mention};
 use super::query::{Name, Query, QueryTerm};
 use crate::error::Result;
 use crate::index::{DocId, Index, Key, Postings};
+use crate::text::Term;
 
 /// Some of the evidence's terms, a bit each. Beyond the weightiest 64, terms barely move a score.
 pub type TermSet = u64;
@@ -28,6 +29,8 @@ pub struct Evidence<'a> {
     pub names: Vec<(&'a Name, Postings)>,
     /// The mentions that fit some file, with those files.
     pub mentions: Vec<(&'a Mention, Vec<DocId>)>,
+    /// The terms of each quoted phrase that has no unknown one.
+    pub phrases: Vec<TermSet>,
     /// How many files the project has.
     pub files: f32,
 }
@@ -49,7 +52,7 @@ pub struct Views {
 }
 
 impl Views {
-    fn of(term: &QueryTerm, rarity: f32) -> Self {
+    pub fn of(term: &QueryTerm, rarity: f32) -> Self {
         // Saying a word again is worth less each time.
         let repeats = |count: u16| 7.0 * f32::from(count) / (f32::from(count) + 6.0);
         let weight = rarity
@@ -127,7 +130,20 @@ impl<'a> Evidence<'a> {
             let ids = if is_too_deep { Vec::new() } else { mention.resolve(index)? };
             mentions.extend((!ids.is_empty()).then_some((mention, ids)));
         }
-        Ok(Self { terms, unknown, names, mentions, files })
+        let bit = |term: &Term| {
+            Some((1 as TermSet) << terms.iter().position(|it| it.query.term == *term)?)
+        };
+        let set =
+            |phrase: &Vec<Term>| phrase.iter().try_fold(0, |set, term| Some(set | bit(term)?));
+        let phrases =
+            query.phrases.iter().filter_map(set).filter(|set: &TermSet| *set != 0).collect();
+        Ok(Self { terms, unknown, names, mentions, phrases, files })
+    }
+
+    /// Those of `terms` that the project has.
+    pub fn set_of(&self, terms: &[Term]) -> TermSet {
+        let places = self.terms.iter().zip(0..).filter(|(it, _)| terms.contains(&it.query.term));
+        places.fold(0, |set, (_, nth)| set | 1 << nth)
     }
 
     /// Where in `terms` those of a set are.

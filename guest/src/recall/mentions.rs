@@ -126,7 +126,7 @@ fn in_line(line: &str) -> Vec<Mention> {
             let text = file.replace('\\', "/").trim_start_matches("./").to_owned();
             mentions.push(Mention {
                 readings: readings(&line[..from + file.len()], start),
-                line: number.or_else(|| leading_number(line.split_once(", line ")?.1)),
+                line: number.or_else(|| line_in_words(line)),
                 ..Mention::new(text, kind)
             });
             free = end;
@@ -307,6 +307,12 @@ fn as_module(token: &str) -> Option<String> {
     };
     (text.contains('/') && text.split('/').all(is_name) && !text.starts_with("self/"))
         .then_some(text)
+}
+
+/// The number in "line 12", as a stack trace or a person gives it.
+fn line_in_words(line: &str) -> Option<u32> {
+    let (before, after) = line.split_once("line ").or_else(|| line.split_once("Line "))?;
+    leading_number(after).filter(|_| !before.ends_with(char::is_alphanumeric))
 }
 
 fn leading_number(text: &str) -> Option<u32> {

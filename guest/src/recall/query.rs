@@ -13,12 +13,23 @@ const MAX_NAMES: usize = 40;
 /// A longer first line is a paragraph, and only its start says what the message is about.
 const MAX_TITLE_WORDS: usize = 40;
 
+/// English has a function word in at most this many.
+const ENGLISH_ONE_IN: usize = 12;
+
 /// Words for directing work on any project. Code has them too, but they hardly point at it.
-const WORK_WORDS: &str = "add again ahead approach back best better bug change check clean code \
-    commit continue diff done error explain fail file finish first fix get give go good hello help \
-    idea keep last let like look make need next ok one option plan problem proceed push revert \
-    right run say second see show start step still stop sure take tell test thanks thing think try \
-    undo update use wait want way work write wrong yes";
+const WORK_WORDS: &str = "add again ahead approach back best better branch bug change check clean \
+    code commit continue create diff done error explain fail file finish first fix get give go \
+    good hello help idea keep last let like look make merge need next ok one option plan pr \
+    problem proceed pull push rebase revert review right run say second see show start step still \
+    stop sure take tell test thanks thing think try undo update use wait want way work write \
+    wrong yes";
+
+/// What follows one of these is about the repository, as in "pull request" or "merge main".
+const GIT_WORDS: [&str; 7] = ["commit", "merge", "pr", "pull", "push", "rebase", "review"];
+/// A first word before one of these is a verb, which says what to do and not to what.
+const ARTICLES: [&str; 3] = ["a", "an", "the"];
+/// Of what is asked for, with its article.
+const MAX_OBJECT_WORDS: usize = 3;
 
 pub struct Query {
     /// Most telling first.
@@ -29,6 +40,8 @@ pub struct Query {
     pub phrases: Vec<Vec<Term>>,
     /// How many words it has, less those of a paste that only repeats itself.
     pub words: usize,
+    /// Whether it has English's share of function words, or opens with an English verb.
+    pub is_english: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -83,8 +96,35 @@ impl Query {
         }
         let phrases =
             quotes::phrases(&text).iter().map(|it| reader.tokenizer.collect(it)).collect();
-        reader.finish(mentions::find(&lines, title), phrases)
+        let mut query = reader.finish(mentions::find(&lines, title), phrases, &directing(heading));
+        query.is_english |= opens_in_english(heading);
+        query
     }
+}
+
+/// A short order may have no function word at all. Other languages borrow git's verbs.
+fn opens_in_english(title: &str) -> bool {
+    let first = title.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
+    title.is_ascii() && WORK_WORDS.split(' ').any(|it| it == first) && !GIT_WORDS.contains(&&*first)
+}
+
+/// The words of a title that direct work by where they stand.
+fn directing(title: &str) -> String {
+    let words: Vec<_> = title.split_whitespace().take(MAX_TITLE_WORDS).collect();
+    let is_among = |list: &[&str], word: &str| list.iter().any(|it| it.eq_ignore_ascii_case(word));
+    let verb = words.first().filter(|_| words.get(1).is_some_and(|it| is_among(&ARTICLES, it)));
+    let objects =
+        words.windows(2).filter(|pair| is_among(&GIT_WORDS, pair[0])).map(|pair| &pair[1]);
+    // "A summary I can post" is for the user to use, and is no part of the project.
+    let for_user = words.windows(2).position(|pair| pair[0] == "I" && pair[1] == "can");
+    let for_user = for_user.and_then(|at| {
+        let object = at.saturating_sub(MAX_OBJECT_WORDS)..at;
+        let article = object.rev().find(|&it| is_among(&ARTICLES, words[it]))?;
+        (!words[article..at].contains(&"so")).then(|| &words[article..])
+    });
+    let all = verb.into_iter().chain(objects).chain(for_user.into_iter().flatten());
+    let plain = all.filter(|word| !is_compound(word) && !word.contains('`'));
+    plain.copied().collect::<Vec<_>>().join(" ")
 }
 
 #[derive(Default)]
@@ -95,6 +135,7 @@ struct Reader<'a> {
     names: Vec<Name>,
     name_at: FxHashMap<&'a str, usize>,
     words: usize,
+    function_words: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -113,6 +154,10 @@ impl<'a> Reader<'a> {
                     ..QueryTerm::default()
                 };
                 let has_terms = self.add_word(word, sighting);
+                // Shorter ones are words in other languages too.
+                self.function_words += usize::from(
+                    !has_terms && word.len() > 2 && word.bytes().all(|it| it.is_ascii_alphabetic()),
+                );
 
                 let start = word.as_ptr() as usize - chunk.as_ptr() as usize;
                 let (before, after) = (&chunk[..start], &chunk[start + word.len()..]);
@@ -177,14 +222,18 @@ impl<'a> Reader<'a> {
         at
     }
 
-    fn finish(mut self, mentions: Vec<Mention>, phrases: Vec<Vec<Term>>) -> Query {
+    fn finish(mut self, mentions: Vec<Mention>, phrases: Vec<Vec<Term>>, directing: &str) -> Query {
         let priority = |it: &QueryTerm| {
             (it.in_title, it.count.min(3) + 2 * it.in_prose.min(2) + 2 * u16::from(it.is_compound))
         };
         self.terms.sort_by_key(|term| std::cmp::Reverse(priority(term)));
         self.terms.truncate(MAX_TERMS);
         let work_words: Vec<_> = self.tokenizer.collect(WORK_WORDS);
-        self.terms.iter_mut().for_each(|it| it.is_work = work_words.contains(&it.term));
+        let directing: Vec<_> = self.tokenizer.collect(directing);
+        for it in &mut self.terms {
+            it.is_work =
+                work_words.contains(&it.term) || it.count == 1 && directing.contains(&it.term);
+        }
 
         let mut order: Vec<_> = (0..self.names.len()).collect();
         order.sort_by_key(|&at| {
@@ -197,7 +246,23 @@ impl<'a> Reader<'a> {
             owner: self.names[at].owner.and_then(renumber),
             ..self.names[at].clone()
         });
+        let names = names.collect();
         let words = self.words.min(4 * self.terms.len() + 8);
-        Query { terms: self.terms, names: names.collect(), mentions, phrases, words }
+        let is_english = self.function_words * ENGLISH_ONE_IN > words;
+        Query { terms: self.terms, names, mentions, phrases, words, is_english }
+    }
+}
+
+#[test]
+fn some_words_direct_work_by_where_they_stand() {
+    for (title, expected) in [
+        ("open a pull request", "open request"),
+        ("merge main into it", "main"),
+        ("I need a short note I can send to support", "a short note I can send to support"),
+        ("add a flag so I can list users", "add"),
+        ("review UploadQueue", ""),
+        ("uploads hang", ""),
+    ] {
+        assert_eq!(directing(title), expected, "{title}");
     }
 }

@@ -1,18 +1,18 @@
 //! Finds what a message quotes in the candidates' text: strings, error messages and identifiers.
 
-use memchr::memmem::Finder;
+use memchr::memmem;
 
 use super::features::{Feature, OUTRIGHT};
 use super::lines::clip;
+use super::mentions::is_path;
 use crate::lists::distinct;
-use crate::text::{is_compound, is_word_char, words};
-use crate::wit::recall::{Candidate, Source};
+use crate::text::{is_compound, words};
+use crate::wit::recall::Source;
 
 /// Each is a pass over every candidate's text.
 const MAX_PHRASES: usize = 6;
 const MAX_IDENTIFIERS: usize = 2;
 const PHRASE_BYTES: std::ops::RangeInclusive<usize> = 10..=160;
-const MAX_LINES: usize = 3;
 
 pub struct Quotes {
     phrases: Vec<String>,
@@ -21,18 +21,19 @@ pub struct Quotes {
     is_one_line: bool,
 }
 
-/// A quote, and the lines of one file that hold it.
-pub struct Sighting {
-    pub label: String,
-    pub lines: Vec<u32>,
+/// What a file gains by holding quoted phrases.
+pub struct Quoted<'a> {
+    pub path: &'a str,
+    pub feature: Feature,
+    pub value: f32,
 }
 
 impl Quotes {
     pub fn of(message: &str) -> Self {
         let message = clip(message);
+        let typed = message.split_whitespace().filter(|chunk| !is_path(chunk)).flat_map(words);
         let mut identifiers: Vec<_> =
-            words(&message).filter(|word| is_compound(word)).map(str::to_owned).collect();
-        identifiers.dedup();
+            distinct(typed.filter(|word| is_compound(word))).map(str::to_owned).collect();
         let is_one_line = !message.trim().contains('\n');
         if identifiers.len() > MAX_IDENTIFIERS || !is_one_line {
             identifiers.clear();
@@ -40,32 +41,52 @@ impl Quotes {
         Self { phrases: phrases(&message), identifiers, is_one_line }
     }
 
-    /// Raises the candidates that hold a quoted phrase, and sorts them again.
-    pub fn rescore(&self, matches: &mut [Candidate], sources: &[Source]) {
-        let mut shares = vec![0.0f32; matches.len()];
-        for finder in self.phrases.iter().map(Finder::new) {
-            let holds = |file: &Candidate| {
-                text_of(sources, &file.path).is_some_and(|it| finder.find(it.as_bytes()).is_some())
-            };
-            let holders: Vec<_> = (0..matches.len()).filter(|&at| holds(&matches[at])).collect();
-            holders.iter().for_each(|&at| shares[at] += 1.0 / holders.len() as f32);
-        }
-        for (file, share) in matches.iter_mut().zip(shares).filter(|(_, share)| *share > 0.0) {
-            let signal = match self.is_one_line {
-                true => Feature::QuotedAlone.signal(OUTRIGHT * share.min(1.0)),
-                false => Feature::Quoted.signal(share.min(1.0)),
-            };
-            file.score += file.signals.push_mut(signal).points;
-        }
-        matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+    pub fn phrases(&self) -> &[String] {
+        &self.phrases
     }
 
-    /// Where `text` holds the first phrase that it has, and each identifier.
-    pub fn sightings(&self, text: &str) -> Vec<Sighting> {
-        let phrase = self.phrases.iter().find_map(|phrase| sight(text, phrase, "quoted text"));
-        let names = self.identifiers.iter().filter_map(|name| sight(text, name, name));
-        phrase.into_iter().chain(names).collect()
+    pub fn identifiers(&self) -> &[String] {
+        &self.identifiers
     }
+
+    /// What is worth a search of the whole project.
+    pub fn sought(&self) -> impl Iterator<Item = &String> {
+        self.phrases.iter().filter(|_| self.is_one_line).chain(&self.identifiers)
+    }
+
+    /// Where `text` holds the first phrase that it has.
+    pub fn find_phrase(&self, text: &str) -> Option<usize> {
+        self.phrases.iter().find_map(|phrase| find_loosely(text, phrase).next())
+    }
+
+    /// The `sources` that hold a phrase.
+    pub fn measure<'a>(&self, sources: impl IntoIterator<Item = &'a Source>) -> Vec<Quoted<'a>> {
+        let mut shares: Vec<_> = sources.into_iter().map(|source| (source, 0.0f32)).collect();
+        for phrase in &self.phrases {
+            let holds =
+                |it: &&mut (&Source, f32)| find_loosely(&it.0.text, phrase).next().is_some();
+            let holders: Vec<_> = shares.iter_mut().filter(holds).collect();
+            let share = 1.0 / holders.len() as f32;
+            holders.into_iter().for_each(|(_, sum)| *sum += share);
+        }
+        let (feature, most) = match self.is_one_line {
+            true => (Feature::QuotedAlone, OUTRIGHT),
+            false => (Feature::Quoted, 1.0),
+        };
+        let holders = shares.into_iter().filter(|(.., share)| *share > 0.0);
+        holders
+            .map(|(it, share)| Quoted { path: &it.path, feature, value: most * share.min(1.0) })
+            .collect()
+    }
+}
+
+/// Where `needle` is in `text`, with its first letter in either case: people seldom copy that.
+pub fn find_loosely<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let skipped = usize::from(needle.len() > 1 && needle.as_bytes()[0].is_ascii_alphabetic());
+    let (first, rest) = needle.as_bytes().split_at(skipped);
+    let starts =
+        memmem::find_iter(text.as_bytes(), rest).filter_map(move |at| at.checked_sub(skipped));
+    starts.filter(move |&at| text.as_bytes()[at..at + skipped].eq_ignore_ascii_case(first))
 }
 
 /// The strings and error messages that a [clipped](clip) message quotes.
@@ -110,15 +131,4 @@ fn quoted(line: &str) -> impl Iterator<Item = &str> {
             }
         }
     })
-}
-
-fn sight(text: &str, needle: &str, label: &str) -> Option<Sighting> {
-    let starts = memchr::memmem::find_iter(text.as_bytes(), needle);
-    let whole = starts.filter(|&at| {
-        !text[..at].ends_with(is_word_char) && !text[at + needle.len()..].starts_with(is_word_char)
-    });
-    let line_of = |at: usize| memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count() as u32 + 1;
-    let mut lines: Vec<_> = whole.take(MAX_LINES).map(line_of).collect();
-    lines.dedup();
-    (!lines.is_empty()).then(|| Sighting { label: label.to_owned(), lines })
 }

@@ -21,26 +21,24 @@ const FILES: &[(&str, &str)] = &[
     ("CLAUDE.md", "retry the upload with backoff"),
 ];
 
-impl Default for Experience<'_> {
-    fn default() -> Self {
-        Self { recent: Vec::new(), linked: Box::new(|_| Vec::new()) }
-    }
-}
-
-fn ask_with(message: &str, min_similarity: f32, experience: &Experience) -> Findings {
+fn project() -> MemoryStore {
     let store = MemoryStore::default();
     build(&store, FILES);
-    let mut request = request("one", 0.0);
-    request.settings.min_similarity = min_similarity;
-    let changes = Changes { documents: Vec::new(), removed: Vec::new() };
-    let wanted = Wanted { limit: 8, roles: &[] };
-    let ranking = rank(&store, &request, message, &changes, &wanted, experience).unwrap();
+    store
+}
+
+fn ask_in(store: &MemoryStore, message: &str, min_similarity: f32) -> Findings {
     let source = |&(path, text): &(&str, &str)| Source { path: path.into(), text: text.into() };
-    block(message, ranking, &FILES.iter().map(source).collect::<Vec<_>>(), 4_000, &|_| true)
+    let (sources, weights): (Vec<_>, _) = (FILES.iter().map(source).collect(), &Weights::fitted());
+    let experience = &Experience::of(store, &request("one", 0.0), "", &[]);
+    let asked = Asked { message, experience, weights, min_similarity, is_traced: false };
+    let changes = Changes { documents: Vec::new(), removed: Vec::new() };
+    let ranking = rank(store, &asked, &changes, &Wanted { limit: 8, roles: &[] }).unwrap();
+    block(message, ranking, &sources, weights, 4_000, &|_| true).findings
 }
 
 fn ask(message: &str) -> Findings {
-    ask_with(message, 0.35, &Experience::default())
+    ask_in(&project(), message, 0.35)
 }
 
 #[test]
@@ -79,27 +77,17 @@ fn the_leader_comes_with_its_symbol_and_code() {
 }
 
 #[test]
-fn files_that_tie_get_no_excerpt() {
+fn definitions_that_tie_are_both_shown() {
     let findings = ask("`total` should sum the lines");
-    assert!(findings.matches.len() >= 2 && findings.excerpts.is_empty(), "{}", findings.text);
+    let shown: Vec<_> = findings.excerpts.iter().map(|it| &*it.path).collect();
+    assert!(shown.contains(&"shop/invoice.py") && shown.contains(&"shop/refund.py"), "{shown:?}");
 }
 
 #[test]
 fn small_talk_gets_silence_unless_the_minimum_is_zero() {
     let message = "who sent the wedding flowers to my aunt?";
     assert_eq!(ask(message).text, "");
-    assert_ne!(ask_with(message, 0.0, &Experience::default()).text, "");
-}
-
-#[test]
-fn the_file_just_worked_on_breaks_a_tie() {
-    for file in ["shop/invoice.py", "shop/refund.py"] {
-        let experience = Experience { recent: vec![file.into()], ..Experience::default() };
-        assert_eq!(
-            ask_with("`total` should sum the lines", 0.0, &experience).matches[0].path,
-            file
-        );
-    }
+    assert_ne!(ask_in(&project(), message, 0.0).text, "");
 }
 
 #[test]
@@ -118,7 +106,7 @@ fn any_text_is_ranked_without_a_panic() {
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..200 {
         let message: String = (0..30).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        let findings = ask_with(&message, 0.0, &Experience::default());
+        let findings = ask_in(&project(), &message, 0.0);
         assert!(findings.considered.iter().all(|file| file.score.is_finite()), "{message:?}");
     }
 }

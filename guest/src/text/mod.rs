@@ -9,7 +9,7 @@ mod tokenizer;
 pub use decode::{decode, with_plain_line_ends};
 pub use markdown::{Fences, code_span, fence};
 pub use script::{is_glued, nfc};
-pub use tokenizer::{Term, Tokenizer, is_compound, is_word_char, whole_words, words};
+pub use tokenizer::{Term, Tokenizer, is_compound, is_word_char, part_count, whole_words, words};
 
 /// `text` with each run of white space or control characters as one space.
 pub fn one_line(text: &str) -> String {

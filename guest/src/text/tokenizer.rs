@@ -35,6 +35,11 @@ pub fn is_compound(word: &str) -> bool {
     parts(word).nth(1).is_some()
 }
 
+/// How many words `name` is made of.
+pub fn part_count(name: &str) -> usize {
+    words(name).flat_map(parts).count()
+}
+
 pub struct Tokenizer {
     stemmer: Stemmer,
     /// Where in `known` the terms of each word seen so far are. Stemming is most of the work.
@@ -61,6 +66,15 @@ impl Tokenizer {
     pub fn collect<C: Default + Extend<Term>>(&mut self, text: &str) -> C {
         let mut terms = C::default();
         self.terms(text, |term| terms.extend([term]));
+        terms
+    }
+
+    /// The terms of `name`, without those that stand for a whole compound.
+    pub fn parts(&mut self, name: &str) -> Vec<Term> {
+        let mut terms = Vec::new();
+        for part in words(name).flat_map(parts) {
+            terms.extend(self.word(part));
+        }
         terms
     }
 

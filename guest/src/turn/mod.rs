@@ -5,19 +5,18 @@ mod options;
 #[cfg(test)]
 mod tests;
 
-use neuralmind_common::settings::OUTPUT_CACHE_MAX;
+use neuralmind_common::settings::{OUTPUT_CACHE_MAX, RECALL_TRACE, RECALL_WEIGHTS};
 
 use crate::error::{Error, Result};
-use crate::links::{self, Links};
-use crate::recall::{self, Experience, Wanted};
+use crate::recall::{self, Asked, Experience, Said, Wanted, Weights};
 use crate::redact::redact;
 use crate::session::{Fact, Session};
 use crate::store::Store;
-use crate::wit::recall::{Changes, Excerpt, Ranking, Source};
+use crate::wit::recall::{Changes, Excerpt, Findings, Ranking, Source};
 use crate::wit::recap::ShellRun;
 use crate::wit::turn::{Activity, Reply, StartKind};
 use crate::wit::types::{Features, Request};
-use crate::{decisions, lessons, path, recap};
+use crate::{decisions, lessons, links, path, precedents, recap};
 use draft::ReplyDraft;
 use options::Options;
 
@@ -26,12 +25,21 @@ pub struct Turn {
     request: Request,
     options: Options,
     draft: ReplyDraft,
+    /// Where the agent works; empty at the project's root.
+    folder: String,
+    lent: Vec<Source>,
 }
 
 impl Turn {
     pub fn new(request: Request) -> Self {
         let draft = ReplyDraft::new(request.settings.max_chars);
-        Self { request, options: Options::default(), draft }
+        Self {
+            request,
+            options: Options::default(),
+            draft,
+            folder: String::new(),
+            lent: Vec::new(),
+        }
     }
 
     /// Sets an option for the events that follow.
@@ -50,6 +58,20 @@ impl Turn {
         draft.reply()
     }
 
+    pub fn work_in(&mut self, folder: &str) -> Result<()> {
+        self.folder = path::check(folder)?.to_owned();
+        Ok(())
+    }
+
+    /// The files whose text would help to rank `message`.
+    pub fn leads(&self, store: &dyn Store, message: &str) -> Result<Vec<String>> {
+        self.to_recall(message).map_or(Ok(Vec::new()), |it| recall::leads(store, it, &self.folder))
+    }
+
+    pub fn lend(&mut self, sources: Vec<Source>) {
+        self.lent = sources;
+    }
+
     /// The first step of a prompt's recall.
     pub fn rank(
         &self,
@@ -58,14 +80,26 @@ impl Turn {
         changes: &Changes,
         wanted: &Wanted,
     ) -> Result<Ranking> {
-        let request = &self.request;
-        let is_on = request.settings.features.contains(Features::RECALL);
-        match recap::typed_text(message).filter(|_| is_on) {
-            Some(message) => {
-                recall::rank(store, request, message, changes, wanted, &experience(store, request))
-            }
-            None => Ok(Ranking::empty()),
-        }
+        let Some(message) = self.to_recall(message) else { return Ok(Ranking::empty()) };
+        let asked = Asked {
+            message,
+            experience: &Experience::of(store, &self.request, &self.folder, &self.lent),
+            weights: &self.weights()?,
+            min_similarity: self.request.settings.min_similarity,
+            is_traced: self.options.read(RECALL_TRACE),
+        };
+        recall::rank(store, &asked, changes, wanted)
+    }
+
+    pub fn answer(
+        &self,
+        message: &str,
+        ranking: Ranking,
+        sources: Vec<Source>,
+        room: usize,
+    ) -> Findings {
+        let weights = self.weights().unwrap_or_else(|_| Weights::fitted());
+        recall::answer(message, ranking, &self.showable(message, sources), &weights, room)
     }
 
     pub fn prompt(
@@ -73,12 +107,15 @@ impl Turn {
         store: &dyn Store,
         message: &str,
         ranking: Ranking,
-        sources: &[Source],
+        sources: Vec<Source>,
     ) -> Reply {
+        let (weights, sources) = (self.weights(), self.showable(message, sources));
         let Self { request, draft, .. } = self;
+        let weights = draft.attempt(weights).unwrap_or_else(Weights::fitted);
         let Some(message) = recap::typed_text(message) else { return draft.reply() };
         let (session, features) = (Session::of(store, request), request.settings.features);
         draft.attempt(recap::record_prompt(store, request, message));
+        draft.attempt(precedents::record_prompt(store, request, message));
         if features.contains(Features::LESSONS) {
             draft.add(|room| lessons::block(store, message, request.now, room));
         }
@@ -87,12 +124,16 @@ impl Turn {
         let shows = |excerpt: &Excerpt| {
             features.contains(Features::EXCERPT) && !known.has(Fact::Excerpt(excerpt))
         };
-        let findings = recall::block(message, ranking, sources, draft.room(), &shows);
+        let Said { findings, lines } =
+            recall::block(message, ranking, &sources, &weights, draft.room(), &shows);
+        if self.options.read(RECALL_TRACE) {
+            draft.attempt(recall::trace::finish(store, &findings));
+        }
         draft.add(|_| Ok(Some(redact(&findings.text))));
         if features.contains(Features::RECALL) {
             let named = findings.matches.iter().chain(&findings.connected);
             let facts = (named.map(|file| Fact::Named(&file.path)))
-                .chain(findings.excerpts.iter().map(Fact::Excerpt));
+                .chain(findings.excerpts.iter().chain(&lines).map(Fact::Excerpt));
             draft.attempt(session.mark(&known, facts.chain([Fact::Prompted])));
         }
         if features.contains(Features::DECISIONS) {
@@ -119,6 +160,7 @@ impl Turn {
         let Self { request, draft, .. } = self;
         draft.attempt(recap::record_activity(store, request, activity));
         draft.attempt(links::observe(store, request, activity));
+        draft.attempt(note_opened(store, request, activity));
         draft.reply()
     }
 
@@ -133,15 +175,34 @@ impl Turn {
         self.draft.attempt::<()>(Err(fault));
         self.draft.reply()
     }
+
+    /// The user's own words, if recall is on.
+    fn to_recall<'a>(&self, message: &'a str) -> Option<&'a str> {
+        recap::typed_text(message)
+            .filter(|_| self.request.settings.features.contains(Features::RECALL))
+    }
+
+    /// Adds what was lent, but for attachments: the project may have ruled those out.
+    fn showable(&self, message: &str, mut sources: Vec<Source>) -> Vec<Source> {
+        let attached = recall::attachments(message, &self.folder);
+        sources.extend(self.lent.iter().filter(|it| !attached.contains(&it.path)).cloned());
+        sources
+    }
+
+    fn weights(&self) -> Result<Weights> {
+        let given = self.options.read(RECALL_WEIGHTS);
+        given.map_or_else(|| Ok(Weights::fitted()), |text| Weights::parse(&text))
+    }
 }
 
-/// Recall works without any part of this that cannot be read; the next compaction reports the fault.
-fn experience(store: &dyn Store, request: &Request) -> Experience<'static> {
-    let links = Links::open(store, request.now).ok();
-    let linked = move |path: &str| {
-        let files = links.iter().flat_map(|links| links.linked(path).unwrap_or_default());
-        files.map(|file| (file.path, file.weight as f32)).collect()
-    };
-    let recent = Session::of(store, request).recent_files().unwrap_or_default();
-    Experience { recent, linked: Box::new(linked) }
+/// Remembers that the agent has a file, and which prompt led it there.
+fn note_opened(store: &dyn Store, request: &Request, activity: &Activity) -> Result<()> {
+    let (Activity::Read(path) | Activity::Edit(path)) = activity else { return Ok(()) };
+    let session = Session::of(store, request);
+    if !session.is_recorded() || !path::is_valid(path) {
+        return Ok(());
+    }
+    let (known, is_edit) = (session.marks()?, matches!(activity, Activity::Edit(_)));
+    session.mark(&known, [Fact::Opened(path)])?;
+    precedents::record_visit(store, request, path, !known.has(Fact::Opened(path)), is_edit)
 }

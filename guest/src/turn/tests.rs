@@ -19,7 +19,7 @@ fn opening(max_chars: u32) -> [String; 2] {
     request.settings.max_chars = max_chars;
     let mut turn = Turn::new(request);
     let start = turn.start(&store, StartKind::Fresh);
-    [start.text, turn.prompt(&store, "npm install", Ranking::empty(), &[]).text]
+    [start.text, turn.prompt(&store, "npm install", Ranking::empty(), Vec::new()).text]
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use neuralmind_memory::background::{self, Pending};
 use neuralmind_memory::links::{bundle, overview};
-use neuralmind_memory::recall::{self, Gathered};
+use neuralmind_memory::recall::{self, Gathered, Question};
 use neuralmind_memory::{build, lessons};
 use neuralmind_runtime::sandbox::{Failure, Limits, Turn};
 use neuralmind_runtime::wit::capture::Exchange;
@@ -54,6 +54,11 @@ impl<'a> Session<'a> {
         }
         self.attempt(background::refresh_if_due(self.project));
         Ok(())
+    }
+
+    /// The agent works in the absolute path `folder`.
+    pub fn work_in(&mut self, folder: &Path) -> Result<()> {
+        self.project.relative(folder).map_or(Ok(()), |folder| self.turn.work_in(&folder))
     }
 
     /// The user sends `message`.
@@ -113,8 +118,8 @@ impl<'a> Session<'a> {
 
     /// Recall's failure costs only its own block, and a damaged index is rebuilt for the next turn.
     fn recall(&mut self, message: &str) -> Gathered {
-        let rank = |changes: &_| self.turn.rank(message, changes, recall::CANDIDATES, &[]);
-        let outcome = recall::gather_with(self.project, rank);
+        let question = Question::new(message, self.request.settings.max_chars);
+        let outcome = recall::gather_for(self.project, &mut self.turn, &question);
         let refresh = match &outcome {
             Ok(gathered) if gathered.stale.is_empty() => background::refresh_if_due(self.project),
             Ok(gathered) => self.reindex(&gathered.stale),

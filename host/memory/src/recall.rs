@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use neuralmind_common::figures::rounded;
+use neuralmind_runtime::sandbox::Turn;
 use neuralmind_runtime::wit::recall::{
     Candidate, Changes, Excerpt, Findings, Ranking, Role, Source,
 };
@@ -74,17 +75,16 @@ pub fn query(project: &Project, question: &str, max_chars: u32) -> Result<Findin
 pub fn ask(project: &Project, question: &Question) -> Result<(Ranking, Findings)> {
     let mut request = project.request("", None);
     request.settings = Settings { min_similarity: 0.0, ..settings::defaults() };
-    let mut sandbox = project.sandbox(Limits::COMMAND)?;
-    let Gathered { ranking, sources, .. } = match gather(project, &mut sandbox, &request, question)
-    {
+    let mut turn = project.sandbox(Limits::COMMAND)?.into_turn(&request)?;
+    settings::options().try_for_each(|(name, value)| turn.set(name, &value))?;
+    let Gathered { ranking, sources, .. } = match gather_for(project, &mut turn, question) {
         Err(error) if build::needs_rebuild(&error) => {
             build::run(project, &build::Options { force: true, ..Default::default() })?;
-            gather(project, &mut sandbox, &request, question)?
+            gather_for(project, &mut turn, question)?
         }
         outcome => outcome?,
     };
-    let findings =
-        sandbox.recall().answer(question.text, &ranking, &sources, question.max_chars)?;
+    let findings = turn.answer(question.text, &ranking, &sources, question.max_chars)?;
     Ok((ranking, findings))
 }
 
@@ -124,8 +124,20 @@ pub fn gather(
     gather_with(project, |changes| sandbox.recall().rank(request, text, changes, candidates, roles))
 }
 
+/// Like [`gather`], for a turn, which is first lent the files that it has leads to.
+pub fn gather_for(project: &Project, turn: &mut Turn, question: &Question) -> Result<Gathered> {
+    let Question { text, roles, candidates, .. } = *question;
+    let read =
+        |path: String| Some(Source { text: scan::read_path(project.root(), &path)?.text, path });
+    let lent: Vec<_> = turn.leads(text)?.into_iter().filter_map(read).collect();
+    if !lent.is_empty() {
+        turn.lend(&lent)?;
+    }
+    gather_with(project, |changes| turn.rank(text, changes, candidates, roles))
+}
+
 /// Has `rank` rank again for as long as it names files that have changed.
-pub fn gather_with(
+fn gather_with(
     project: &Project,
     mut rank: impl FnMut(&Changes) -> Result<Ranking>,
 ) -> Result<Gathered> {

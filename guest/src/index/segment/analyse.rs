@@ -7,7 +7,7 @@ use crate::generated::is_generated;
 use crate::graph::Facts;
 use crate::index::key::{Key, MAX_SUFFIX_PARTS};
 use crate::index::postings::{Hit, UnitHit};
-use crate::index::record::{Record, Unit};
+use crate::index::record::{LONG_LINES, Record, Unit};
 use crate::path::{self, module_path};
 use crate::redact::redact;
 use crate::text::{Tokenizer, one_line};
@@ -62,13 +62,11 @@ pub fn write_documents(documents: &[Document], out: BlockWriter) -> Result<Vec<u
 
 /// The symbols worth a unit: not what is local to a function, which counts as that function's text.
 fn units_of(document: &Document) -> Vec<Symbol> {
-    /// A function with more lines than this is a wrapper around a module, not one piece of logic.
-    const WRAPPER_LINES: u32 = 300;
     let mut local_until = 0;
     let symbols = document.outline.iter().flat_map(|outline| &outline.symbols).filter(|symbol| {
         let is_local = symbol.last_line <= local_until;
         let lines = symbol.last_line.saturating_sub(symbol.line);
-        if !is_local && symbol.kind == SymbolKind::Function && (1..WRAPPER_LINES).contains(&lines) {
+        if !is_local && symbol.kind == SymbolKind::Function && (1..LONG_LINES).contains(&lines) {
             local_until = symbol.last_line;
         }
         !is_local

@@ -1,24 +1,26 @@
 //! Measures each shortlisted file on every feature that the index can tell.
 
+mod definitions;
 mod nature;
 mod pointers;
 mod related;
 mod terms;
 
+pub use self::definitions::RankedDefinition;
+pub use self::nature::asked_roles;
 use super::Experience;
 use super::evidence::{Evidence, TermSet, Views};
 use super::features::{Feature, Values};
-use super::shortlist::Shortlist;
+use super::hints::Hints;
+use super::quotes::Quoted;
+use super::shortlist::{Lengths, Shortlist};
 use crate::error::Result;
 use crate::index::{DocId, Index, Record, StoredRecord};
 use crate::path;
 use crate::role::Role;
-use crate::wit::recall::{Candidate, Signal};
-use crate::wit::types::{Symbol, SymbolKind};
 
 /// Both agents put these in every prompt already.
 const INJECTED: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "SOUL.md"];
-const MAX_SYMBOLS: usize = 3;
 
 pub struct Measured<'a> {
     pub id: DocId,
@@ -32,50 +34,68 @@ pub struct Measured<'a> {
     pub text_terms: TermSet,
     /// Its text's BM25, unscaled.
     pub strength: f32,
+    /// The line of it that the message gives.
+    pub cited_line: Option<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct UnitScore {
     text: Views,
-    /// How directly the message points at it, by name or by line.
-    pointed: f32,
+    /// How directly the message points at it by name.
+    named: f32,
+    /// The title is little more than its name.
+    asked: f32,
+    is_cited: bool,
     pub terms: TermSet,
     pub name_terms: TermSet,
     /// Some term of it is in the message outside a path, and does more than direct work.
     is_free: bool,
 }
 
-pub fn all<'a>(
-    index: &Index,
-    evidence: &Evidence,
-    shortlist: &Shortlist,
-    records: &'a [StoredRecord],
-    experience: &Experience,
-) -> Result<Vec<Measured<'a>>> {
+/// All that a file is measured against.
+pub struct Grounds<'a> {
+    pub index: &'a Index,
+    pub evidence: &'a Evidence<'a>,
+    pub experience: &'a Experience<'a>,
+    pub hints: &'a Hints<'a>,
+    pub lengths: &'a Lengths,
+    pub shortlist: &'a Shortlist,
+    pub quoted: &'a [Quoted<'a>],
+}
+
+pub fn all<'a>(grounds: &Grounds, records: &'a [StoredRecord]) -> Result<Vec<Measured<'a>>> {
+    let Grounds { index, evidence, shortlist, .. } = *grounds;
     let mut files = Vec::new();
     for (&id, stored) in shortlist.ids.iter().zip(records) {
         let record = stored.decode()?;
+        let mut values = Values::default();
+        let quoted = grounds.quoted.iter().filter(|it| it.path == record.path);
+        let quoted = quoted.map(|it| (it.feature, it.value));
+        // What is rebuilt with every change would gather all the hints.
+        let hints = grounds.hints.about(id, record.path).filter(|_| !record.is_generated);
+        for (feature, value) in hints.chain(quoted) {
+            values[feature] = values[feature].max(value);
+        }
         files.push(Measured {
             id,
             units: vec![UnitScore::default(); record.units.len()],
             record,
             role: index.traits(id).role().unwrap_or(Role::Other),
-            values: Values::default(),
+            values,
             score: 0.0,
             path_terms: 0,
             text_terms: 0,
             strength: 0.0,
+            cited_line: None,
         });
     }
-    terms::measure(&mut files, index, evidence, shortlist);
+    terms::measure(&mut files, grounds);
     pointers::by_names(&mut files, index, evidence, shortlist);
     pointers::by_mentions(&mut files, evidence, shortlist);
-    nature::measure(&mut files, evidence);
-    related::by_code(&mut files, index, shortlist)?;
+    related::by_matches(&mut files, grounds)?;
+    related::by_twins(&mut files, grounds.experience);
+    nature::measure(&mut files, index, evidence);
     files.retain(|file| !is_injected(file.record.path));
-    let weights = Values::weights();
-    related::by_experience(&mut files, shortlist, experience, &weights);
-    files.iter_mut().for_each(|file| file.score = file.values.score(&weights));
     Ok(files)
 }
 
@@ -87,41 +107,20 @@ fn scale(files: &mut [Measured], feature: Feature, floor: f32) {
 }
 
 impl Measured<'_> {
-    /// Its best-matching symbols, best first.
-    pub fn symbols(&self) -> Vec<Symbol> {
-        let least = Views::all(f32::MIN_POSITIVE);
-        let best = self.units.iter().fold(least, |best, unit| best.max(unit.text));
-        let matching = self.units.iter().zip(&self.record.units).filter(|(score, unit)| {
-            (score.is_free || score.pointed > 0.0) && unit.kind() != SymbolKind::Scope
-        });
-        let mut scored: Vec<_> = matching
-            .map(|(UnitScore { text, pointed, .. }, unit)| {
-                (text.whole / best.whole + text.title / best.title + 1.5 * pointed, unit)
-            })
-            .collect();
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let floor = scored.first().map_or(0.0, |(best, _)| best / 2.0);
-        let close = scored.iter().take(MAX_SYMBOLS).filter(|(score, _)| *score >= floor);
-        close.map(|(_, unit)| unit.symbol()).collect()
+    /// How well the message's words alone fit it, from 0 to 1.
+    pub fn words(&self) -> f32 {
+        use Feature::*;
+        [Text, SymbolTitle, SymbolProse, Name].iter().map(|&it| self.values[it]).sum::<f32>() / 4.0
     }
 
-    pub fn candidate(&self) -> Candidate {
-        Candidate {
-            path: self.record.path.to_owned(),
-            digest: self.record.digest,
-            role: self.role,
-            score: self.score,
-            symbols: self.symbols(),
-            signals: self.values.signals(&Values::weights()),
-        }
+    /// Whether anything in the message speaks for it.
+    pub fn has_to_do_with_message(&self) -> bool {
+        use Feature::*;
+        let indirect = [NamedTitle, Named, MessageVote, SaidBefore, AttachedNamed, AttachedWords];
+        self.text_terms != 0 || indirect.iter().any(|&feature| self.values[feature] > 0.0)
     }
 }
 
 pub fn is_injected(file: &str) -> bool {
     INJECTED.contains(&path::file_name(file))
-}
-
-/// Whether a document matches the title about as well as the best file does.
-pub fn is_good_reading(signals: &[Signal]) -> bool {
-    signals.iter().any(|it| it.name == Feature::SymbolTitle.name() && it.value >= 0.8)
 }

@@ -6,8 +6,7 @@ use crate::path::{self, module_path};
 use crate::recall::evidence::Evidence;
 use crate::recall::features::{Feature, OUTRIGHT};
 use crate::recall::mentions::Kind;
-use crate::recall::shortlist::Shortlist;
-use crate::role::Role;
+use crate::recall::shortlist::{Shortlist, is_hand_written_source};
 
 /// Enough for the error's own message, and a question such as "why does this happen?".
 const MAX_TERMS_BESIDE_A_TRACE: usize = 5;
@@ -17,7 +16,7 @@ pub fn by_names(files: &mut [Measured], index: &Index, evidence: &Evidence, shor
     for (name, definers) in &evidence.names {
         // A test's stand-in with the same name takes little away from the real definition.
         let weight = |(id, _)| match index.traits(id).role() {
-            Some(Role::Source) => 1.0,
+            _ if is_hand_written_source(index.traits(id)) => 1.0,
             Some(_) => 0.1,
             None => 0.0,
         };
@@ -33,7 +32,10 @@ pub fn by_names(files: &mut [Measured], index: &Index, evidence: &Evidence, shor
                     _ if is_name => 0.3 + 0.4 * share,
                     _ => 0.1 * share,
                 };
-                unit.pointed += directness * if name.in_title { 1.0 } else { 0.3 };
+                unit.named += directness;
+                if name.in_title {
+                    unit.asked += 1.0 / (in_title * in_title);
+                }
             }
             if name.in_title {
                 file.values[Feature::DefinesTitle] += share / (in_title * in_title);
@@ -63,7 +65,7 @@ pub fn by_mentions(files: &mut [Measured], evidence: &Evidence, shortlist: &Shor
         let share = 1.0 / ids.len() as f32;
         depth += f32::from(mention.kind == Kind::Frame);
         for place in ids.iter().filter_map(|&id| shortlist.place(id)) {
-            let Measured { values, record, units, .. } = &mut files[place];
+            let Measured { values, record, units, cited_line, .. } = &mut files[place];
             let mut raise = |feature, value: f32| values[feature] = values[feature].max(value);
             match mention.kind {
                 Kind::Path | Kind::Convention if mention.in_title => {
@@ -83,8 +85,9 @@ pub fn by_mentions(files: &mut [Measured], evidence: &Evidence, shortlist: &Shor
                 lines.rposition(|lines| lines.contains(&line))
             });
             if let Some(at) = holder {
-                units[at].pointed += 1.0;
+                units[at].is_cited = true;
             }
+            *cited_line = cited_line.or(mention.line);
         }
     }
 }

@@ -1,11 +1,12 @@
 //! How well the message's terms match a file: its text, its path, and its best symbol.
 
-use super::{Measured, scale};
-use crate::index::{Hit, Index};
+use super::{Grounds, Measured, scale};
+use crate::index::Hit;
+use crate::path::{file_name, module_path};
 use crate::recall::evidence::{Evidence, TermEvidence, TermSet, Views};
 use crate::recall::features::Feature::*;
-use crate::recall::shortlist::Shortlist;
 use crate::role::Role;
+use crate::text::Tokenizer;
 
 /// A term in a symbol's name counts as this many more in its text.
 const NAME_COUNT: f32 = 2.0;
@@ -14,14 +15,15 @@ const INHERITED: f32 = 0.6;
 /// As one symbol, a file counts as having at most this many terms.
 const MAX_LONE_LENGTH: u32 = 600;
 
-pub fn measure(files: &mut [Measured], index: &Index, evidence: &Evidence, shortlist: &Shortlist) {
+pub fn measure(files: &mut [Measured], grounds: &Grounds) {
+    let Grounds { index, evidence, shortlist, lengths, .. } = *grounds;
     let mut sums = vec![Sums::default(); files.len()];
     for (nth, term) in evidence.terms.iter().enumerate() {
         term.postings.iter().for_each(|(id, hit)| {
             if let Some(place) = shortlist.place(id) {
                 let Sums { text, lone } = &mut sums[place];
 
-                text.add(term.weights, shortlist.saturate(hit.count(), index.traits(id)));
+                text.add(term.weights, lengths.saturate(hit.count(), index.traits(id)));
                 if files[place].units.is_empty() {
                     let length = files[place].record.length.min(MAX_LONE_LENGTH);
                     lone.add(term.weights, saturate(hit.count(), length));
@@ -39,9 +41,7 @@ pub fn measure(files: &mut [Measured], index: &Index, evidence: &Evidence, short
         file.strength = text.whole;
         for (feature, value) in [
             (Text, text.whole),
-            (TextProse, text.prose),
             (Path, path.whole),
-            (PathTitle, path.title),
             (SymbolTitle, best.symbol.title),
             (SymbolProse, best.symbol.prose),
             (Name, best.name.whole),
@@ -50,8 +50,21 @@ pub fn measure(files: &mut [Measured], index: &Index, evidence: &Evidence, short
             file.values[feature] = value;
         }
     }
-    for feature in [Text, TextProse, Path, PathTitle, SymbolTitle, SymbolProse, Name, ClassTitle] {
+    for feature in [Text, Path, SymbolTitle, SymbolProse, Name, ClassTitle] {
         scale(files, feature, f32::MIN_POSITIVE);
+    }
+    by_file_name(files, evidence);
+}
+
+/// The rarest word of a file's name, as far as the title has the whole name.
+fn by_file_name(files: &mut [Measured], evidence: &Evidence) {
+    let mut tokenizer = Tokenizer::default();
+    for file in files.iter_mut().filter(|file| file.path_terms != 0) {
+        let terms = tokenizer.parts(file_name(module_path(file.record.path)));
+        let held = evidence.members(evidence.set_of(&terms)).map(|nth| &evidence.terms[nth]);
+        let held: Vec<_> = held.filter(|it| it.query.in_title && !it.query.is_work).collect();
+        let rarest = held.iter().map(|it| it.rarity).fold(0.0, f32::max) / evidence.files.ln_1p();
+        file.values[FileName] = rarest * (held.len() as f32 / terms.len().max(1) as f32).powi(2);
     }
 }
 

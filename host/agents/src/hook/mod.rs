@@ -30,7 +30,8 @@ pub fn run(name: &str) {
     };
     let agent = list::sender_of(&input.payload);
     let place = agent.place(&input.payload);
-    let Some(call) = agent.read(action, input.payload, &place.cwd).transpose() else { return };
+    let cwd = place.cwd.clone();
+    let Some(call) = agent.read(action, input.payload, &cwd).transpose() else { return };
     let Some(project) = watchdog.watch(agent, place).project() else { return };
     let call = match call {
         Ok(call) => call,
@@ -40,7 +41,7 @@ pub fn run(name: &str) {
         return;
     }
 
-    match serve::serve(&project, &call, agent.names().id) {
+    match serve::serve(&project, &call, agent.names().id, &cwd) {
         Ok(outcome) => {
             let context = Some(&outcome.context).filter(|context| !context.is_empty());
             if let Some(reply) = context.and_then(|context| agent.reply(&call.event, context)) {

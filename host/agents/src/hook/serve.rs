@@ -1,5 +1,7 @@
 //! Hands an event to the session that it belongs to.
 
+use std::path::Path;
+
 use anyhow::Result;
 use neuralmind_runtime::Project;
 use neuralmind_runtime::wit::turn::StartKind;
@@ -7,8 +9,8 @@ use neuralmind_runtime::wit::turn::StartKind;
 use crate::protocol::{Call, Event, Task};
 use crate::session::{Outcome, Session};
 
-/// `source` is the id of the agent that sent it.
-pub fn serve(project: &Project, call: &Call, source: &str) -> Result<Outcome> {
+/// `source` is the id of the agent that sent it, and `cwd` where that works.
+pub fn serve(project: &Project, call: &Call, source: &str, cwd: &Path) -> Result<Outcome> {
     let mut request = project.request(&call.session, call.sender.clone());
     if matches!(call.event, Event::Delegate(_)) {
         Task::detach(&mut request);
@@ -20,10 +22,14 @@ pub fn serve(project: &Project, call: &Call, source: &str) -> Result<Outcome> {
             if *first_turn {
                 session.start(StartKind::Fresh)?;
             }
+            session.work_in(cwd)?;
             session.prompt(text)?;
             session.capture(source, text, "");
         }
-        Event::Delegate(task) => session.prompt(&task.text)?,
+        Event::Delegate(task) => {
+            session.work_in(cwd)?;
+            session.prompt(&task.text)?;
+        }
         Event::Stop { user, assistant } => session.capture(source, user, assistant),
         Event::BeforeEdit(files) => files.iter().try_for_each(|file| session.before_edit(file))?,
         Event::Edit(files) => files.iter().try_for_each(|file| session.edited(file))?,

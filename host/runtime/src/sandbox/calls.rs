@@ -80,6 +80,11 @@ resources! {
         into_turn(request: &Request);
         set(name: &str, value: &str) -> () = try_call call_set;
         start(kind: turn::StartKind) -> turn::Reply = call call_start;
+        work_in(folder: &Path) -> () = try_call call_work_in;
+        leads(message: &str) -> Vec<String> = try_call call_leads;
+        lend(sources: &[recall::Source]) -> () = call call_lend;
+        answer(message: &str, ranking: &recall::Ranking, sources: &[recall::Source], max_chars: u32)
+            -> recall::Findings = call call_answer;
         rank(message: &str, changes: &recall::Changes, limit: u32, roles: &[recall::Role])
             -> recall::Ranking = try_call call_rank;
         prompt(message: &str, ranking: &recall::Ranking, sources: &[recall::Source])

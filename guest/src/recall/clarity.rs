@@ -1,34 +1,33 @@
-//! Decides whether a message is about the project at all.
+//! Measures how clearly a message points at some code.
 //!
 //! Scores cannot: they are scaled by the best file's, however poor that is. So this asks how much
 //! of the message one place in the project accounts for, and how much of it is the project's own
-//! vocabulary. A logistic model, fitted by `bench/fit.py`, weighs the answers.
+//! vocabulary. The less clear it is, the more the ranking goes by the conversation and the history.
 
 use super::evidence::{Evidence, TermEvidence, TermSet, rarity};
-use super::features::{Feature, signal, weight};
-use super::measure::{Measured, UnitScore};
+use super::features::{Clarity, ClarityValues, Feature};
+use super::measure::{Measured, UnitScore, asked_roles};
 use super::query::{Query, QueryTerm};
-use super::weights;
 use crate::role::Role;
-use crate::text::Term;
-use crate::wit::recall::Signal;
 
 /// What a word that only directs work counts for, where a rare one counts for 1.
 const WORK_WORD_MASS: f32 = 0.15;
 
 /// How many of the best files are looked into.
 const LEADERS: usize = 5;
-/// Any longer message has some words that name nothing.
-const SHORT_WORDS: usize = 30;
+/// In terms. A longer file holds a few of any message's words by chance.
+const SHORT_FILE: u32 = 300;
+/// A message that is not English is foreign once the project lacks this share of it.
+const FOREIGN_SHARE: f32 = 0.3;
 
-/// From 0 to 1, with what it is made of. `files` is sorted, best first.
-pub fn judge(query: &Query, evidence: &Evidence, files: &[Measured]) -> (f32, Vec<Signal>) {
-    if files.is_empty() {
-        return (0.0, Vec::new());
-    }
+/// `files` is sorted by the weights for a clear message, best first.
+pub fn measure(query: &Query, evidence: &Evidence, files: &[Measured]) -> ClarityValues {
     // Whatever else it says, as in "update the changelog".
-    if files[0].values[Feature::NamedTitle] > 0.0 {
-        return weigh(&[("named", 1.0)]);
+    let is_given =
+        |it: &Measured| it.values[Feature::NamedTitle] + it.values[Feature::QuotedAlone] > 0.0;
+    let is_named = files.first().is_some_and(is_given);
+    if is_named || files.iter().any(|file| file.values[Feature::AttachedNamed] > 1.0) {
+        return ClarityValues::of([(Clarity::Named, 1.0)]);
     }
     let rarest = rarity(0.5, evidence.files);
     let mass_of = |term: &QueryTerm, rarity: f32| match term.is_work {
@@ -59,39 +58,37 @@ pub fn judge(query: &Query, evidence: &Evidence, files: &[Measured]) -> (f32, Ve
     });
     let in_names = mass(named);
 
-    weigh(&[
-        ("bias", 1.0),
-        (
-            "identifier",
-            (has_identifier(query, evidence, named) || is_quoted(query, evidence, files)).into(),
-        ),
-        ("in-a-file", best(&|file| file.strength / rarest)),
-        ("in-a-symbol", in_one_symbol(|unit| unit.terms, |file| file.text_terms)),
-        ("in-a-name", in_one_symbol(|unit| unit.name_terms, |_| 0)),
-        ("in-a-path", best(&|file| mass(file.path_terms))),
-        ("share-in-names", in_names / total),
-        ("share-unknown", unknown / total),
-        ("not-in-names", (total - in_names).min(4.0) * f32::from(query.words < SHORT_WORDS)),
-        ("length", (query.words as f32).ln_1p()),
+    // A template or a stylesheet has no names but its words.
+    let as_a_name =
+        |file: &Measured| if file.record.length <= SHORT_FILE { file.text_terms } else { 0 };
+    let leaders = || files.iter().take(LEADERS);
+    let is_quoted = |file: &Measured| evidence.phrases.iter().any(|it| file.text_terms & it == *it);
+    let is_exact = has_identifier(query, evidence, named) || leaders().any(is_quoted);
+    let is_foreign =
+        !query.is_english && evidence.unknown.len() >= 2 && unknown > FOREIGN_SHARE * total;
+    let is_pair =
+        |terms| evidence.members(terms).filter(|&it| masses[it] > WORK_WORD_MASS).count() > 1;
+    let has_pair = |file: &Measured| {
+        let mut names = file.units.iter().map(|unit| unit.name_terms).chain([0]);
+        names.any(|name| is_pair(name | file.path_terms))
+    };
+    ClarityValues::of([
+        (Clarity::Bias, 1.0),
+        (Clarity::Identifier, is_exact.into()),
+        (Clarity::Defined, best(&|file| file.values[Feature::DefinesTitle])),
+        (Clarity::InAFile, best(&|file| file.strength / rarest)),
+        (Clarity::InASymbol, in_one_symbol(|unit| unit.terms, |file| file.text_terms)),
+        (Clarity::InAName, in_one_symbol(|unit| unit.name_terms, as_a_name)),
+        (Clarity::InAPath, best(&|file| mass(file.path_terms))),
+        (Clarity::Pair, leaders().any(has_pair).into()),
+        (Clarity::ShareInNames, in_names / total),
+        (Clarity::ShareUnknown, if is_foreign { 0.0 } else { unknown / total }),
+        (Clarity::Foreign, is_foreign.into()),
+        (Clarity::ForeignInNames, if is_foreign { in_names.ln_1p() } else { 0.0 }),
+        (Clarity::Length, (query.words as f32).ln_1p()),
+        (Clarity::AsksAside, asked_roles(evidence).iter().any(|it| *it != Role::Test).into()),
+        (Clarity::LeadsAside, leaders().take(1).any(|file| file.role != Role::Source).into()),
     ])
-}
-
-fn weigh(values: &[(&str, f32)]) -> (f32, Vec<Signal>) {
-    let weighed = |&(name, value): &(_, _)| signal(name, value, weight(weights::SIMILARITY, name));
-    let signals: Vec<_> = values.iter().map(weighed).collect();
-    let odds: f32 = signals.iter().map(|signal| signal.points).sum();
-    (1.0 / (1.0 + (-odds).exp()), signals)
-}
-
-/// Whether one of the best files has every word of a quoted phrase, and so is likely its source.
-fn is_quoted(query: &Query, evidence: &Evidence, files: &[Measured]) -> bool {
-    let place = |term: &Term| evidence.terms.iter().position(|it| it.query.term == *term);
-    let phrases = query.phrases.iter().filter(|terms| !terms.is_empty());
-    phrases
-        .filter_map(|terms| {
-            terms.iter().try_fold(0, |set: TermSet, term| Some(set | 1 << place(term)?))
-        })
-        .any(|set| files.iter().take(LEADERS).any(|file| file.text_terms & set == set))
 }
 
 /// Whether the message has a path, or a word written as code is, that the project has too.
