@@ -19,6 +19,7 @@ def main() -> None:
     parser.add_argument("--binary", type=path, default="target/release/neuralmind")
     parser.add_argument("--work", type=path, default="~/.cache/neuralmind-bench")
     parser.add_argument("--cases", type=path, help="the folder of recall cases")
+    parser.add_argument("--clones", type=path, help="a folder of the cases' repositories")
     parser.add_argument("--peer", type=path, help="the Python NeuralMind's executable")
     parser.add_argument("--repository", type=path, default=".", help="the history to replay")
     parser.add_argument("--kernel", type=path, help="an unpacked Linux source tree")

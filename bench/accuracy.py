@@ -1,80 +1,45 @@
-"""Scores what the real prompt hook injects. Silence counts as a miss."""
+"""Scores what the real prompt hook injects, with the weights that it was built with."""
 
-import re
-import statistics
-from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
-
-from bench import cases, chart, peers
+from bench import cases, chart, conversations, peers, scores
 from bench.cases import Case
+from bench.conversations import Turn
 from bench.harness import Context, Report, Run, hook
+from bench.play import Needs, Played, play
 
-FENCED = re.compile(r"(?ms)^(`{3,})[^\n]*\n.*?^\1$")
 COMPARED_CORPUS = "pypi:django==3.2"
 """The peer takes minutes over a large project, so of the issues it gets this corpus's alone."""
 
 
-@dataclass(frozen=True)
-class Answer:
-    case: Case
-    files: list[str]
-    millis: float
-    block: str = ""
-
-    @classmethod
-    def of(cls, case: Case, run: Run) -> "Answer":
-        return cls(case, named_files(run.stdout), run.millis, run.stdout)
-
-    def excerpted(self) -> str | None:
-        found = re.search(r"(?m)^From (.+), lines \d+-\d+:$", self.block)
-        return found[1] if found else None
-
-
 def run(context: Context) -> Report:
-    every = cases.load(context)
-    projects = cases.built(context, every)
-    ours = {case: ask(context, projects[case.corpus], case) for case in every}
-    sets = cases.by_set(every)
-    report: Report = {name: score([ours[case] for case in some]) for name, some in sets.items()}
+    report = scores.by_set(play(context, conversations.load(context), lambda _: {}))
 
-    issues = [case for case in sets["swebench_lite"] if case.corpus == COMPARED_CORPUS]
+    every = cases.load(context)
+    questions = [it for it in every if it.set == "questions"]
+    issues = [it for it in every if it.set == "swebench_lite" and it.corpus == COMPARED_CORPUS]
     panels = {}
-    for title, some in {"Short questions": sets["questions"], "Django 3.2 issues": issues}.items():
-        searched = [Answer(it, *peers.ripgrep(projects[it.corpus], it.prompt)) for it in some]
-        tools = {"neuralmind": score([ours[case] for case in some]), "ripgrep": score(searched)}
+    for title, some in {"Short questions": questions, "Django 3.2 issues": issues}.items():
+        projects = {corpus: cases.built(context, corpus) for corpus in {it.corpus for it in some}}
+        fields = [(projects[it.corpus], {"prompt": it.prompt}) for it in some]
+        runs = {
+            "neuralmind": [hook(context.binary, at, "prompt-submit", it) for at, it in fields],
+            "ripgrep": [as_block(*peers.ripgrep(projects[it.corpus], it.prompt)) for it in some],
+        }
         if context.peer:
             peer = peers.PythonNeuralMind(context, context.peer)
-            tools["Python NeuralMind"] = score([Answer.of(case, peer.ask(case)) for case in some])
-        panels[title] = tools
+            runs["Python NeuralMind"] = [peer.ask(case) for case in some]
+        panels[title] = {
+            tool: scores.score([played(case, it) for case, it in zip(some, own, strict=True)])
+            for tool, own in runs.items()
+        }
     (context.work / "accuracy.svg").write_text(chart.draw(panels))
     return report | {"beside_peers": panels}
 
 
-def ask(context: Context, project: Path, case: Case) -> Answer:
-    fields = {"session_id": case.id, "prompt": case.prompt}
-    unlearned = {"NEURALMIND_NO_LEARN": "1"}
-    return Answer.of(case, hook(context.binary, project, "prompt-submit", fields, unlearned))
+def as_block(files: list[str], millis: float) -> Run:
+    return Run("\n- ".join([scores.HEADING, *files]), millis)
 
 
-def named_files(context: str) -> list[str]:
-    block = FENCED.sub("", context.partition("## NeuralMind associative recall")[2])
-    block = block.partition("\n## ")[0]
-    docs = [doc for line in re.findall(r"(?m)^Docs: (.*)", block) for doc in line.split(", ")]
-    return list(dict.fromkeys(re.findall(r"(?m)^- (.+?)(?::(?: |$)|$)", block) + docs))
-
-
-def score(answers: list[Answer]) -> dict[str, float]:
-    row = {"cases": len(answers), "silent": percent(not it.files for it in answers)}
-    if answers[0].case.gold:
-        for k in (1, 5):
-            row[f"hit@{k}"] = percent(bool({*it.case.gold} & {*it.files[:k]}) for it in answers)
-        if shown := [it for it in answers if it.excerpted()]:
-            row["excerpt_shown"] = round(100 * len(shown) / len(answers), 1)
-            row["excerpt_right"] = percent(it.excerpted() in it.case.gold for it in shown)
-        row["mean_chars"] = round(statistics.mean(len(it.block) for it in answers))
-    return row | {"median_ms": round(statistics.median(it.millis for it in answers), 1)}
-
-
-def percent(outcomes: Iterable[bool]) -> float:
-    return round(100 * statistics.fmean(outcomes), 1)
+def played(case: Case, run: Run) -> Played:
+    gold = frozenset(case.gold)
+    turn = Turn(case.set, case.prompt, case.gold)
+    return Played(case.corpus, turn, Needs(gold, gold, not gold), run.stdout, run.millis)

@@ -2,13 +2,12 @@
 
 import json
 import os
-import re
 import shutil
 import sys
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from bench.harness import Context, timed
 
@@ -24,11 +23,8 @@ class Case:
     prompt: str
     gold: tuple[str, ...]
     """The files that answer it; none if it should get silence."""
-
-    @property
-    def project(self) -> str:
-        """Its corpus without the version."""
-        return re.split("==|@", self.corpus)[0]
+    edited: tuple[str, ...] = ()
+    """The files that the agent has just edited."""
 
 
 def folder_of(context: Context) -> Path:
@@ -38,16 +34,14 @@ def folder_of(context: Context) -> Path:
 def load(context: Context) -> list[Case]:
     """The cases in `--cases`, then our own."""
     files = [*sorted(folder_of(context).glob("*.jsonl")), *sorted(OWN_CASES.glob("*.jsonl"))]
-    lines = [line for file in files for line in file.read_text(encoding="utf-8").split("\n")]
-    rows = [json.loads(line) for line in lines if line]
-    return [Case(r["id"], r["set"], r["corpus"], r["prompt"], tuple(r["gold"])) for r in rows]
+    return [
+        Case(r["id"], r["set"], r["corpus"], r["prompt"], (*r["gold"],), (*r.get("edited", ()),))
+        for r in rows(files)
+    ]
 
 
-def by_set(cases: Iterable[Case]) -> dict[str, list[Case]]:
-    sets = defaultdict(list)
-    for case in cases:
-        sets[case.set].append(case)
-    return sets
+def rows(files: Iterable[Path]) -> list[dict[str, Any]]:
+    return [json.loads(line) for file in files for line in file.read_bytes().splitlines() if line]
 
 
 def release(context: Context, spec: str) -> Path:
@@ -67,12 +61,10 @@ def copy(context: Context, spec: str, folder: Path) -> Path:
     return project
 
 
-def built(context: Context, cases: Iterable[Case]) -> dict[str, Path]:
-    """An up-to-date project for each corpus of `cases`."""
+def built(context: Context, spec: str) -> Path:
+    """An up-to-date project of a corpus."""
     folder = context.work / "built"
     folder.mkdir(parents=True, exist_ok=True)
-    specs = sorted({case.corpus for case in cases})
-    projects = {spec: copy(context, spec, folder) for spec in specs}
-    for project in projects.values():
-        timed([context.binary, "build", project], project)
-    return projects
+    project = copy(context, spec, folder)
+    timed([context.binary, "build", project], project)
+    return project

@@ -1,177 +1,174 @@
-"""Fits recall's weights, cross-validates them by project, and shows what each feature adds.
+"""Fits recall's weights to what the real hook measures, and cross-validates them through it.
 
-It writes `weights.rs` into the work folder; copy that over guest/src/recall/weights.rs. The
-similarity looks at the best files, so after a change to the ranking, build and fit once more.
+It writes `weights.txt` into the work folder; copy that over guest/src/recall/weights.txt. Some
+features build on the weights, so after a change build and fit again, until they settle.
 """
 
-import json
-import zlib
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from bench import cases
-from bench.accuracy import percent
-from bench.cases import Case
-from bench.harness import Context, Report, timed
-from bench.models import Flags, Floats, Lists, fit_logistic, fit_ranking, sigmoid, softmax
+from bench import conversations, scores
+from bench.conversations import FOLDS, NEVER_FITTED, SESSIONS
+from bench.harness import Context, Report
+from bench.models import Choice, Choices, Floats, fit_logistic, sigmoid
+from bench.play import TRACE, Played, play
 
-FOLDS = 6
-MIN_SIMILARITY = 0.35
-HELD_OUT = "unseen_off_topic"
-"""Never fitted to."""
-IMPORTANCE = {"multiswe_dev": 1.5, "short": 0.7, "identifiers": 0.4}
-"""Of a case in the ranking's fit, if not 1. Few cases are not Python, and ours are easier."""
+WEIGHTS = "NEURALMIND_RECALL_WEIGHTS"
 
-Signals = dict[str, float]
-
-
-@dataclass(frozen=True)
-class Trace:
-    case: Case
-    similarity: Signals
-    files: dict[str, Signals]
+# What a case of each set counts for, in each model. Ours are easier than the real ones, and the
+# large sets would otherwise drown out the small.
+CLARITY = {
+    "swebench_lite": 1.0,
+    "multiswe_dev": 1.0,
+    "commits_dev": 1.0,
+    "identifiers": 1.0,
+    "questions": 3.0,
+    "short": 2.0,
+    "surfaces": 0.6,
+    "other_languages": 0.7,
+    "silence": 4.0,
+    "off_topic": 1.0,
+    "chores": 0.7,
+    "other_languages_off_topic": 0.5,
+    "idle_in_sessions": 0.3,
+}
+FILES = {
+    "swebench_lite": 1.0,
+    "multiswe_dev": 4.0,
+    "commits_dev": 1.3,
+    "identifiers": 0.4,
+    "questions": 1.0,
+    "short": 1.0,
+    "surfaces": 0.5,
+    "other_languages": 0.5,
+    "follow_ups": 0.7,
+    "new_topic": 0.3,
+    SESSIONS: 0.7,
+}
+FILES_ONLY_READ = 0.4
+"""A real turn counts again, by this much, with the files that it read as right too."""
+NEED = {"commits_dev": 0.2, "follow_ups": 1.5, "new_topic": 0.3, "idle_in_sessions": 2.0}
+USEFUL_BLOCK, BLOCK_WITH_THE_EDIT = 2.2, 3.4
+"""Beside a wasted block in a real turn. These set how much recall says."""
 
 
 def run(context: Context) -> Report:
-    every = [case for case in cases.load(context) if case.set != HELD_OUT]
-    projects = cases.built(context, every)
-    traces = [trace(context, projects[case.corpus], case) for case in every]
-    return fit(traces, context.work / "weights.rs")
+    every = conversations.load(context)
+    folds = conversations.folds(every)
+    whole, *by_fold = fit_folds(play(context, every, lambda _: {TRACE: "1"}), folds)
+    (context.work / "weights.txt").write_text(whole)
+    held_out = play(context, every, lambda it: {WEIGHTS: by_fold[folds[it.project]]})
+    return {"cross_validated": scores.by_set(held_out)}
 
 
-def trace(context: Context, project: Path, case: Case) -> Trace:
-    def values(signals: dict[str, Signals]) -> Signals:
-        return {name: signal["value"] for name, signal in signals.items()}
-
-    flags = ["--explain", "--json", "--candidates", "100"]
-    answer = timed([context.binary, "query", *flags, "--", project, case.prompt], project)
-    found = json.loads(answer.stdout)["trace"]
-    files = {file["path"]: values(file["signals"]) for file in found["files"]}
-    return Trace(case, values(found["similarity"]), files)
+def fit_folds(played: Sequence[Played], folds: Mapping[str, int]) -> list[str]:
+    """A `weights.txt` from all projects, then one without each fold."""
+    traces = [Trace(it) for it in played if it.trace and "files" in it.trace[0]]
+    traces = [it for it in traces if it.set != NEVER_FITTED]
+    check_coverage(traces)
+    parts = [[it for it in traces if folds[it.played.project] != fold] for fold in range(FOLDS)]
+    return [fit(some) for some in (traces, *parts)]
 
 
-def fit(traces: list[Trace], out: Path) -> Report:
-    gate = Gate(traces)
-    answered = np.array([bool(it.case.gold) for it in traces])
-    ranker = Ranker([it for it in traces if it.case.gold])
-    speaks = gate.cross_validate(gate.names) >= MIN_SIMILARITY
-    places, loss = ranker.cross_validate(ranker.names)
-    places = np.where(speaks[answered], places, np.inf)
+class Trace:
+    """What the guest measured for one prompt."""
 
-    sets: dict[str, Report] = {}
-    for name in dict.fromkeys(it.case.set for it in traces):
-        chosen = np.array([it.case.set == name for it in traces])
-        sets[name] = {"cases": int(chosen.sum()), "silent": percent(~speaks[chosen])}
-        if (own := places[chosen[answered]]).size:
-            sets[name] |= {"hit@1": percent(own < 1), "hit@5": percent(own < 5)}
+    def __init__(self, played: Played) -> None:
+        first, *later = played.trace
+        in_text = later[0] if later else {}
+        self.played, self.set, self.basis = played, played.turn.set, first["basis"]
+        self.names: Mapping[str, Sequence[str]] = first["features"]
+        self.clarity, self.need = (self.table(it, [first[it]])[0] for it in ("clarity", "need"))
+        self.paths = [file["path"] for file in first["files"]]
+        values = [file["values"] | in_text.get(file["path"], {}) for file in first["files"]]
+        self.files = self.table("clear", values)
+        self.is_new = np.array([not file["opened"] for file in first["files"]], dtype=bool)
+        self.definitions = [
+            Choice(self.table("definition", [it["values"] for it in file["definitions"]]), right, 1)
+            for file in first["files"]
+            for right in [np.array([self.is_right(file["path"], it) for it in file["definitions"]])]
+            if right.any()
+        ]
 
-    def without(names: list[str], name: str) -> list[str]:
-        return [other for other in names if other != name]
+    def table(self, model: str, rows: Sequence[Mapping[str, float]]) -> Floats:
+        names = self.names[model]
+        values = [[row.get(name, 0) for name in names] for row in rows]
+        return np.array(values, dtype=float).reshape(-1, len(names))
 
-    out.write_text(source({"RANKING": ranker.weights(), "SIMILARITY": gate.weights()}))
-    return {
-        "cross_validated": sets,
-        "ranking_loss": round(loss, 3),
-        "ranking_loss_added_without": {
-            name: round(ranker.cross_validate(without(ranker.names, name))[1] - loss, 4)
-            for name in ranker.names
-        },
-        "similarity_loss": round(gate.loss(gate.names), 3),
-        "similarity_loss_added_without": {
-            name: round(gate.loss(without(gate.names, name)) - gate.loss(gate.names), 4)
-            for name in gate.names
-        },
+    def is_right(self, path: str, definition: Mapping[str, Any]) -> bool:
+        turn = self.played.turn
+        if self.set == "identifiers" and path in self.played.needs.edited:
+            return definition["name"] in re.findall(r"\w+", turn.prompt)
+        first, last = definition["lines"]
+        return scores.is_place(turn.lines, (path, first, last))
+
+    def choices(self, clarity: float) -> list[Choice]:
+        """Each feature comes twice, as it has a weight for clear messages and one for vague."""
+        # An opened file that has kept its place is never the answer, and yet is no mistake.
+        files, paths = self.files[self.is_new], np.array(self.paths)[self.is_new]
+        values = np.hstack([files * clarity, files * (1 - clarity)])
+        needs = self.played.needs
+        answers = [(needs.edited, FILES.get(self.set, 0))]
+        answers += [(needs.opened, FILES_ONLY_READ)] if self.set == SESSIONS else []
+        every = [Choice(values, np.isin(paths, [*right]), it) for right, it in answers]
+        return [it for it in every if it.importance and it.right.any()]
+
+    def worth_of_a_block(self) -> tuple[bool, float]:
+        """Whether it should have got one, and how much that counts."""
+        needs, named = self.played.needs, {*self.paths[:5]}
+        if self.set != SESSIONS:
+            return bool(needs.edited), NEED.get(self.set, 0)
+        if needs.opened & named:
+            return True, BLOCK_WITH_THE_EDIT if needs.edited & named else USEFUL_BLOCK
+        return False, 1
+
+
+def check_coverage(traces: Sequence[Trace]) -> None:
+    """A feature that no case shows would get a weight of 0 by default, and not by evidence."""
+    tables = {
+        "clarity": [it.clarity[None] for it in traces if it.set in CLARITY],
+        "clear": [it.files for it in traces if it.set in FILES],
+        "definition": [one.values for it in traces for one in it.definitions],
+        "need": [it.need[None] for it in traces if it.basis == "Experience"],
     }
+    for model, rows in tables.items():
+        names = traces[0].names[model]
+        shown = np.flatnonzero(np.abs(np.vstack([np.zeros(len(names)), *rows])).sum(axis=0))
+        if missing := [name for place, name in enumerate(names) if place not in shown]:
+            sys.exit(f"no case shows {', '.join(missing)} of the model `{model}`; add some that do")
 
 
-class Ranker:
-    def __init__(self, traces: list[Trace]) -> None:
-        self.names = names_in(signals for it in traces for signals in it.files.values())
-        shape = (len(traces), max(len(it.files) for it in traces))
-        values = np.zeros((*shape, len(self.names)))
-        self.lists = Lists(values, np.zeros(shape, bool), np.zeros(shape, bool))
-        for row, it in enumerate(traces):
-            for column, (path, signals) in enumerate(it.files.items()):
-                values[row, column] = [signals.get(name, 0) for name in self.names]
-                self.lists.present[row, column] = True
-                self.lists.right[row, column] = path in it.case.gold
-        self.importance = np.array([IMPORTANCE.get(it.case.set, 1) for it in traces])
-        folds = project_folds(it.case for it in traces)
-        self.folds = np.array([folds[it.case.project] for it in traces])
+def fit(traces: Sequence[Trace]) -> str:
+    names = traces[0].names
+    clarity = fit_logistic(
+        np.array([it.clarity for it in traces]),
+        np.array([bool(it.played.needs.edited) for it in traces]),
+        np.array([CLARITY.get(it.set, 0) for it in traces]),
+    )
+    choices = [one for it in traces for one in it.choices(float(sigmoid(it.clarity @ clarity)))]
+    # A feature's two weights are drawn together, so that each learns from the other's cases.
+    same = np.eye(len(names["clear"]))
+    penalty = np.block([[0.7 * same, -0.5 * same], [-0.5 * same, 0.7 * same]])
+    clear, vague = np.split(Choices(choices).fit(penalty), 2)
 
-    def weights(self) -> Signals:
-        return dict(zip(self.names, fit_ranking(self.lists, self.importance), strict=True))
-
-    def cross_validate(self, names: list[str]) -> tuple[Floats, float]:
-        """Each case's first right place, from 0, and the mean loss, with its project left out."""
-        present, right = self.lists.present, self.lists.right
-        values = self.lists.values[:, :, np.isin(self.names, names)].copy()
-        scores = np.zeros(present.shape)
-        for fold in range(FOLDS):
-            left_out = self.folds == fold
-            weights = fit_ranking(Lists(values, present, right), self.importance * ~left_out)
-            scores[left_out] = values[left_out] @ weights
-        best = np.where(right, scores, -np.inf).max(axis=1, keepdims=True)
-        places = np.where(right.any(axis=1), (present & ~right & (scores >= best)).sum(1), np.inf)
-        # The floor keeps a case that was never shortlisted from counting without limit.
-        losses = -np.log((softmax(scores, present) * right).sum(axis=1) + 0.002)
-        return places, float(np.average(losses, weights=self.importance))
-
-
-class Gate:
-    """Whether to speak at all. A prompt that matches nothing gets silence without it."""
-
-    def __init__(self, traces: list[Trace]) -> None:
-        self.names = names_in(it.similarity for it in traces)
-        self.values = np.array([[it.similarity.get(n, 0) for n in self.names] for it in traces])
-        self.labels: Flags = np.array([bool(it.case.gold) for it in traces])
-        self.matches = self.values.any(axis=1)
-        projects = project_folds(it.case for it in traces if it.case.gold)
-        # An off-topic prompt is asked in several projects, so it is left out by its text.
-        self.folds = np.array(
-            [
-                projects[case.project] if case.gold else zlib.crc32(case.prompt.encode()) % FOLDS
-                for case in (it.case for it in traces)
-            ]
-        )
-
-    def weights(self) -> Signals:
-        fitted = fit_logistic(self.values, self.labels, self.matches.astype(float))
-        return dict(zip(self.names, fitted, strict=True))
-
-    def cross_validate(self, names: list[str]) -> Floats:
-        values, odds = self.values[:, np.isin(self.names, names)], np.zeros(len(self.labels))
-        for fold in range(FOLDS):
-            left_out = self.folds == fold
-            weights = fit_logistic(values, self.labels, (self.matches & ~left_out).astype(float))
-            odds[left_out] = values[left_out] @ weights
-        return sigmoid(odds) * self.matches
-
-    def loss(self, names: list[str]) -> float:
-        chance = self.cross_validate(names)
-        return float(-np.log(np.where(self.labels, chance, 1 - chance) + 0.002).mean())
-
-
-def names_in(signals: Iterable[Signals]) -> list[str]:
-    return sorted({name for some in signals for name in some})
-
-
-def project_folds(some: Iterable[Case]) -> dict[str, int]:
-    """Folds of about equal size, with every release of a project in one."""
-    sizes, folds = [0] * FOLDS, {}
-    for project, count in Counter(case.project for case in some).most_common():
-        folds[project] = sizes.index(min(sizes))
-        sizes[folds[project]] += count
-    return folds
-
-
-def source(tables: dict[str, Signals]) -> str:
-    lines = ["//! Written by `python -m bench fit`."]
-    for name, weights in tables.items():
-        rows = [f'    ("{feature}", {weight:.1f}),' for feature, weight in weights.items()]
-        lines += ["", f"pub const {name}: &[(&str, f32)] = &[", *rows, "];"]
-    return "\n".join(lines) + "\n"
+    definitions = Choices([one for it in traces for one in it.definitions])
+    experienced = [it for it in traces if it.basis == "Experience"]
+    labels, importance = zip(*(it.worth_of_a_block() for it in experienced), strict=True)
+    needs = np.array([it.need for it in experienced])
+    weights = {
+        "clarity": clarity,
+        "clear": clear,
+        "vague": vague,
+        "definition": definitions.fit(0.5 * np.eye(len(names["definition"]))),
+        "need": fit_logistic(needs, np.array(labels), np.array(importance)),
+    }
+    rows = [
+        f"{model} {name} {weight:.2f}\n"
+        for model, own in weights.items()
+        for name, weight in zip(names[model], own, strict=True)
+    ]
+    return "".join(["# Written by `python -m bench fit`.\n", *rows])

@@ -22,6 +22,8 @@ class Context:
     """A folder for copies and built projects, kept between runs."""
     cases: Path | None
     """The folder of recall cases (`*.jsonl`)."""
+    clones: Path | None
+    """The repositories of its `history/` cases, each in a folder named `OWNER+NAME`."""
     peer: Path | None
     """The Python NeuralMind's executable."""
     repository: Path

@@ -1,6 +1,6 @@
-"""The two linear models of recall, fitted by Newton's method with an L2 penalty."""
+"""The two kinds of linear model in recall, fitted by Newton's method with a quadratic penalty."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,40 +9,54 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-PENALTY = 0.5
 MAX_STEPS = 40
+HOPELESS = 0.003
+"""A right answer with less than this share of the odds is given up, so that it sways nothing."""
 
 
 @dataclass(frozen=True)
-class Lists:
-    """Each case's candidate files, padded to one length."""
+class Choice:
+    """Some candidates, of which at least one is right."""
 
     values: Floats
-    """By case, file and feature."""
-    present: Flags
+    """By candidate and feature."""
     right: Flags
+    importance: float
 
 
-def softmax(scores: Floats, among: Flags) -> Floats:
-    scores = np.where(among, scores, -1e9)
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True)) * among
-    return np.asarray(odds / np.maximum(odds.sum(axis=1, keepdims=True), 1e-30))
+class Choices:
+    """Many choices, laid end to end."""
 
+    def __init__(self, choices: Sequence[Choice]) -> None:
+        self.values = np.vstack([it.values for it in choices])
+        self.right = np.concatenate([it.right for it in choices])
+        self.importance = np.array([it.importance for it in choices])
+        self.sizes = np.array([len(it.right) for it in choices])
+        self.starts = np.cumsum(self.sizes) - self.sizes
 
-def fit_ranking(lists: Lists, importance: Floats) -> Floats:
-    """Weights that give the right files the greatest share of a softmax over each list."""
-    importance = importance * lists.right.any(axis=1)
-    flat = lists.values.reshape(-1, lists.values.shape[2])
+    def fit(self, penalty: Floats) -> Floats:
+        """Weights that give the right candidates the greatest share of a softmax over each list."""
 
-    def slopes(weights: Floats) -> tuple[Floats, Floats]:
-        scores = lists.values @ weights
-        given = softmax(scores, lists.present) * importance[:, None]
-        wanted = softmax(scores, lists.right) * importance[:, None]
-        means = np.einsum("cf,cfk->ck", softmax(scores, lists.present), lists.values)
-        spread = (flat * given.reshape(-1, 1)).T @ flat - (means * importance[:, None]).T @ means
-        return (given - wanted).ravel() @ flat, spread
+        def slopes(weights: Floats) -> tuple[Floats, Floats]:
+            given = self.shares(weights)
+            held = self.sums(given * self.right) + 1e-30
+            wanted = given * self.right / np.repeat(held, self.sizes)
+            importance = self.importance * held / (held + HOPELESS)
+            each = np.repeat(importance, self.sizes)
+            weighed = self.values * given[:, None]
+            means = self.sums(weighed)
+            spread = (weighed.T * each) @ self.values - (means.T * importance) @ means
+            return ((given - wanted) * each) @ self.values, spread
 
-    return minimise(slopes, flat.shape[1])
+        return minimise(slopes, penalty)
+
+    def shares(self, weights: Floats) -> Floats:
+        scores = self.values @ weights
+        odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, self.starts), self.sizes))
+        return np.asarray(odds / np.repeat(self.sums(odds), self.sizes))
+
+    def sums(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self.starts)
 
 
 def sigmoid(odds: Floats) -> Floats:
@@ -55,17 +69,17 @@ def fit_logistic(values: Floats, labels: Flags, importance: Floats) -> Floats:
         spread = (values.T * (importance * chance * (1 - chance))) @ values
         return (importance * (chance - labels)) @ values, spread
 
-    return minimise(slopes, values.shape[1])
+    return minimise(slopes, 0.5 * np.eye(values.shape[1]))
 
 
-def minimise(slopes: Callable[[Floats], tuple[Floats, Floats]], size: int) -> Floats:
+def minimise(slopes: Callable[[Floats], tuple[Floats, Floats]], penalty: Floats) -> Floats:
     """`slopes` gives a loss's gradient and curvature. Long steps are cut short."""
-    weights = np.zeros(size)
+    weights = np.zeros(len(penalty))
     for _ in range(MAX_STEPS):
         gradient, curvature = slopes(weights)
-        step = np.linalg.solve(curvature + PENALTY * np.eye(size), gradient + PENALTY * weights)
+        step = np.linalg.solve(curvature + penalty, gradient + penalty @ weights)
         longest = np.abs(step).max()
         weights = weights - step / max(1, longest / 1.5)
-        if longest < 0.005:
+        if longest < 0.01:
             break
     return weights

@@ -16,8 +16,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
 
-from bench.accuracy import FENCED
 from bench.harness import Context, Report, hook, timed, without_refresh
+from bench.scores import FENCED
 
 MAX_COMMITS = 600
 """The latest ones."""

@@ -9,17 +9,19 @@ from pathlib import Path
 
 from bench import cases, peers
 from bench.cases import Case
+from bench.checkout import Checkout
 from bench.harness import Context, Report, hook, percentile, timed
 
 DJANGO = "pypi:django==3.2"
+WITH_HISTORY = "sympy/sympy"
 ROUNDS = 5
 PEER_PROMPTS = 20
 GIT = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
 
 
 def run(context: Context) -> Report:
-    sets = cases.by_set(cases.load(context))
-    issues = [case for case in sets["swebench_lite"] if case.project == "pypi:django"]
+    every = cases.load(context)
+    issues = [it for it in every if it.set == "swebench_lite" and "django" in it.corpus]
     django = cases.copy(context, DJANGO, context.scratch("speed"))
     report: Report = {"django_build": cold_build(context, django)}
     timed([*GIT, "init", "--quiet"], django)
@@ -31,8 +33,11 @@ def run(context: Context) -> Report:
     search = ["rg", "--files-with-matches", "get_queryset", "."]
     report["django_ripgrep_ms"] = median(timed(search, django).millis for _ in range(20))
 
-    questions = sets["questions"]
-    projects = cases.built(context, questions)
+    if context.clones:
+        report["sympy_prompt"] = with_history(context)
+
+    questions = [it for it in every if it.set == "questions"]
+    projects = {spec: cases.built(context, spec) for spec in {it.corpus for it in questions}}
     asked = [(projects[case.corpus], case) for case in questions] * ROUNDS
     report["questions_ms"] = median(ask(context, *each, nth) for nth, each in enumerate(asked))
     if context.peer:
@@ -47,6 +52,17 @@ def run(context: Context) -> Report:
         report["kernel_build"] = cold_build(context, context.kernel)
         report["kernel_prompt"] = prompts(context, context.kernel, issues)
     return report
+
+
+def with_history(context: Context) -> Report:
+    """A large repository's issues, at the newest of their commits."""
+    files = cases.folder_of(context).glob("history/*.jsonl")
+    rows = [row for row in cases.rows(files) if row["repo"] == WITH_HISTORY]
+    checkout = Checkout(context, WITH_HISTORY)
+    checkout.move_to(max((row["commit"] for row in rows), key=checkout.time_of))
+    timed([context.binary, "build"], checkout.root)
+    issues = [Case(row["id"], row["set"], WITH_HISTORY, row["prompt"], ()) for row in rows]
+    return prompts(context, checkout.root, issues)
 
 
 def cold_build(context: Context, project: Path) -> Report:
