@@ -227,3 +227,17 @@ def test_with_the_recap_off_nothing_is_learned_from_a_prompt(depot):
 
     fix_after(depot, COMPLAINT, PLANNER, session="recorded")
     assert first(depot.prompt(COMPLAINT_AGAIN, session="control")) == PLANNER
+
+
+def test_looking_for_uncommitted_changes_runs_no_filter_of_the_repositorys(depot, tmp_path):
+    ran = tmp_path / "ran"
+    depot.write(".gitattributes", "*.py filter=probe\n")
+    depot.git("config", "filter.probe.clean", f"touch '{ran}'; cat")
+    depot.git("config", "filter.probe.required", "true")
+    # Git compares the contents only of a file that has kept its size.
+    substitute(depot, SURCHARGES, "FUEL_PERCENT = 7", "FUEL_PERCENT = 9")
+    depot.run("build")
+    assert not ran.exists()
+    assert SURCHARGES.encode() in (depot.state / "history/uncommitted").read_bytes()
+    depot.git("status")
+    assert ran.exists()

@@ -65,10 +65,6 @@ impl Views {
         }
     }
 
-    pub fn all(value: f32) -> Self {
-        Self { whole: value, title: value, prose: value }
-    }
-
     pub fn overall(self) -> f32 {
         self.whole + TITLE_WEIGHT * self.title
     }

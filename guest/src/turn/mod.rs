@@ -137,7 +137,8 @@ impl Turn {
             draft.attempt(session.mark(&known, facts.chain([Fact::Prompted])));
         }
         if features.contains(Features::DECISIONS) {
-            let leading = findings.matches.first().map(|file| &*file.path);
+            let leading = findings.matches.first().filter(|file| recall::holds_words(file));
+            let leading = leading.map(|file| &*file.path);
             let block = decisions::for_prompt(store, message, leading, &known, draft.room());
             draft.add_decisions(block, &session, &known);
         }
@@ -184,6 +185,7 @@ impl Turn {
 
     /// Adds what was lent, but for attachments: the project may have ruled those out.
     fn showable(&self, message: &str, mut sources: Vec<Source>) -> Vec<Source> {
+        let Some(message) = self.to_recall(message) else { return sources };
         let attached = recall::attachments(message, &self.folder);
         sources.extend(self.lent.iter().filter(|it| !attached.contains(&it.path)).cloned());
         sources

@@ -83,7 +83,7 @@ pub fn add(hints: &mut Hints, message: &str) -> Result<()> {
     // The fewer files it names, the more it says of each.
     let scale = OUTRIGHT / named.iter().sum::<f32>().max(1.0).sqrt();
     named.iter_mut().for_each(|count| *count = count.ln_1p() * scale);
-    hints.add(Feature::AttachedNamed, 16, Tally::ByDocument(named));
+    hints.add(Feature::AttachedNamed, 16, Tally::Documents(named));
     let terms = query.terms.iter().map(|it| (Key::term(it.term), f32::from(it.count).ln_1p()));
     hints.add(Feature::AttachedWords, 8, hints.matches(weightiest(terms))?);
     Ok(())

@@ -18,7 +18,7 @@ const HALF_RATE_COMMITS: f32 = 150.0;
 pub fn add(hints: &mut Hints, evidence: &Evidence) {
     let experience = hints.experience;
     let uncommitted = experience.uncommitted.iter().map(|path| (path.clone(), freshness(0)));
-    hints.add(Feature::LastChange, 8, Tally::ByPath(uncommitted.collect()));
+    hints.add(Feature::LastChange, 8, Tally::Paths(uncommitted.collect()));
     let Some(commits) = experience.commits.as_ref().filter(|it| it.file_count() > 0) else {
         return;
     };
@@ -35,9 +35,9 @@ pub fn add(hints: &mut Hints, evidence: &Evidence) {
             totals[file] += share;
         });
     }
-    hints.add(Feature::LastChange, 12, Tally::ByNumber(last));
+    hints.add(Feature::LastChange, 12, Tally::Numbers(last));
     let rates = rates.into_iter().map(|rate| rate.ln_1p() / 2.0);
-    hints.add(Feature::ChangeRate, 10, Tally::ByNumber(rates.collect()));
+    hints.add(Feature::ChangeRate, 10, Tally::Numbers(rates.collect()));
     by_messages(hints, commits, evidence, &totals);
 }
 
@@ -72,17 +72,13 @@ fn by_messages(hints: &mut Hints, commits: &CommitSearch, evidence: &Evidence, t
         credit(commits, age, |file, share| rare[file] += share * (shared[age as usize] - 1.0));
     }
     let rare = rare.into_iter().map(|words| said_before(words, evidence));
-    hints.add(Feature::SaidBefore, 4, Tally::ByNumber(rare.collect()));
+    hints.add(Feature::SaidBefore, 4, Tally::Numbers(rare.collect()));
     let matches = scaled(matches);
     for age in leaders((0..).zip(matches.iter().copied()), VOTING_COMMITS) {
         credit(commits, age, |file, share| votes[file] += share * matches[age as usize].powi(2));
     }
-    hints.add(
-        Feature::MessageVote,
-        8,
-        Tally::ByNumber(votes.into_iter().map(f32::ln_1p).collect()),
-    );
-    hints.add(Feature::MessageText, 8, Tally::ByNumber(scaled(text)));
+    hints.add(Feature::MessageVote, 8, Tally::Numbers(votes.into_iter().map(f32::ln_1p).collect()));
+    hints.add(Feature::MessageText, 8, Tally::Numbers(scaled(text)));
 }
 
 /// From 1 for the latest commit down to nearly 0 for the oldest.

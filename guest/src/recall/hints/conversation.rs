@@ -56,8 +56,8 @@ fn by_names(hints: &mut Hints) -> Result<()> {
         in_text[id] += weight * hints.lengths.saturate(hit.count(), hints.index.traits(id as u32));
         in_path[id] += weight * f32::from(hit.in_path());
     })?;
-    hints.add(Feature::SessionNames, 8, Tally::ByDocument(scaled(in_text)));
-    hints.add(Feature::SessionPath, 10, Tally::ByDocument(scaled(in_path)));
+    hints.add(Feature::SessionNames, 8, Tally::Documents(scaled(in_text)));
+    hints.add(Feature::SessionPath, 10, Tally::Documents(scaled(in_path)));
     Ok(())
 }
 
@@ -79,8 +79,8 @@ fn by_ties(hints: &mut Hints) -> Result<()> {
         }
     }
     linked.values_mut().for_each(|value| *value = value.sqrt());
-    hints.add(Feature::SessionLinked, 16, Tally::ByPath(linked));
-    hints.add(Feature::SessionCode, 14, Tally::ByDocument(by_code));
+    hints.add(Feature::SessionLinked, 16, Tally::Paths(linked));
+    hints.add(Feature::SessionCode, 14, Tally::Documents(by_code));
     Ok(())
 }
 

@@ -41,10 +41,10 @@ struct Hint {
 }
 
 enum Tally {
-    ByDocument(Vec<f32>),
+    Documents(Vec<f32>),
     /// By the numbers that files have among the commits.
-    ByNumber(Vec<f32>),
-    ByPath(FxHashMap<String, f32>),
+    Numbers(Vec<f32>),
+    Paths(FxHashMap<String, f32>),
 }
 
 impl<'a> Hints<'a> {
@@ -71,17 +71,17 @@ impl<'a> Hints<'a> {
         let (mut ids, mut paths) = (Vec::new(), Vec::new());
         for Hint { tally, seats, .. } in self.all.iter().filter(|hint| hint.seats > 0) {
             match tally {
-                Tally::ByDocument(values) => {
+                Tally::Documents(values) => {
                     ids.extend(leaders((0..).zip(values.iter().copied()), *seats));
                     let both = values.iter().zip(matches).map(|(hint, words)| hint * words);
                     ids.extend(leaders((0..).zip(both), seats / 2));
                 }
-                Tally::ByNumber(values) => {
+                Tally::Numbers(values) => {
                     let numbers = leaders((0..).zip(values.iter().copied()), *seats);
                     let path = |number| self.experience.commits.as_ref()?.path_of(number).ok()?;
                     paths.extend(numbers.filter_map(path));
                 }
-                Tally::ByPath(values) => {
+                Tally::Paths(values) => {
                     let unopened = values.iter().filter(|it| !self.experience.has_opened(it.0));
                     paths.extend(
                         leaders(unopened.map(|(path, value)| (path, *value)), *seats).cloned(),
@@ -102,9 +102,9 @@ impl<'a> Hints<'a> {
         let number = self.experience.commits.as_ref().and_then(|it| it.number_of(path));
         self.all.iter().filter_map(move |Hint { feature, tally, .. }| {
             let value = match tally {
-                Tally::ByDocument(values) => values.get(id as usize),
-                Tally::ByNumber(values) => values.get(number? as usize),
-                Tally::ByPath(values) => values.get(path),
+                Tally::Documents(values) => values.get(id as usize),
+                Tally::Numbers(values) => values.get(number? as usize),
+                Tally::Paths(values) => values.get(path),
             };
             Some((*feature, *value?))
         })
@@ -141,7 +141,7 @@ impl<'a> Hints<'a> {
         self.search(terms, |id, hit, weight| {
             scores[id] += weight * self.lengths.worth(hit, self.index.traits(id as DocId));
         })?;
-        Ok(Tally::ByDocument(scaled(scores)))
+        Ok(Tally::Documents(scaled(scores)))
     }
 }
 

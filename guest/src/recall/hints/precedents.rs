@@ -29,10 +29,10 @@ pub fn add(hints: &mut Hints, evidence: &Evidence, turns: &[Precedent]) {
         }
     }
     let habits = habits.into_iter().map(|(path, count)| (path.into(), count.ln_1p()));
-    hints.add(Feature::Habit, 14, Tally::ByPath(habits.collect()));
+    hints.add(Feature::Habit, 14, Tally::Paths(habits.collect()));
     let followers =
         followers.into_iter().map(|(path, it)| (path.into(), said_before(it, evidence)));
-    hints.add(Feature::SaidBefore, 4, Tally::ByPath(followers.collect()));
+    hints.add(Feature::SaidBefore, 4, Tally::Paths(followers.collect()));
 }
 
 /// How many words each turn's prompt shares with the message. One counts in full if neither the code

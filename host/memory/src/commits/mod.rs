@@ -82,7 +82,7 @@ pub fn note_uncommitted(
     lock: &Guard<Build>,
     sandbox: &mut Sandbox,
 ) -> Result<()> {
-    let files = project.checkout().map(|it| status::uncommitted(project.root(), &it.top));
+    let files = project.checkout().and_then(|it| status::uncommitted(project.root(), &it.top));
     sandbox.history().set_uncommitted(lock, &files.unwrap_or_default())
 }
 
