@@ -1,6 +1,7 @@
 """Recall gives what one prompt needs, as people type it, and otherwise nothing."""
 
 import re
+import secrets
 
 import pytest
 
@@ -281,3 +282,13 @@ def test_an_attachment_outside_the_project_is_not_read(depot, tmp_path):
     for nth, path in enumerate(["linked/todo.md", "../elsewhere/todo.md"]):
         assert REFUNDS not in named(depot.prompt(f"do @{path}", session=str(nth)))
     assert first(depot.prompt("do @todo.md")) == REFUNDS
+
+
+def test_an_excerpt_that_starts_inside_a_private_key_shows_none_of_it(depot):
+    key = [secrets.token_urlsafe(48).replace("-", "A").replace("_", "B") for _ in range(100)]
+    label = "RSA PRIVATE" + " KEY"
+    lines = ["def signing_key():", f'    return """-----BEGIN {label}-----', *key]
+    add(depot, {BANDS: "\n".join([*lines, f'-----END {label}-----"""  # rotated yearly', ""])})
+    block = depot.prompt(f"look at {BANDS}:103")
+    assert "rotated yearly" in block and 103 in excerpt_of(block, BANDS)["lines"]
+    assert not any(line in block for line in key)

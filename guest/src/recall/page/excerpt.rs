@@ -16,6 +16,8 @@ const MAX_DOC_LINES: u32 = 6;
 const MAX_SIGNATURE_LINES: u32 = 6;
 /// This many lines on each side are redacted with those shown, in case a credential crosses the cut.
 const MARGIN: u32 = 8;
+/// A private key of 16,384 bits has fewer.
+const MAX_KEY_LINES: u32 = 256;
 /// How many lines are shown of a file or a part of it that has no definitions.
 const PLAIN_LINES: u32 = 24;
 /// The chance that those are the lines needed, if the file is.
@@ -120,6 +122,10 @@ impl File<'_> {
     /// The text of `lines`, fit to show.
     pub fn redacted(&self, lines: &Lines) -> String {
         let first = lines.start().saturating_sub(MARGIN).max(1);
+        // Only its first line tells that a long key is one.
+        let above = first.saturating_sub(MAX_KEY_LINES).max(1)..first;
+        let first =
+            above.into_iter().find(|&it| self.line(it).contains("PRIVATE KEY")).unwrap_or(first);
         let around: Vec<_> =
             (first..=lines.end().saturating_add(MARGIN)).map(|it| self.line(it)).collect();
         let around = around.join("\n");
