@@ -28,6 +28,8 @@ const WORK_WORDS: &str = "add again ahead approach back best better branch bug c
 const GIT_WORDS: [&str; 7] = ["commit", "merge", "pr", "pull", "push", "rebase", "review"];
 /// A first word before one of these is a verb, which says what to do and not to what.
 const ARTICLES: [&str; 3] = ["a", "an", "the"];
+/// Those of the work words that also make names, as in "the error page".
+const NAMING_WORDS: [&str; 3] = ["code", "error", "file"];
 /// Of what is asked for, with its article.
 const MAX_OBJECT_WORDS: usize = 3;
 
@@ -97,9 +99,23 @@ impl Query {
         let phrases =
             quotes::phrases(&text).iter().map(|it| reader.tokenizer.collect(it)).collect();
         let mut query = reader.finish(mentions::find(&lines, title), phrases, &directing(heading));
+        let naming: Vec<_> = Tokenizer::default().collect(&naming(heading));
+        query.terms.iter_mut().for_each(|it| it.is_work &= !naming.contains(&it.term));
         query.is_english |= opens_in_english(heading);
         query
     }
+}
+
+/// The work words of a title that are the first half of a name.
+fn naming(title: &str) -> String {
+    let words: Vec<_> = title.split_whitespace().take(MAX_TITLE_WORDS).collect();
+    let is_name = |three: &&[&str]| {
+        ARTICLES.contains(&three[0])
+            && NAMING_WORDS.contains(&three[1])
+            && !Tokenizer::default().parts(three[2]).is_empty()
+    };
+    let named = words.windows(3).filter(is_name);
+    named.map(|three| three[1]).collect::<Vec<_>>().join(" ")
 }
 
 /// A short order may have no function word at all. Other languages borrow git's verbs.
@@ -265,4 +281,10 @@ fn some_words_direct_work_by_where_they_stand() {
     ] {
         assert_eq!(directing(title), expected, "{title}");
     }
+}
+
+#[test]
+fn a_work_word_that_starts_a_name_is_telling() {
+    assert_eq!(naming("restyle the error page"), "error");
+    assert_eq!(["fix the error", "fix the error in it"].map(naming), ["", ""]);
 }

@@ -103,6 +103,12 @@ impl<'a> Page<'a> {
         named::trim_symbols(&mut matches, is_clear);
         let is_named = |file: &Candidate| matches.iter().any(|it| it.file.path == file.path);
         connected.retain(|file| !matches.is_empty() && is_read(file) && !is_named(file));
+        if named::is_settled(&considered, &needles) {
+            // Only a file that was ranked has signals. The others are here for a tie of their own.
+            let holds_name =
+                |path: &str| needles.has_identifier(text_of(sources, path).unwrap_or_default());
+            connected.retain(|file| file.signals.is_empty() || holds_name(&file.path));
+        }
         connected.truncate(MAX_CONNECTED);
         let docs = considered.iter().filter(|file| {
             let symbol_title = notes::value(&file.signals, Feature::SymbolTitle.name());

@@ -41,15 +41,21 @@ pub fn files(
     let is_new = notes::value(&leader.signals, notes::OPENED).is_none();
     let is_sure = is_brief && is_new && lead >= SURE_SHARE;
     let least = if is_sure { LEAST_SHARE_BESIDE_SURE } else { LEAST_SHARE };
-    // Beside one definition, the files that only share a part of its name say nothing.
-    let is_settled = lead >= SETTLED_SHARE
-        && leader.symbols.first().is_some_and(|it| needles.asks_about(&it.name));
+    let is_settled = is_settled(files, needles);
     let is_contender = |(file, share): &(&Candidate, f32)| {
         let text = text_of(sources, &file.path).unwrap_or_default();
         *share >= least && (!is_settled || needles.has_identifier(text))
     };
     let named = files.iter().zip(shares.iter().copied()).filter(is_contender).take(MAX_MATCHES);
     named.map(|(file, share)| Named { file: file.clone(), share }).collect()
+}
+
+/// Whether the message asks about a name, and the first of `files` is surely where it is defined. The
+/// files that only share a part of the name then say nothing.
+pub fn is_settled(files: &[Candidate], needles: &Needles) -> bool {
+    let best = files.first().and_then(|leader| leader.symbols.first());
+    best.is_some_and(|symbol| needles.asks_about(&symbol.name))
+        && shares(files.iter().map(|file| file.score))[0] >= SETTLED_SHARE
 }
 
 /// Keeps the likeliest few symbols of all files together. If the message is clear, each file keeps
