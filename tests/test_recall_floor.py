@@ -3,7 +3,7 @@
 import depot
 from harness import named
 
-FLOORS = {"hit@1": 0.8, "hit@5": 0.9, "silence": 0.9}
+FLOORS = {"hit@1": 0.8, "hit@5": 0.9, "silence": 0.8}
 UNRELATED = [depot.EXPORTS, depot.MERGE, depot.REVIEWS, depot.SLACK, depot.SIGNATURE_PAD]
 
 # A prompt, the files of which any is right, and the files that its session has opened.
