@@ -4,7 +4,7 @@
 //! of the message one place in the project accounts for, and how much of it is the project's own
 //! vocabulary. The less clear it is, the more the ranking goes by the conversation and the history.
 
-use super::evidence::{Evidence, TermEvidence, TermSet, rarity};
+use super::evidence::{Evidence, TermEvidence, TermSet};
 use super::features::{Clarity, ClarityValues, Feature};
 use super::measure::{Measured, UnitScore, asked_roles};
 use super::query::{Query, QueryTerm};
@@ -29,7 +29,7 @@ pub fn measure(query: &Query, evidence: &Evidence, files: &[Measured]) -> Clarit
     if is_named || files.iter().any(|file| file.values[Feature::AttachedNamed] > 1.0) {
         return ClarityValues::of([(Clarity::Named, 1.0)]);
     }
-    let rarest = rarity(0.5, evidence.files);
+    let rarest = evidence.rarest();
     let mass_of = |term: &QueryTerm, rarity: f32| match term.is_work {
         true => WORK_WORD_MASS,
         // Common words count too, or a project's central ideas would count for nothing.

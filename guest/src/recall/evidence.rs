@@ -136,6 +136,11 @@ impl<'a> Evidence<'a> {
         Ok(Self { terms, unknown, names, mentions, phrases, files })
     }
 
+    /// More rarity than any term of the project has.
+    pub fn rarest(&self) -> f32 {
+        rarity(0.5, self.files)
+    }
+
     /// Those of `terms` that the project has.
     pub fn set_of(&self, terms: &[Term]) -> TermSet {
         let places = self.terms.iter().zip(0..).filter(|(it, _)| terms.contains(&it.query.term));

@@ -91,6 +91,7 @@ pub fn word_notes(
     index: &Index,
     message: &str,
     quotes: &Quotes,
+    key: Option<&str>,
     evidence: &Evidence,
     lent: &[Source],
 ) -> Result<Vec<Signal>> {
@@ -107,12 +108,9 @@ pub fn word_notes(
             typed.get_or_insert(word);
         }
     }
-    let rarest = rarity(0.5, evidence.files);
+    let rarest = evidence.rarest();
     let noted = rare.into_iter().filter_map(|(it, word)| Some((word?, it.rarity / rarest)));
-    let noted = key_of(quotes, lent)
-        .map(|key| (key, KEY_WEIGHT))
-        .into_iter()
-        .chain(noted.take(MAX_RARE_WORDS));
+    let noted = key.map(|key| (key, KEY_WEIGHT)).into_iter().chain(noted.take(MAX_RARE_WORDS));
     let mut all: Vec<_> =
         noted.map(|(word, value)| note([notes::WORD, word].concat(), value)).collect();
     for name in quotes.identifiers() {

@@ -118,7 +118,8 @@ pub fn rank(
         return Ok(Ranking { similarity, signals, ..Ranking::empty() });
     }
     signals.push(note(notes::CLARITY, clarity));
-    signals.extend(leads::word_notes(index, message, &quotes, evidence, experience.lent)?);
+    let key = leads::key_of(&quotes, experience.lent);
+    signals.extend(leads::word_notes(index, message, &quotes, key, evidence, experience.lent)?);
 
     let (best, rest) = files.split_at(files.len().min(wanted.limit as usize));
     let is_reading =
@@ -128,7 +129,6 @@ pub fn rank(
     let describe = |file: &Measured| candidate(file, &file_weights, asked, evidence);
     let matches: Vec<_> = kept.map(describe).collect();
     let leader = matches.first().filter(|_| clarity >= CLEAR);
-    let key = leads::key_of(&quotes, experience.lent);
     let connected = connected::find(index, experience, &files, leader, key, &describe)?;
     Ok(Ranking { similarity, signals, matches, connected })
 }

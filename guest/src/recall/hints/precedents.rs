@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Hints, Tally, said_before};
 use crate::index::Key;
 use crate::precedents::Precedent;
-use crate::recall::evidence::{Evidence, rarity};
+use crate::recall::evidence::Evidence;
 use crate::recall::features::{Feature, Need};
 
 /// What is left of a session's weight after each later one.
@@ -38,7 +38,7 @@ pub fn add(hints: &mut Hints, evidence: &Evidence, turns: &[Precedent]) {
 /// How many words each turn's prompt shares with the message. One counts in full if neither the code
 /// nor another prompt has it.
 fn shared_words(evidence: &Evidence, turns: &[&Precedent]) -> Vec<f32> {
-    let rarest = rarity(0.5, evidence.files);
+    let rarest = evidence.rarest();
     let known = evidence.terms.iter().map(|it| (&it.query, it.rarity / rarest));
     let all = known.chain(evidence.unknown.iter().map(|term| (term, 1.0)));
     let telling = all.filter(|(term, _)| !term.is_work);

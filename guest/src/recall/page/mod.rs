@@ -98,12 +98,14 @@ impl<'a> Page<'a> {
         rescore(&mut considered, &quotes, sources, &weights.ranking(clarity));
         let needles = Needles::of(&quotes, &signals);
 
-        let mut matches = named::files(&considered, &needles, sources, !message.contains('\n'));
+        let is_brief = !message.contains('\n');
+        let is_settled = named::is_settled(&considered, &needles);
+        let mut matches = named::files(&considered, &needles, sources, is_brief, is_settled);
         let is_clear = clarity >= CLEAR && !matches.is_empty();
         named::trim_symbols(&mut matches, is_clear);
         let is_named = |file: &Candidate| matches.iter().any(|it| it.file.path == file.path);
         connected.retain(|file| !matches.is_empty() && is_read(file) && !is_named(file));
-        if named::is_settled(&considered, &needles) {
+        if is_settled {
             // Only a file that was ranked has signals. The others are here for a tie of their own.
             let holds_name =
                 |path: &str| needles.has_identifier(text_of(sources, path).unwrap_or_default());

@@ -35,13 +35,13 @@ pub fn files(
     needles: &Needles,
     sources: &[Source],
     is_brief: bool,
+    is_settled: bool,
 ) -> Vec<Named> {
     let shares = shares(files.iter().map(|file| file.score));
     let Some((leader, &lead)) = files.first().zip(shares.first()) else { return Vec::new() };
     let is_new = notes::value(&leader.signals, notes::OPENED).is_none();
     let is_sure = is_brief && is_new && lead >= SURE_SHARE;
     let least = if is_sure { LEAST_SHARE_BESIDE_SURE } else { LEAST_SHARE };
-    let is_settled = is_settled(files, needles);
     let is_contender = |(file, share): &(&Candidate, f32)| {
         let text = text_of(sources, &file.path).unwrap_or_default();
         *share >= least && (!is_settled || needles.has_identifier(text))

@@ -103,10 +103,9 @@ impl Needles {
         passages: &[Passage],
     ) -> Listing {
         let named: Vec<_> = named.map(|(file, is_likely)| (&*file.path, is_likely)).collect();
-        let likely: Vec<_> = named.iter().filter(|it| it.1).map(|it| it.0).collect();
-        let named: Vec<_> = named.into_iter().map(|it| it.0).collect();
         let others = sources.iter().map(|it| &*it.path).filter(|it| crate::path::is_valid(it));
-        let everywhere: Vec<_> = distinct(named.iter().copied().chain(others)).collect();
+        let everywhere: Vec<_> =
+            distinct(named.iter().map(|(path, _)| *path).chain(others)).collect();
         let find = |paths: &[&'a str], needles: &[&Needle]| -> Vec<(&'a str, u32, f32)> {
             let in_file = |&path: &&'a str| {
                 let lines = weigh_lines(
@@ -126,11 +125,12 @@ impl Needles {
             unread_files: identifiers.iter().map(unread).sum(),
         });
         if census.is_none() {
-            let unlikely: Vec<_> =
-                named.iter().copied().filter(|it| !likely.contains(it)).collect();
+            let those = |wanted: bool| -> Vec<_> {
+                named.iter().filter(|(_, is_likely)| *is_likely == wanted).map(|it| it.0).collect()
+            };
             let sure: Vec<_> = self.0.iter().filter(|it| it.weight >= KEY_WEIGHT).collect();
-            lines = find(&likely, &self.0.iter().collect::<Vec<_>>());
-            lines.extend(find(&unlikely, &sure));
+            lines = find(&those(true), &self.0.iter().collect::<Vec<_>>());
+            lines.extend(find(&those(false), &sure));
             lines.retain(|(path, line, _)| !passages.iter().any(|it| it.shows(path, *line)));
             lines.sort_by(|a, b| b.2.total_cmp(&a.2));
         }
