@@ -11,7 +11,7 @@ from harness import REPOSITORY
 HOST = ["runtime", "scan", "memory", "agents", "rewind"]
 SOURCES = ["common/src", "guest/src", "host/src", *(f"host/{crate}/src" for crate in HOST)]
 RUNTIME = REPOSITORY / "host/runtime"
-CALLS = RUNTIME / "src/sandbox/calls.rs"
+CALLS = RUNTIME / "src/sandbox/calls"
 
 
 def code(file):
@@ -105,11 +105,12 @@ def test_the_small_host_needs_no_parser_database_or_protocol():
 
 def test_only_the_small_host_makes_raw_calls():
     files = (REPOSITORY / "host").rglob("*.rs")
-    assert [file for file in files if "neuralmind_memory_" in code(file)] == [CALLS]
+    assert {file.parent for file in files if "neuralmind_memory_" in code(file)} == {CALLS}
 
 
 def test_each_wit_function_has_a_typed_method_and_an_exclusive_one_takes_its_lock():
-    blocks = dict(re.findall(r"(?ms)= neuralmind_memory_(\w+)[\w.]* \{(.*?)^    \}", code(CALLS)))
+    calls = "".join(map(code, CALLS.iterdir()))
+    blocks = dict(re.findall(r"(?ms)= neuralmind_memory_(\w+)[\w.]* \{(.*?)^    \}", calls))
     exclusive = 0
     for file in (REPOSITORY / "wit").glob("*.wit"):
         for docs, name in re.findall(r"((?: *///.*\n)+) *([\w-]+): func", file.read_text()):

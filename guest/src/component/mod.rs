@@ -1,5 +1,7 @@
 //! The component's exports, by interface. They only pass calls on.
 
+mod decisions;
+mod lessons;
 mod turn;
 
 use std::cell::RefCell;
@@ -10,14 +12,7 @@ use crate::navigate::Trace;
 use crate::redact::{redact, stream};
 use crate::store::WasiStore;
 use crate::wit::bundles::{Bundle, Counts, Merged};
-use crate::wit::capture::{Entry, Exchange, Passage, Receipt};
-use crate::wit::decisions::{Note, Provenance};
-use crate::wit::fleet::{
-    Context, File as FleetFile, IngestOptions, IngestReport, LedgerSummary, Measurement, Window,
-};
-use crate::wit::history::Difference;
 use crate::wit::index::{Batch, File, Summary};
-use crate::wit::lessons::{Draft, IndexState, Lesson, Listing};
 use crate::wit::navigate::{Dependents, FileSkeleton, Hit, Trail};
 use crate::wit::privacy::Rules;
 use crate::wit::recall::{Ranking, Source};
@@ -25,12 +20,9 @@ use crate::wit::recap::{Erasure, LastRun};
 use crate::wit::redact::{Piece, Redaction};
 use crate::wit::synapses::{Figures, Layer, Neighbour, Network};
 use crate::wit::tracing::Impact;
-use crate::wit::types::{Document, Request, Session, Timestamp};
+use crate::wit::types::{Document, Request, Timestamp};
 use crate::withheld::Withheld;
-use crate::{
-    bundles, capture, commits, decisions, erase, fleet, index, lessons, links, navigate,
-    precedents, recap, upkeep, wit,
-};
+use crate::{bundles, erase, index, links, navigate, precedents, recap, wit};
 
 struct Component;
 
@@ -86,106 +78,6 @@ impl wit::bundles::Guest for Component {
     }
 }
 
-impl wit::capture::Guest for Component {
-    fn store_turn(session: Session, exchange: Exchange, now: Timestamp) -> Result<Option<Receipt>> {
-        capture::store_turn(&store()?, &session, &exchange, now)
-    }
-
-    fn pending() -> Result<Vec<Entry>> {
-        capture::pending(&store()?)
-    }
-
-    fn read(key: String) -> Result<Passage> {
-        capture::read(&store()?, &key)
-    }
-
-    fn keep(key: String, draft: Draft, now: Timestamp) -> Result<Lesson> {
-        capture::keep(&store()?, &key, &draft, now)
-    }
-
-    fn digest(key: String, reply: String, now: Timestamp) -> Result<Vec<Lesson>> {
-        capture::digest(&store()?, &key, &reply, now)
-    }
-
-    fn settle(key: String, end: u64) -> Result<Option<Entry>> {
-        capture::settle(&store()?, &key, end)
-    }
-
-    fn fail(key: String, reason: String) -> Result<Entry> {
-        capture::fail(&store()?, &key, &reason)
-    }
-
-    fn expire(cutoff: Timestamp) -> Result<u32> {
-        capture::expire(&store()?, cutoff)
-    }
-
-    fn keep_for(days: f64, now: Timestamp) -> Result<u32> {
-        capture::keep_for(&store()?, days, now)
-    }
-}
-
-impl wit::decisions::Guest for Component {
-    fn find(query: String, limit: u32) -> Result<Provenance> {
-        decisions::find(&store()?, &query, limit as usize)
-    }
-
-    fn count() -> Result<u32> {
-        decisions::count(&store()?)
-    }
-
-    fn keep(notes: Vec<Note>) -> Result<()> {
-        decisions::keep(&store()?, &notes)
-    }
-}
-
-impl wit::fleet::Guest for Component {
-    fn recall(prompt: String, domain_hint: String, now: Timestamp) -> Result<Context> {
-        fleet::recall(&store()?, &prompt, &domain_hint, now)
-    }
-
-    fn log_recall(measurement: Measurement, now: Timestamp) -> Result<String> {
-        fleet::log_recall(&store()?, &measurement, now)
-    }
-
-    fn stats(lines: Option<Vec<u8>>, since: Timestamp) -> Result<(Window, Window)> {
-        match lines {
-            Some(lines) => Ok(fleet::stats(&lines, since)),
-            None => Ok(fleet::stats(&fleet::stored_metrics(&store()?)?, since)),
-        }
-    }
-
-    fn breadcrumb(hook: String, kind: String, detail: String, now: Timestamp) -> String {
-        fleet::breadcrumb(&hook, &kind, &detail, now)
-    }
-
-    fn ingest(
-        root: String,
-        files: Vec<FleetFile>,
-        options: IngestOptions,
-        now: Timestamp,
-    ) -> Result<IngestReport> {
-        fleet::ingest(&store()?, &root, &files, options, now)
-    }
-
-    fn ledger(now: Timestamp) -> Result<LedgerSummary> {
-        fleet::summary(&store()?, now)
-    }
-}
-
-impl wit::history::Guest for Component {
-    fn position() -> Result<Option<String>> {
-        upkeep::position(&store()?)
-    }
-
-    fn update(difference: Difference) -> Result<()> {
-        upkeep::update(&store()?, &difference)
-    }
-
-    fn set_uncommitted(files: Vec<String>) -> Result<()> {
-        commits::uncommitted::set(&store()?, &files)
-    }
-}
-
 impl wit::index::Guest for Component {
     fn files() -> Result<Vec<File>> {
         index::files(&store()?)
@@ -201,40 +93,6 @@ impl wit::index::Guest for Component {
 
     fn describe() -> Result<Summary> {
         index::describe(&store()?)
-    }
-}
-
-impl wit::lessons::Guest for Component {
-    fn add(draft: Draft, quarantined: bool, now: Timestamp) -> Result<Lesson> {
-        lessons::add(&store()?, &draft, quarantined, now)
-    }
-
-    fn all(now: Timestamp) -> Result<Listing> {
-        lessons::all(&store()?, now)
-    }
-
-    fn resolve(prefix: String) -> Result<String> {
-        lessons::resolve(&store()?, &prefix)
-    }
-
-    fn show(id: String, now: Timestamp) -> Result<(Lesson, String)> {
-        lessons::show(&store()?, &id, now)
-    }
-
-    fn promote(ids: Vec<String>, now: Timestamp) -> Result<Vec<Lesson>> {
-        lessons::promote(&store()?, &ids, now)
-    }
-
-    fn forget(ids: Vec<String>, now: Timestamp) -> Result<()> {
-        lessons::forget(&store()?, &ids, now)
-    }
-
-    fn sync(now: Timestamp, max_reads: u32) -> Result<bool> {
-        lessons::sync(&store()?, now, max_reads)
-    }
-
-    fn freshness(now: Timestamp) -> IndexState {
-        store().map_or(IndexState::Current, |store| lessons::freshness(&store, now))
     }
 }
 

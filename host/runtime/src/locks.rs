@@ -80,6 +80,8 @@ locks! {
     Claim = "claim";
     /// Held while learned links are read whole, merged or compacted.
     Links = "synapses";
+    /// Held while a recorded decision is written or changes its status.
+    Decisions = "decisions";
     /// Held while the lessons or their index change.
     Lessons = "lessons";
     /// Held while a transcript or its entry changes, and never while a drain waits for an answer.

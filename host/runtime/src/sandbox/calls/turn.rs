@@ -1,0 +1,35 @@
+//! A session's events.
+
+use crate::wit::types::{Path, Request};
+use crate::wit::{recall, recap, turn};
+
+resources! {
+    Turn = neuralmind_memory_conversation.turn {
+        into_turn(request: &Request);
+        set(name: &str, value: &str) -> () = try_call call_set;
+        start(kind: turn::StartKind) -> turn::Reply = call call_start;
+        work_in(folder: &Path) -> () = try_call call_work_in;
+        leads(message: &str) -> Vec<String> = try_call call_leads;
+        lend(sources: &[recall::Source]) -> () = call call_lend;
+        answer(message: &str, ranking: &recall::Ranking, sources: &[recall::Source], max_chars: u32)
+            -> recall::Findings = call call_answer;
+        rank(message: &str, changes: &recall::Changes, limit: u32, roles: &[recall::Role])
+            -> recall::Ranking = try_call call_rank;
+        prompt(message: &str, ranking: &recall::Ranking, sources: &[recall::Source])
+            -> turn::Reply = call call_prompt;
+        before_edit(path: &Path) -> turn::Reply = call call_before_edit;
+        observe(activity: &turn::Activity) -> turn::Reply = call call_observe;
+        shell(run: &recap::ShellRun) -> turn::Reply = call call_shell;
+    }
+}
+
+interfaces! {
+    turn: TurnCalls = neuralmind_memory_turn {
+        start(request: &Request, kind: turn::StartKind) -> turn::Reply = call call_start;
+        prompt(request: &Request, message: &str, ranking: &recall::Ranking, sources: &[recall::Source])
+            -> turn::Reply = call call_prompt;
+        before_edit(request: &Request, path: &Path) -> turn::Reply = call call_before_edit;
+        observe(request: &Request, activity: &turn::Activity) -> turn::Reply = call call_observe;
+        shell(request: &Request, run: &recap::ShellRun, max_bytes: u32) -> turn::Reply = call call_shell;
+    }
+}
