@@ -19,6 +19,8 @@ def register(ctx: Any) -> None:
     ctx.register_hook("pre_llm_call", events.pre_llm_call)
     ctx.register_hook("post_tool_call", events.post_tool_call)
     ctx.register_hook("post_llm_call", events.post_llm_call)
+    ctx.register_hook("transform_tool_result", events.transform_tool_result)
+    ctx.register_hook("transform_llm_output", events.transform_llm_output)
     if hasattr(ctx, "register_middleware"):
         ctx.register_middleware("tool_request", events.tool_request)
 

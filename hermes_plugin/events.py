@@ -38,6 +38,7 @@ class Events:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._turns: dict[tuple[Path, str, str], Turn] = {}
+        self._notices: dict[tuple[Path, str], str] = {}
         self._lock = threading.Lock()
 
     def pre_llm_call(self, **call: Any) -> dict[str, str] | None:
@@ -45,7 +46,11 @@ class Events:
             message, profile = _text(call.get("user_message")), self._served()
             if profile and (turn := self._begin(profile, call, message)).is_users:
                 event = {"prompt": message, "first_turn": bool(call.get("is_first_turn"))}
-                context = self._host.ask(profile, "prompt-submit", _event(call, turn, event))
+                context, notice = self._host.ask(
+                    profile, "prompt-submit", _event(call, turn, event)
+                )
+                if notice:
+                    self._keep_notice(profile, call, notice)
                 return {"context": context} if context else None
         return None
 
@@ -57,6 +62,29 @@ class Events:
                 if turn.is_users and (translated := translate(call)):
                     action, event = translated
                     self._host.tell(profile, action, _event(call, turn, event))
+
+    def transform_tool_result(self, **call: Any) -> str | None:
+        """Adds the lessons and decisions about a file to the first result that touches it."""
+        with self._harmless():
+            translate, result = TOOLS.get(call.get("tool_name", "")), call.get("result")
+            is_about_files = translate in (_read, _edit) and isinstance(result, str)
+            if translate and is_about_files and (profile := self._served()):
+                turn = self._turn_of(profile, call)
+                if turn.is_users and (translated := translate(call)):
+                    event = _event(call, turn, translated[1])
+                    if context := self._host.ask(profile, "stale-guard", event).context:
+                        return _with_context(str(result), context)
+        return None
+
+    def transform_llm_output(self, **call: Any) -> str | None:
+        """Ends the answer with the turn's notice: a plugin has no other way to the user."""
+        with self._harmless():
+            if self._notices and not _is_review() and (profile := self._served()):
+                with self._lock:
+                    notice = self._notices.pop((profile.home, _ids(call)[0]), "")
+                if notice:
+                    return f"{_text(call.get('response_text'))}\n\n{notice}"
+        return None
 
     def post_llm_call(self, **call: Any) -> None:
         with self._harmless():
@@ -84,6 +112,14 @@ class Events:
     def _served(self) -> Profile | None:
         profile = self._host.profile()
         return profile if profile and not profile.is_bypassed else None
+
+    def _keep_notice(self, profile: Profile, call: Json, notice: str) -> None:
+        key = (profile.home, _ids(call)[0])
+        with self._lock:
+            # An interrupted turn has no answer, so its notice waits for the next.
+            self._notices[key] = "\n".join(filter(None, [self._notices.pop(key, ""), notice]))
+            while len(self._notices) > MAX_REMEMBERED:
+                del self._notices[next(iter(self._notices))]
 
     def _begin(self, profile: Profile, call: Json, message: str) -> Turn:
         session, task = _ids(call)
@@ -125,6 +161,17 @@ class Events:
 def _event(call: Json, turn: Turn, fields: Json) -> Json:
     who = {"session_id": _ids(call)[0], "platform": turn.platform, "sender_id": turn.sender_id}
     return {**who, "cwd": turn.cwd, **fields}
+
+
+def _with_context(result: str, context: str) -> str:
+    """Hermes parses a result again, so one that is a JSON object stays one."""
+    try:
+        parsed = json.loads(result)
+    except ValueError:
+        parsed = None
+    if isinstance(parsed, dict):
+        return json.dumps(parsed | {"neuralmind": context}, ensure_ascii=False)
+    return f"{result}\n\n{context}"
 
 
 def _edit(call: Json) -> tuple[str, Json] | None:

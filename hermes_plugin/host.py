@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import threading
 from pathlib import Path
+from typing import NamedTuple
 
 from .profiles import Json, Profile, Profiles, Unreadable
 
@@ -22,6 +23,13 @@ NO_CONSOLE_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 REINSTALL = "run `neuralmind install-hermes-plugin` again"
 DIAGNOSE = "run `neuralmind doctor` in the project"
+
+
+class Answer(NamedTuple):
+    context: str = ""
+    """For the model."""
+    notice: str = ""
+    """For the user."""
 
 
 class Host:
@@ -43,17 +51,19 @@ class Host:
             self.warn(f"cannot read {error.file}", fix, error)
             return None
 
-    def ask(self, profile: Profile, action: str, event: Json) -> str:
-        """The context for an event; empty if there is none."""
+    def ask(self, profile: Profile, action: str, event: Json) -> Answer:
+        """Hands an event over, and waits for what there is to say."""
         started = self._start(profile, action, event, subprocess.PIPE)
         reply = self._finish(profile, *started) if started else b""
         if not reply.strip():
-            return ""
+            return Answer()
         try:
-            return str(json.loads(reply)["hookSpecificOutput"]["additionalContext"])
+            parsed = json.loads(reply)
+            context = parsed["hookSpecificOutput"]["additionalContext"]
+            return Answer(str(context), str(parsed.get("systemMessage", "")))
         except (ValueError, LookupError, TypeError):
             self.warn("gave an answer that is not a hook's", REINSTALL)
-            return ""
+            return Answer()
 
     def tell(self, profile: Profile, action: str, event: Json) -> None:
         """Hands an event over without waiting. Its process goes on even if Hermes exits."""

@@ -7,5 +7,7 @@ provides_hooks:
   - pre_llm_call
   - post_tool_call
   - post_llm_call
+  - transform_tool_result
+  - transform_llm_output
   - on_session_start
   - on_session_end

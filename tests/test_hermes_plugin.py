@@ -195,6 +195,37 @@ def test_the_terminals_output_is_kept_for_last(shop, plugin):
     assert last["stdout"].endswith("2 failed")
 
 
+def test_a_files_lesson_joins_its_first_result_which_stays_json(shop, plugin):
+    def transformed(name, **changes):
+        text = (FIXTURES / f"payloads/hermes/post_tool_call_{name}.json").read_text()
+        call = json.loads(text.replace("/project", str(shop.root))) | changes
+        plugin.replay(f"post_tool_call_{name}", **changes)
+        return call["result"], plugin.hooks["transform_tool_result"](**call)
+
+    shop.run("lessons", "add", "Format with ruff", "--files", "*.py")
+    for name in ["read_file_failed", "write_file_subagent", "terminal_cd"]:
+        assert transformed(name)[1] is None
+    before, after = map(json.loads, transformed("read_file"))
+    assert "Format with ruff" in after.pop("neuralmind") and after == before
+    assert transformed("read_file")[1] is None
+    assert "Format with ruff" in transformed("patch_v4a", session_id="other")[1]
+
+
+def test_a_notice_ends_its_own_sessions_next_answer(plugin):
+    def answer(session):
+        return plugin.hooks["transform_llm_output"](response_text="ok", session_id=session)
+
+    plugin.replay("pre_llm_call", session_id="a", user_message="remember: use bun")
+    assert answer("b") is None
+    assert answer("a").startswith('ok\n\nNeuralMind stored the lesson "use bun"')
+    assert answer("a") is None
+
+
+def test_the_manifest_names_every_hook(plugin):
+    manifest = (plugin.folder / "plugin.yaml").read_text()
+    assert len(plugin.hooks) == 5 and all(f"  - {name}\n" in manifest for name in plugin.hooks)
+
+
 def test_answers_are_forwarded_only_for_capture(shop, plugin, monkeypatch):
     sent = shop.home / "sent"
     plugin.run_instead(f'echo "$2" >"{sent}"; cat >>"{sent}"')

@@ -85,9 +85,9 @@ def test_the_blocks_follow_the_task_and_the_rest_of_the_input_is_kept(taught, to
 
 def test_what_the_parent_has_seen_holds_nothing_back(taught):
     cold = extended(taught)
-    taught.read(UPLOADER)
+    read = taught.read(UPLOADER)
     first, second = taught.prompt(TASK), taught.prompt(TASK)
-    assert "```" in first and DECISION in first
+    assert "```" in first and DECISION in read
     assert "```" not in second and DECISION not in second
     prompt = extended(taught)
     assert all("```" in it and DECISION in it for it in (cold, prompt))

@@ -115,7 +115,7 @@ settings! {
     "[Decisions](decisions.md)" {
         /// Prompts get the decisions that bear on them.
         PROVENANCE_INJECT: bool = true;
-        /// A file's decisions are shown before the agent first edits it.
+        /// A file's decisions and lessons are shown when the agent first reads or edits it.
         STALE_GUARD: bool = true;
     }
     "[Learning](learning.md)" {
@@ -127,7 +127,7 @@ settings! {
         SYNAPSE_EXPORT: bool = true;
     }
     "[Lessons](lessons.md)" {
-        /// Prompts get the lessons that bear on them.
+        /// Prompts and files get the lessons that bear on them, and `remember:` stores one.
         LESSONS_INJECT: bool = true;
         /// Each turn's prompt and answer are kept, redacted, for `neuralmind lessons drain`.
         CAPTURE: bool = false;

@@ -48,6 +48,8 @@ pub enum Fact<'a> {
     Excerpt(&'a Excerpt),
     /// It was shown the decision with this line. A compaction undoes this.
     Decision(&'a str),
+    /// It was shown the lesson with this line. A compaction undoes this.
+    Lesson(&'a str),
 }
 
 impl Fact<'_> {
@@ -60,6 +62,7 @@ impl Fact<'_> {
             Self::Excerpt(excerpt) => hash(&excerpt.text, hash(&excerpt.path, 4)),
             Self::Decision(line) => hash(line, 5),
             Self::Opened(path) => hash(path, 6),
+            Self::Lesson(line) => hash(line, 7),
         };
         mark.to_le_bytes()
     }
@@ -75,7 +78,10 @@ pub struct Marks {
 
 impl Marks {
     pub fn has(&self, fact: Fact) -> bool {
-        let is_text = matches!(fact, Fact::Opened(_) | Fact::Excerpt(_) | Fact::Decision(_));
+        let is_text = matches!(
+            fact,
+            Fact::Opened(_) | Fact::Excerpt(_) | Fact::Decision(_) | Fact::Lesson(_)
+        );
         // A search at every offset, since a torn write shifts the marks after it.
         let marks = &self.bytes[if is_text { self.conversation } else { 0 }..];
         memmem::find(marks, &fact.mark()).is_some()

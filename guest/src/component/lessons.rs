@@ -6,7 +6,9 @@ use crate::wit::capture::{Entry, Exchange, Passage, Receipt};
 use crate::wit::fleet::{
     Context, File as FleetFile, IngestOptions, IngestReport, LedgerSummary, Measurement, Window,
 };
-use crate::wit::lessons::{Draft, IndexState, Lesson, Listing};
+use crate::wit::lessons::{
+    Catalogue, Details, Draft, IndexState, Lesson, Listing, Origin, TeamFile, TeamFolder,
+};
 use crate::wit::types::{Session, Timestamp};
 use crate::{capture, fleet, lessons, wit};
 
@@ -41,6 +43,34 @@ impl wit::lessons::Guest for Component {
 
     fn freshness(now: Timestamp) -> IndexState {
         store().map_or(IndexState::Current, |store| lessons::freshness(&store, now))
+    }
+
+    fn put(draft: Draft, files: Vec<String>, origin: Origin, now: Timestamp) -> Result<Details> {
+        lessons::put(&store()?, &draft, &files, origin, now)
+    }
+
+    fn survey(now: Timestamp) -> Result<Catalogue> {
+        lessons::survey(&store()?, now)
+    }
+
+    fn identify(prefix: String) -> Result<String> {
+        lessons::identify(&store()?, &prefix)
+    }
+
+    fn describe(id: String, now: Timestamp) -> Result<(Details, String)> {
+        lessons::describe(&store()?, &id, now)
+    }
+
+    fn team_stamp() -> Result<u64> {
+        Ok(lessons::team::stamp(&store()?))
+    }
+
+    fn take_team(folder: TeamFolder, now: Timestamp) -> Result<()> {
+        lessons::team::take(&store()?, &folder, now)
+    }
+
+    fn to_share(id: String, folders: Vec<(String, String)>, now: Timestamp) -> Result<TeamFile> {
+        lessons::team::to_share(&store()?, &id, &folders, now)
     }
 }
 

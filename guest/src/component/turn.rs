@@ -75,6 +75,23 @@ impl GuestTurn for TurnResource {
         self.serve(|turn, store| turn.before_edit(store, &path))
     }
 
+    fn after_read(&self, path: String) -> Reply {
+        // Whichever comes first gets the file's lessons and decisions.
+        self.before_edit(path)
+    }
+
+    fn dictates(&self, message: String) -> bool {
+        self.0.borrow().dictates(&message)
+    }
+
+    fn remember(&self, message: String) -> Reply {
+        self.serve(|turn, store| turn.remember(store, &message))
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.0.borrow().notices()
+    }
+
     fn observe(&self, activity: Activity) -> Reply {
         self.serve(|turn, store| turn.observe(store, &activity))
     }

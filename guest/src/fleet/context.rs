@@ -7,6 +7,7 @@ use crate::redact::line;
 use crate::store::Store;
 use crate::text::head;
 use crate::wit::fleet::Context;
+use crate::wit::lessons::Author;
 use crate::wit::types::Timestamp;
 
 const HEADING: &str = "## Reflect Recall (fleet memory, advisory) <!-- fleet-context/v1 -->";
@@ -28,7 +29,7 @@ const MAX_FIELD: usize = 2_000;
 
 pub fn recall(store: &dyn Store, prompt: &str, domain: &str, now: Timestamp) -> Result<Context> {
     let query = Query { prompt, domain, with_quarantined: true, limit: MAX_ITEMS, now };
-    let mut items: Vec<_> = search(store, &query)?.iter().map(item).collect();
+    let mut items: Vec<_> = search(store, &query)?.iter().take(MAX_ITEMS).map(item).collect();
     while !items.is_empty() {
         let text = render(prompt, &items);
         let chars = text.chars().count();
@@ -42,16 +43,19 @@ pub fn recall(store: &dyn Store, prompt: &str, domain: &str, now: Timestamp) -> 
 }
 
 /// The section that a lesson goes in, and its two lines.
-fn item(Hit { document, gist, score, .. }: &Hit) -> (usize, String) {
-    let authority = document.field("authority");
+fn item(Hit { shelf, id, document, gist, score }: &Hit) -> (usize, String) {
+    let (authority, source) = match shelf.author(document) {
+        Author::Team => ("", format!("the repository's {}, not the user", shelf.path(id))),
+        Author::Agent => ("", "noted by an agent, not by the user".into()),
+        Author::User => {
+            let [own, nested] =
+                ["source_path", "provenance.source_path"].map(|it| document.field(it));
+            (document.field("authority"), first_of([own, nested, "(unknown)"]).into())
+        }
+    };
     let section = SECTIONS.iter().position(|(name, _)| name.eq_ignore_ascii_case(authority));
-    let source = first_of([
-        document.field("source_path"),
-        document.field("provenance.source_path"),
-        "(unknown)",
-    ]);
     let [title, insight, source] =
-        [&gist.title, &gist.insight, source].map(|text| line(text, MAX_FIELD));
+        [&gist.title, &gist.insight, &source].map(|text| line(text, MAX_FIELD));
     let lines = format!("- **{title}** — {insight}\n  source: {source} · score: {score:.3}\n");
     (section.unwrap_or(ADVISORY), lines)
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::front_matter::{self, Field};
+use super::subjects;
 use crate::error::{Error, Result};
 use crate::hash::sha256;
 use crate::redact::{Redacted, line, redact};
@@ -79,6 +80,23 @@ impl Document {
     /// A mistyped value counts as true, so that a slip lets nothing out.
     pub fn is_quarantined(&self) -> bool {
         self.values("quarantine").any(is_set)
+    }
+
+    /// Whether an agent wrote it, and not the user.
+    pub fn is_agents(&self) -> bool {
+        self.field("author").eq_ignore_ascii_case("agent")
+    }
+
+    /// The same file, out of quarantine.
+    pub fn promoted(self) -> Result<Self> {
+        if !self.is_quarantined() {
+            return Ok(self);
+        }
+        let document = self.with("quarantine", Field::Flag(false))?;
+        match document.field("authority") {
+            "law" => Ok(document),
+            _ => document.with("authority", Field::Text("promoted")),
+        }
     }
 
     pub fn standing(&self, now: Timestamp) -> Standing {
@@ -182,6 +200,7 @@ pub struct Content {
     states_insight: bool,
     category: Redacted<'static>,
     tags: Vec<Redacted<'static>>,
+    files: Vec<String>,
     body: Redacted<'static>,
 }
 
@@ -194,9 +213,22 @@ impl Content {
             states_insight: !draft.key_insight.trim().is_empty(),
             category: clean(first_of([draft.category.trim(), DEFAULT_CATEGORY])),
             tags: draft.tags.iter().map(|tag| clean(tag)).filter(|tag| !tag.is_empty()).collect(),
+            files: Vec::new(),
             body: if body.is_empty() { title.clone() } else { body },
             title,
         }
+    }
+
+    /// The same, about these files or globs.
+    pub fn about(self, files: &[String]) -> Result<Self> {
+        if files.len() > subjects::MAX_SUBJECTS {
+            return Err(Error::InvalidInput(format!(
+                "a lesson can name {} files at most; give their folder or a glob",
+                subjects::MAX_SUBJECTS
+            )));
+        }
+        let files = files.iter().map(|file| subjects::checked(&redact(file)));
+        Ok(Self { files: files.collect::<Result<_>>()?, ..self })
     }
 
     pub fn hash(&self) -> String {
@@ -217,13 +249,19 @@ impl Content {
         hash(&self.hash(), &self.key_insight)
     }
 
-    /// `stored`, with the tags and the category that this one brings.
+    /// `stored`, with the tags, the files and the category that this one brings.
     pub fn labelling(&self, mut stored: Document) -> Result<Document> {
         let known: Vec<_> = stored.tags().map(String::from).collect();
         let new = self.tags.iter().map(Redacted::to_string).filter(|tag| !known.contains(tag));
         let tags: Vec<_> = known.iter().cloned().chain(new).collect();
         if tags != known {
             stored = stored.with("tags", Field::List(&tags))?;
+        }
+        let known = subjects::declared(&stored);
+        let new = self.files.iter().filter(|file| !known.contains(file));
+        let files: Vec<_> = known.iter().chain(new).cloned().collect();
+        if files != known {
+            stored = stored.with("files", Field::List(&files))?;
         }
         if ![DEFAULT_CATEGORY, stored.field("category")].contains(&&*self.category) {
             stored = stored.with("category", Field::Text(&self.category))?;
@@ -241,8 +279,13 @@ impl Content {
             ("key_insight", Field::Text(&self.key_insight)),
             ("tags", Field::List(&tags)),
         ];
-        let yaml: String =
-            own.iter().chain(fields).map(|(key, value)| format!("{key}: {value}\n")).collect();
+        let files = (!self.files.is_empty()).then_some(("files", Field::List(&self.files)));
+        let yaml: String = own
+            .iter()
+            .chain(&files)
+            .chain(fields)
+            .map(|(key, value)| format!("{key}: {value}\n"))
+            .collect();
         format!("---\n{yaml}---\n\n{}\n", self.body)
     }
 }

@@ -6,13 +6,14 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::old_index;
+use super::shelf::Shelf;
 use crate::blocks::{BlockFile, BlockWriter, Magic, Span};
 use crate::error::{Error, Result};
 use crate::store::{Durability, Store};
 use crate::text::Term;
 use crate::wit::types::Timestamp;
 
-pub const FILE: &str = "lessons.index";
+pub const FILE: &str = Shelf::Own.index();
 
 const MAGIC: &Magic = b"NMLES003";
 /// An index of up to this size is read at once, which is quicker than a read for each term.
@@ -84,15 +85,15 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn open(store: &dyn Store) -> Result<Option<Self>> {
-        let Some(mut file) = store.open(FILE)? else { return Ok(None) };
+    pub fn open(store: &dyn Store, shelf: Shelf) -> Result<Option<Self>> {
+        let Some(mut file) = store.open(shelf.index())? else { return Ok(None) };
         if file.size() <= READ_WHOLE_BYTES {
             file = Box::new(file.read_all()?);
         }
         if file.read_at(0, old_index::MAGIC.len())? == old_index::MAGIC {
             file = Box::new(converted(&file.read_all()?)?);
         }
-        let (file, footer): (_, Footer) = BlockFile::open(FILE, MAGIC, file)?;
+        let (file, footer): (_, Footer) = BlockFile::open(shelf.index(), MAGIC, file)?;
         // A search makes room for that many files.
         file.check((footer.files as usize).div_ceil(FILES_PER_PAGE) == footer.pages.len())?;
         Ok(Some(Self { file, footer }))
@@ -155,6 +156,7 @@ fn converted(old: &[u8]) -> Result<Vec<u8>> {
 
 pub fn write(
     store: &dyn Store,
+    shelf: Shelf,
     files: &[File],
     postings: &Postings,
     everyday: &[Term],
@@ -174,7 +176,7 @@ pub fn write(
         buckets[(term % count) as usize].push((term.to_le_bytes(), bytes));
     }
 
-    let mut out = BlockWriter::create(store, FILE)?;
+    let mut out = BlockWriter::create(store, shelf.index())?;
     let buckets = buckets.iter().map(|it| out.put_value(it)).collect::<Result<_>>()?;
     let pages = files.chunks(FILES_PER_PAGE).map(|it| out.put_value(&it)).collect::<Result<_>>()?;
     let footer =
@@ -198,7 +200,7 @@ fn more_files_than_the_pages_hold_is_damage() {
             pages: Vec::new(),
         };
         BlockWriter::create(&store, FILE)?.finish(&footer, MAGIC, Durability::Unsynced)?;
-        Index::open(&store).map(|index| index.is_some())
+        Index::open(&store, Shelf::Own).map(|index| index.is_some())
     };
     assert_eq!([0, u32::MAX].map(open), [Ok(true), Err(Error::Damaged(FILE.into()))]);
 }

@@ -1,9 +1,11 @@
 //! Lessons: Markdown files that people may edit, and the changes that commands make to them.
 
 mod advice;
+mod by_file;
+mod catalogue;
+pub mod dictation;
 pub mod document;
 mod everyday;
-
 mod freshness;
 mod front_matter;
 mod index;
@@ -11,26 +13,30 @@ mod old_index;
 mod passages;
 mod relevance;
 pub mod search;
+pub mod shelf;
 mod strays;
+mod subjects;
 mod sync;
+pub mod team;
 #[cfg(test)]
 pub mod tests;
 
-pub use advice::block;
+pub use advice::{Block, for_file, for_prompt};
+pub use catalogue::{describe, identify, survey};
 pub use freshness::freshness;
 pub use sync::{reindex, sync};
 
 use self::document::{Content, Document};
 pub use self::front_matter::Field;
+use self::shelf::Shelf;
 use crate::error::{Error, Result};
 use crate::redact::redact;
 use crate::store::{Durability, FileInfo, Store};
-use crate::text::decode;
 use crate::time::iso;
-use crate::wit::lessons::{Draft, Lesson, Listing, Problem};
+use crate::wit::lessons::{Details, Draft, Lesson, Listing, Origin};
 use crate::wit::types::Timestamp;
 
-const FOLDER: &str = "lessons";
+const FOLDER: &str = Shelf::Own.folder();
 const EXTENSION: &str = ".md";
 
 /// A lesson is read on a prompt's path, so a file that is not short is not one.
@@ -38,19 +44,67 @@ pub const MAX_BYTES: usize = 64 * 1024;
 
 /// Stores a lesson that the user wrote.
 pub fn add(store: &dyn Store, draft: &Draft, quarantined: bool, now: Timestamp) -> Result<Lesson> {
-    let fields = [("quarantine", Field::Flag(quarantined))];
-    let content = Content::from_draft(draft);
+    let origin = if quarantined { Origin::UNREVIEWED } else { Origin::empty() };
+    Ok(put(store, draft, &[], origin, now)?.lesson)
+}
+
+/// Stores a lesson about `files`, and indexes it.
+pub fn put(
+    store: &dyn Store,
+    draft: &Draft,
+    files: &[String],
+    origin: Origin,
+    now: Timestamp,
+) -> Result<Details> {
+    let (id, document) = keep(store, draft, files, origin, now)?;
+    reindex(store, now)?;
+    Ok(catalogue::details(Shelf::Own, &id, &document, now))
+}
+
+/// Writes a lesson, or brings the one with the same words up to date as far as `origin` may.
+fn keep(
+    store: &dyn Store,
+    draft: &Draft,
+    files: &[String],
+    origin: Origin,
+    now: Timestamp,
+) -> Result<(String, Document)> {
+    let content = Content::from_draft(draft).about(files)?;
+    let is_held = origin.intersects(Origin::UNREVIEWED | Origin::GATEWAY);
+    let mut fields = vec![("quarantine", Field::Flag(is_held))];
+    fields.extend(origin.contains(Origin::GATEWAY).then_some(("from_gateway", Field::Flag(true))));
+    fields.extend(origin.contains(Origin::AGENT).then_some(("author", Field::Text("agent"))));
     let id = write(store, &content, &fields, now)?;
-    let stored = load(store, &id)?;
-    let text = stored.text().to_owned();
-    let labelled = content.labelling(stored)?;
-    if labelled.text() != text {
-        save(store, &id, labelled.text(), Durability::Synced)?;
+
+    let mut document = load(store, &id)?;
+    let stored = document.text().to_owned();
+    // Nobody else may widen the reach of the user's words.
+    if !origin.contains(Origin::GATEWAY)
+        && (!origin.contains(Origin::AGENT) || document.is_agents())
+    {
+        document = content.labelling(document)?;
     }
-    match quarantined {
-        true => reindex(store, now).and_then(|()| Ok(load(store, &id)?.lesson(&id, now))),
-        false => activate(store, id, now),
+    if origin.is_empty() {
+        document = document.promoted()?;
+        if document.is_agents() {
+            document = document.with("author", Field::Text("user"))?;
+        }
     }
+    if document.text() != stored {
+        save(store, &id, document.text(), Durability::Synced)?;
+    }
+    Ok((id, document))
+}
+
+/// The text of [`for_prompt`].
+#[cfg(any(test, fuzzing))]
+pub fn block(
+    store: &dyn Store,
+    message: &str,
+    now: Timestamp,
+    room: usize,
+) -> Result<Option<crate::redact::Redacted<'static>>> {
+    Ok(for_prompt(store, message, None, now, room)?.text())
 }
 
 /// Makes a lesson that was just written active, as one that was there before it may not be.
@@ -112,12 +166,7 @@ pub fn save(store: &dyn Store, id: &str, text: &str, durability: Durability) -> 
 
 /// A lesson's document, if there is such a file. One that is no lesson is `InvalidInput`.
 pub fn read(store: &dyn Store, id: &str) -> Result<Option<Document>> {
-    let Some(opened) = store.open(&file(id))? else { return Ok(None) };
-    if opened.size() > MAX_BYTES as u64 {
-        return Err(too_long());
-    }
-    let text = decode(&opened.read_all()?).into_owned();
-    Document::parse(text).map(Some)
+    Shelf::Own.read(store, id)
 }
 
 fn too_long() -> Error {
@@ -133,34 +182,12 @@ fn load(store: &dyn Store, id: &str) -> Result<Document> {
 }
 
 pub fn all(store: &dyn Store, now: Timestamp) -> Result<Listing> {
-    let mut listing = Listing { lessons: Vec::new(), problems: strays::strays(store)? };
-    for FileInfo { name: id, .. } in files(store)? {
-        match read(store, &id) {
-            Ok(found) => listing.lessons.extend(found.map(|document| document.lesson(&id, now))),
-            Err(Error::InvalidInput(reason) | Error::Storage(reason)) => {
-                listing.problems.push(Problem { file: file(&id), line: None, reason });
-            }
-            Err(failure) => return Err(failure),
-        }
-    }
-    listing.problems.sort_by(|a, b| a.file.cmp(&b.file));
-    Ok(listing)
+    let (lessons, problems) = catalogue::read_all(store, Shelf::Own, now)?;
+    Ok(Listing { lessons: lessons.into_iter().map(|it| it.lesson).collect(), problems })
 }
 
 pub fn resolve(store: &dyn Store, prefix: &str) -> Result<String> {
-    let prefix = checked(prefix.strip_suffix(EXTENSION).unwrap_or(prefix))?;
-    if store.open(&file(prefix))?.is_some() {
-        return Ok(prefix.to_owned());
-    }
-    let mut ids =
-        files(store)?.into_iter().map(|file| file.name).filter(|id| id.starts_with(prefix));
-    match (ids.next(), ids.next()) {
-        (None, _) => Err(unknown(prefix)),
-        (Some(id), None) => Ok(id),
-        (Some(one), Some(other)) => Err(Error::InvalidInput(format!(
-            "more than one id starts with {prefix:?}, such as {one} and {other}; give more of it"
-        ))),
-    }
+    catalogue::starting_with(store, Shelf::Own, prefix)?.ok_or_else(|| unknown(prefix))
 }
 
 pub fn show(store: &dyn Store, id: &str, now: Timestamp) -> Result<(Lesson, String)> {
@@ -173,10 +200,7 @@ pub fn promote(store: &dyn Store, ids: &[String], now: Timestamp) -> Result<Vec<
     let mut lessons = Vec::new();
     for (id, mut document) in ids.iter().zip(documents) {
         if document.is_quarantined() {
-            document = document.with("quarantine", Field::Flag(false))?;
-            if document.field("authority") != "law" {
-                document = document.with("authority", Field::Text("promoted"))?;
-            }
+            document = document.promoted()?;
             save(store, id, document.text(), Durability::Synced)?;
         }
         lessons.push(document.lesson(id, now));
@@ -195,16 +219,11 @@ pub fn forget(store: &dyn Store, ids: &[String], now: Timestamp) -> Result<()> {
 
 /// The lessons' files, named by id and in its order.
 pub fn files(store: &dyn Store) -> Result<Vec<FileInfo>> {
-    let mut files = store.list(FOLDER)?;
-    files.retain_mut(|file| {
-        id_of(&file.name).map(str::len).inspect(|length| file.name.truncate(*length)).is_some()
-    });
-    files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-    Ok(files)
+    Shelf::Own.files(store)
 }
 
 fn file(id: &str) -> String {
-    format!("{FOLDER}/{id}{EXTENSION}")
+    Shelf::Own.file(id)
 }
 
 fn id_of(file_name: &str) -> Option<&str> {

@@ -22,8 +22,8 @@ const MIN_EVIDENCE: f32 = 0.49;
 const MIN_COVERAGE: f32 = 0.19;
 
 /// Fields of reflect's documents that say when a lesson applies, as the title does.
-const HEADLINE_FIELDS: [&str; 3] = ["symptoms", "entities", "rule"];
-const BODY_FIELDS: [&str; 3] = ["problem", "root_cause", "fix"];
+pub const HEADLINE_FIELDS: [&str; 3] = ["symptoms", "entities", "rule"];
+pub const BODY_FIELDS: [&str; 3] = ["problem", "root_cause", "fix"];
 
 /// The terms of a lesson.
 pub struct Profile {

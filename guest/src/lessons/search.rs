@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::document::{Document, first_of};
-use super::index::{self, Index};
+use super::index::Index;
 use super::passages::{Passage, passages, states_insight};
 use super::relevance::{self, PHRASE, Profile};
+use super::shelf::Shelf;
 use crate::error::{Error, Result};
 use crate::lists::distinct;
 use crate::store::Store;
@@ -15,12 +16,12 @@ use crate::wit::lessons::Standing;
 use crate::wit::types::Timestamp;
 
 /// People paste logs. The question is at one end or the other, and each term costs a read.
-const PROMPT_END_BYTES: usize = 2_000;
+pub const PROMPT_END_BYTES: usize = 2_000;
 const MAX_TERMS: usize = 96;
 /// How many files may be opened and turned down before the search gives up.
 const MAX_MISSES: usize = 8;
 /// How many of one file's rules are shown.
-const MAX_RULES: usize = 3;
+pub const MAX_RULES: usize = 3;
 const ELLIPSIS: &str = " … ";
 /// Lifts a lesson over one that matches as well, but not over one that matches twice as well.
 const DOMAIN_BOOST: f32 = 1.3;
@@ -30,11 +31,13 @@ pub struct Query<'a> {
     /// Lessons in this domain rank higher; may be empty.
     pub domain: &'a str,
     pub with_quarantined: bool,
+    /// For each shelf.
     pub limit: usize,
     pub now: Timestamp,
 }
 
 pub struct Hit {
+    pub shelf: Shelf,
     pub id: String,
     pub document: Document,
     pub gist: Gist,
@@ -48,14 +51,25 @@ pub struct Gist {
     pub insight: String,
 }
 
-/// The best lessons first. Without any lessons it costs one failed open.
+/// The user's best lessons, then the team's. Without any lessons it costs two failed opens.
 pub fn search(store: &dyn Store, query: &Query) -> Result<Vec<Hit>> {
-    let outcome = Index::open(store)
-        .and_then(|index| index.map_or(Ok(Vec::new()), |index| search_in(store, &index, query)));
-    match outcome {
+    let mut hits = Vec::new();
+    for shelf in Shelf::ALL {
+        hits.extend(with_index(store, shelf, |index| search_in(store, shelf, index, query))?);
+    }
+    Ok(hits)
+}
+
+/// What `find` finds in a shelf's index; nothing if it has none.
+pub(super) fn with_index<T>(
+    store: &dyn Store,
+    shelf: Shelf,
+    find: impl FnOnce(&Index) -> Result<Vec<T>>,
+) -> Result<Vec<T>> {
+    match Index::open(store, shelf).and_then(|index| index.map_or(Ok(Vec::new()), |it| find(&it))) {
         Err(Error::Damaged(file)) => {
             // Its absence is what makes a caller build it again.
-            store.remove(index::FILE)?;
+            store.remove(shelf.index())?;
             Err(Error::Storage(format!("{file}: was damaged, and will be rebuilt")))
         }
         outcome => outcome,
@@ -68,7 +82,7 @@ pub(super) fn domain_term(domain: &str) -> Option<Term> {
     (!domain.is_empty()).then(|| xxh3_64(format!("domain:{domain}").as_bytes()))
 }
 
-fn search_in(store: &dyn Store, index: &Index, query: &Query) -> Result<Vec<Hit>> {
+fn search_in(store: &dyn Store, shelf: Shelf, index: &Index, query: &Query) -> Result<Vec<Hit>> {
     let mut tokenizer = Tokenizer::default();
     let prompt = Prompt::new(query.prompt, &mut tokenizer, index.everyday());
     let mut hits = Vec::new();
@@ -77,15 +91,15 @@ fn search_in(store: &dyn Store, index: &Index, query: &Query) -> Result<Vec<Hit>
             break;
         }
         let id = index.file(number)?.id;
-        let Ok(Some(document)) = super::read(store, &id) else { continue };
+        let Some(document) = shelf.read_to_show(store, &id) else { continue };
         let may_be_shown = match document.standing(query.now) {
             Standing::Active => true,
-            Standing::Quarantined => query.with_quarantined,
+            Standing::Quarantined => query.with_quarantined && shelf == Shelf::Own,
             Standing::Withheld | Standing::Retired => false,
         };
         if may_be_shown && let Some(gist) = prompt.gist(&document, &mut tokenizer, index.everyday())
         {
-            hits.push(Hit { id, document, gist, score });
+            hits.push(Hit { shelf, id, document, gist, score });
         }
     }
     Ok(hits)
@@ -180,14 +194,7 @@ impl Prompt {
             Some(Profile::of(document, tokenizer, everyday)).filter(|it| self.is_about(it))?;
         whole.terms.retain(|_, in_headline| *in_headline);
         let better = ranked.first().filter(|(_, it)| self.evidence(it) > self.evidence(&whole));
-        let (title, insight) = (document.title().to_owned(), document.key_insight());
-        Some(match better {
-            None => Gist { title, insight: insight.to_owned() },
-            Some((passage, _)) if states_insight(document) => {
-                Gist { title, insight: [insight, &passage.text].join(ELLIPSIS) }
-            }
-            Some((passage, _)) => Gist::of(document, &[passage]),
-        })
+        Some(Gist::with(document, better.map(|(passage, _)| *passage)))
     }
 
     fn is_about(&self, lesson: &Profile) -> bool {
@@ -203,8 +210,20 @@ impl Prompt {
 }
 
 impl Gist {
+    /// A lesson's insight, or else the `passage` that is more to the point.
+    pub(super) fn with(document: &Document, passage: Option<&Passage>) -> Self {
+        let (title, insight) = (document.title().to_owned(), document.key_insight());
+        match passage {
+            None => Self { title, insight: insight.to_owned() },
+            Some(passage) if states_insight(document) => {
+                Self { title, insight: [insight, &passage.text].join(ELLIPSIS) }
+            }
+            Some(passage) => Self::of(document, &[passage]),
+        }
+    }
+
     /// The document's own title may be no more than its first rule, so theirs is the first's heading.
-    fn of(document: &Document, passages: &[&Passage]) -> Self {
+    pub(super) fn of(document: &Document, passages: &[&Passage]) -> Self {
         let heading = passages[0].heading;
         let text = |passage: &&Passage| match passage.heading {
             other if ![heading, ""].contains(&other) => format!("{other}: {}", passage.text),

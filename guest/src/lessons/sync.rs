@@ -6,7 +6,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::index::{self, File, Index, Posting, Postings};
 use super::relevance::indexed_terms;
 use super::search::domain_term;
-use super::{everyday, freshness};
+use super::shelf::Shelf;
+use super::{everyday, freshness, subjects};
 use crate::clock::Clock;
 use crate::error::Result;
 use crate::store::{FileInfo, Store};
@@ -24,7 +25,7 @@ const SAMPLE: &str = "parseHTTPHeader_v2 URLs 404 3d 1234567 größeÄndern re\u
 /// Reads at most `max_reads` files, and says whether the index is then complete. A changed file that
 /// is not reached keeps its old terms.
 pub fn sync(store: &dyn Store, now: Timestamp, max_reads: u32) -> Result<bool> {
-    let is_complete = update(store, now, max_reads)?;
+    let is_complete = update(store, Shelf::Own, now, max_reads)?;
     freshness::mark_synced(store, now, is_complete);
     Ok(is_complete)
 }
@@ -32,18 +33,18 @@ pub fn sync(store: &dyn Store, now: Timestamp, max_reads: u32) -> Result<bool> {
 /// Indexes the lessons that a command has just changed. The index keeps the time of its writing:
 /// dated `now`, it would be older than they are, and the next prompt would sync again.
 pub fn reindex(store: &dyn Store, now: Timestamp) -> Result<()> {
-    update(store, now, u32::MAX).map(drop)
+    update(store, Shelf::Own, now, u32::MAX).map(drop)
 }
 
-fn update(store: &dyn Store, now: Timestamp, max_reads: u32) -> Result<bool> {
-    let present = super::files(store)?;
+pub fn update(store: &dyn Store, shelf: Shelf, now: Timestamp, max_reads: u32) -> Result<bool> {
+    let present = shelf.files(store)?;
     if present.is_empty() {
-        return store.remove(index::FILE).map(|()| true);
+        return store.remove(shelf.index()).map(|()| true);
     }
     let mut tokenizer = Tokenizer::default();
     let everyday = everyday::terms(&mut tokenizer);
     let recipe = recipe(&mut tokenizer, &everyday);
-    let (mut files, mut postings) = unless_damaged(load(store, recipe))?;
+    let (mut files, mut postings) = unless_damaged(load(store, shelf, recipe))?;
     let mut unread = to_read(&files, &present);
     if unread.is_empty() && files.len() == present.len() {
         return Ok(true);
@@ -58,13 +59,15 @@ fn update(store: &dyn Store, now: Timestamp, max_reads: u32) -> Result<bool> {
     let surely = Clock::read(store, now)?.surely();
     for entry in unread {
         // A file that is no lesson is listed without terms; `all` reports it.
-        if let Ok(Some(document)) = super::read(store, &entry.name)
+        if let Ok(Some(document)) = shelf.read(store, &entry.name)
             && let standing @ (Standing::Active | Standing::Quarantined) = document.standing(surely)
         {
             let terms = indexed_terms(&document, &mut tokenizer, &everyday);
             let domain = domain_term(document.field("domain")).map(|term| (term, (false, 0.0)));
-            for (term, (in_headline, mass)) in terms.into_iter().chain(domain) {
-                let is_active = standing == Standing::Active;
+            let is_active = standing == Standing::Active;
+            let keys = if is_active { subjects::keys_of_lesson(&document) } else { Vec::new() };
+            let keys = keys.into_iter().map(|key| (key, (false, 0.0)));
+            for (term, (in_headline, mass)) in terms.into_iter().chain(domain).chain(keys) {
                 let posting = Posting::new(files.len(), mass, is_active, in_headline);
                 postings.entry(term).or_default().push(posting);
             }
@@ -73,19 +76,20 @@ fn update(store: &dyn Store, now: Timestamp, max_reads: u32) -> Result<bool> {
         let was_recent = (now - modified).abs() <= CLOCK_STEP;
         files.push(File { id: entry.name.clone(), size, modified, was_recent });
     }
-    index::write(store, &files, &postings, &everyday, recipe)?;
+    index::write(store, shelf, &files, &postings, &everyday, recipe)?;
     Ok(is_complete)
 }
 
-/// Changes when the tokenizer does, so that lessons and prompts never get their terms by two rules.
+/// Changes when the tokenizer or the keys of files do, so that lessons and prompts never get their terms by two rules.
 fn recipe(tokenizer: &mut Tokenizer, everyday: &[Term]) -> u64 {
     let terms = tokenizer.collect::<Vec<_>>(SAMPLE).into_iter().chain(everyday.iter().copied());
+    let terms = terms.chain(subjects::keys_of_path("a/b/c/D.e"));
     xxh3_64(&terms.flat_map(Term::to_le_bytes).collect::<Vec<_>>())
 }
 
 /// The whole index, which is also how a damaged block comes to light.
-fn load(store: &dyn Store, recipe: u64) -> Result<(Vec<File>, Postings)> {
-    match Index::open(store)?.filter(|index| index.recipe() == recipe) {
+fn load(store: &dyn Store, shelf: Shelf, recipe: u64) -> Result<(Vec<File>, Postings)> {
+    match Index::open(store, shelf)?.filter(|index| index.recipe() == recipe) {
         Some(index) => Ok((index.all_files()?, index.all_postings()?)),
         None => Ok(Default::default()),
     }

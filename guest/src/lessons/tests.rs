@@ -278,10 +278,10 @@ fn any_damage_to_the_index_is_mended() {
 #[test]
 fn an_index_from_another_tokenizer_is_made_again() {
     let (store, _) = with("배포는 화요일에", "");
-    let old = index::Index::open(&store).unwrap().unwrap();
+    let old = index::Index::open(&store, Shelf::Own).unwrap().unwrap();
     let (files, postings) = (old.all_files().unwrap(), Default::default());
     for (recipe, is_found) in [(old.recipe(), false), (old.recipe() + 1, true)] {
-        index::write(&store, &files, &postings, old.everyday(), recipe).unwrap();
+        index::write(&store, Shelf::Own, &files, &postings, old.everyday(), recipe).unwrap();
         resync(&store);
         assert_eq!(advice(&store, "배포는 언제?").contains("화요일"), is_found);
     }

@@ -2,13 +2,13 @@
 
 use neuralmind_common::settings::MAX_CHARS;
 
-use crate::decisions;
 use crate::error::{Error, Result};
 use crate::redact::{Redacted, redact};
 use crate::session::{Marks, Session};
 use crate::text::chars;
 use crate::wit::turn::Reply;
 use crate::wrappers::defuse;
+use crate::{decisions, lessons};
 
 const BETWEEN_BLOCKS: &str = "\n\n";
 
@@ -18,12 +18,14 @@ pub struct ReplyDraft {
     room: usize,
     /// Those of the present event.
     faults: Vec<Error>,
+    /// For the user, not the model.
+    notices: Vec<String>,
 }
 
 impl ReplyDraft {
     pub fn new(max_chars: u32) -> Self {
         let room = max_chars.min(MAX_CHARS.default) as usize;
-        Self { text: String::new(), room, faults: Vec::new() }
+        Self { text: String::new(), room, faults: Vec::new(), notices: Vec::new() }
     }
 
     pub fn room(&self) -> usize {
@@ -60,6 +62,22 @@ impl ReplyDraft {
         let text = block.text();
         self.add(|_| Ok(Some(redact(&text))));
         self.attempt(session.mark(known, block.facts()));
+    }
+
+    /// The same for lessons.
+    pub fn add_lessons(&mut self, block: Result<lessons::Block>, session: &Session, known: &Marks) {
+        let Some(block) = self.attempt(block) else { return };
+        self.add(|_| Ok(block.text()));
+        self.attempt(session.mark(known, block.facts()));
+    }
+
+    /// Adds a line for the user. It takes none of the room.
+    pub fn notify(&mut self, notice: &str) {
+        self.notices.push(defuse(&redact(notice).one_line()));
+    }
+
+    pub fn notices(&self) -> &[String] {
+        &self.notices
     }
 
     /// Ends an event: all the text so far, and that event's faults.

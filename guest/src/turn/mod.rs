@@ -8,6 +8,7 @@ mod tests;
 use neuralmind_common::settings::{OUTPUT_CACHE_MAX, RECALL_TRACE, RECALL_WEIGHTS};
 
 use crate::error::{Error, Result};
+use crate::lessons::dictation;
 use crate::recall::{self, Asked, Experience, Said, Wanted, Weights};
 use crate::redact::redact;
 use crate::session::{Fact, Session};
@@ -28,6 +29,8 @@ pub struct Turn {
     /// Where the agent works; empty at the project's root.
     folder: String,
     lent: Vec<Source>,
+    /// The lesson that the user's message has just become.
+    dictated: Option<String>,
 }
 
 impl Turn {
@@ -39,6 +42,7 @@ impl Turn {
             draft,
             folder: String::new(),
             lent: Vec::new(),
+            dictated: None,
         }
     }
 
@@ -61,6 +65,27 @@ impl Turn {
     pub fn work_in(&mut self, folder: &str) -> Result<()> {
         self.folder = path::check(folder)?.to_owned();
         Ok(())
+    }
+
+    /// Whether `message` asks for a lesson to be stored.
+    pub fn dictates(&self, message: &str) -> bool {
+        dictation::dictated(message, &self.request).is_some()
+    }
+
+    pub fn remember(&mut self, store: &dyn Store, message: &str) -> Reply {
+        if let Some(text) = dictation::dictated(message, &self.request) {
+            let receipt = dictation::remember(store, &self.request, text);
+            self.draft.attempt(receipt.fault.map_or(Ok(()), Err));
+            self.draft.add(|_| Ok(Some(redact(&receipt.block))));
+            self.draft.notify(&receipt.notice);
+            self.dictated = receipt.id;
+        }
+        self.draft.reply()
+    }
+
+    /// What the user should be told of the events so far.
+    pub fn notices(&self) -> Vec<String> {
+        self.draft.notices().to_vec()
     }
 
     /// The files whose text would help to rank `message`.
@@ -110,16 +135,18 @@ impl Turn {
         sources: Vec<Source>,
     ) -> Reply {
         let (weights, sources) = (self.weights(), self.showable(message, sources));
-        let Self { request, draft, .. } = self;
+        let Self { request, draft, dictated, .. } = self;
         let weights = draft.attempt(weights).unwrap_or_else(Weights::fitted);
         let Some(message) = recap::typed_text(message) else { return draft.reply() };
         let (session, features) = (Session::of(store, request), request.settings.features);
         draft.attempt(recap::record_prompt(store, request, message));
         draft.attempt(precedents::record_prompt(store, request, message));
-        if features.contains(Features::LESSONS) {
-            draft.add(|room| lessons::block(store, message, request.now, room));
-        }
         let known = draft.attempt(session.marks()).unwrap_or_default();
+        if features.contains(Features::LESSONS) {
+            let block =
+                lessons::for_prompt(store, message, dictated.as_deref(), request.now, draft.room());
+            draft.add_lessons(block, &session, &known);
+        }
 
         let shows = |excerpt: &Excerpt| {
             features.contains(Features::EXCERPT) && !known.has(Fact::Excerpt(excerpt))
@@ -145,13 +172,18 @@ impl Turn {
         draft.reply()
     }
 
+    /// Adds the lessons and decisions about a file that the session has not been shown.
     pub fn before_edit(&mut self, store: &dyn Store, path: &str) -> Reply {
         let Self { request, draft, .. } = self;
-        let session = Session::of(store, request);
-        let known = draft.attempt(session.marks()).unwrap_or_default();
-        if request.settings.features.contains(Features::GUARD) {
-            let block = path::check(path)
-                .and_then(|path| decisions::for_file(store, path, &known, draft.room()));
+        let features = request.settings.features;
+        if features.contains(Features::GUARD) && draft.attempt(path::check(path)).is_some() {
+            let session = Session::of(store, request);
+            let known = draft.attempt(session.marks()).unwrap_or_default();
+            if features.contains(Features::LESSONS) {
+                let block = lessons::for_file(store, path, &known, request.now, draft.room());
+                draft.add_lessons(block, &session, &known);
+            }
+            let block = decisions::for_file(store, path, &known, draft.room());
             draft.add_decisions(block, &session, &known);
         }
         draft.reply()

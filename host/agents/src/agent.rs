@@ -44,9 +44,15 @@ pub trait Agent: Sync {
         false
     }
 
-    /// What to print to give the model `context`; none for an event that cannot be answered.
-    fn reply(&self, event: &Event, context: &str) -> Option<String> {
-        protocol::reply(event, context)
+    /// What to print to give the model `context` and the user `notice`, either of which may be
+    /// empty; none if there is nothing that this event can be answered with.
+    fn reply(&self, event: &Event, context: &str, notice: &str) -> Option<String> {
+        protocol::reply(event, context, notice)
+    }
+
+    /// Whether the reply to a read reaches its model. If not, a read is only recorded.
+    fn awaits_reads(&self) -> bool {
+        true
     }
 
     /// Whether it passes a hook's standard error on to a log of its own.

@@ -25,6 +25,8 @@ pub struct Session<'a> {
     turn: Turn,
     request: Request,
     outcome: Outcome,
+    /// Not in the outcome, whose fields were released.
+    notices: Vec<String>,
 }
 
 /// What the events came to.
@@ -42,7 +44,8 @@ impl<'a> Session<'a> {
         let Restricted { project: shown, faults } = Restricted::new(project).by_exclusions();
         let mut turn = shown.sandbox(Limits::for_hook())?.into_turn(&request)?;
         settings::options().try_for_each(|(name, value)| turn.set(name, &value))?;
-        Ok(Self { project, turn, request, outcome: Outcome { faults, ..Outcome::default() } })
+        let outcome = Outcome { faults, ..Outcome::default() };
+        Ok(Self { project, turn, request, outcome, notices: Vec::new() })
     }
 
     /// The session starts.
@@ -66,10 +69,23 @@ impl<'a> Session<'a> {
         self.project.relative(folder).map_or(Ok(()), |folder| self.turn.work_in(&folder))
     }
 
+    /// Whether the user's `message` starts with `remember:` or the like.
+    pub fn dictates(&mut self, message: &str) -> Result<bool> {
+        self.turn.dictates(message)
+    }
+
+    /// Stores such a message as a lesson, and leaves a [notice](Self::notices) of what came of it.
+    /// Call it before [`prompt`](Self::prompt), and only with the user's own words.
+    pub fn remember(&mut self, message: &str) -> Result<()> {
+        self.event(|turn| turn.remember(message))?;
+        // Fetched now, it outlives a guest that a later event stops.
+        self.notices();
+        Ok(())
+    }
+
     /// The user sends `message`.
     pub fn prompt(&mut self, message: &str) -> Result<()> {
-        let caught_up = lessons::catch_up(self.project, self.turn.sandbox(), &self.request);
-        self.attempt(caught_up);
+        self.catch_up();
         let Gathered { ranking, sources, .. } = self.recall(message);
         self.event(|turn| turn.prompt(message, &ranking, &sources))
     }
@@ -89,7 +105,16 @@ impl<'a> Session<'a> {
     /// The agent is about to change the absolute path `file`.
     pub fn before_edit(&mut self, file: &Path) -> Result<()> {
         let Some(path) = self.project.relative(file) else { return Ok(()) };
+        self.catch_up_for_guard();
         self.event(|turn| turn.before_edit(&path))
+    }
+
+    /// Gives the model the lessons and decisions about the absolute path `file`, which it has just
+    /// [`read`](Self::read).
+    pub fn after_read(&mut self, file: &Path) -> Result<()> {
+        let Some(path) = self.project.relative(file) else { return Ok(()) };
+        self.catch_up_for_guard();
+        self.event(|turn| turn.after_read(&path))
     }
 
     /// The agent has changed the absolute path `file`.
@@ -116,9 +141,36 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    /// Adds a line for the user, which the model does not see.
+    pub fn notify(&mut self, notice: impl Into<String>) {
+        let notice = notice.into();
+        if !self.notices.contains(&notice) {
+            self.notices.push(notice);
+        }
+    }
+
+    /// What to tell the user of the events so far, a line each.
+    pub fn notices(&mut self) -> &[String] {
+        let guests = self.turn.notices();
+        self.attempt(guests).into_iter().flatten().for_each(|notice| self.notify(notice));
+        &self.notices
+    }
+
     /// What the events came to.
     pub fn finish(self) -> Outcome {
         self.outcome
+    }
+
+    /// Indexes the lessons that a person or a pull has changed.
+    fn catch_up(&mut self) {
+        let caught_up = lessons::catch_up(self.project, self.turn.sandbox(), &self.request);
+        self.attempt(caught_up);
+    }
+
+    fn catch_up_for_guard(&mut self) {
+        if self.request.settings.features.contains(Features::GUARD | Features::LESSONS) {
+            self.catch_up();
+        }
     }
 
     /// Recall's failure costs only its own block, and a damaged index is rebuilt for the next turn.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use neuralmind_agents::fleet::{self, Installation, Search};
 use neuralmind_common::figures::count;
-use neuralmind_runtime::project::{Project, STATE_DIR};
+use neuralmind_runtime::project::Project;
 use neuralmind_runtime::wit::lessons::Standing;
 use neuralmind_runtime::{Limits, clock};
 
@@ -12,10 +12,10 @@ use super::{Finding, ago};
 
 pub fn lessons(project: &Project) -> Result<Option<Finding>> {
     let mut sandbox = project.sandbox(Limits::COMMAND)?;
-    let listing = sandbox.lessons().all(clock::now())?;
+    let listing = sandbox.lessons().survey(clock::now())?;
     if let Some(problem) = listing.problems.first() {
         return Ok(Some(Finding::warn(
-            format!("{STATE_DIR}/{} is left out: {}", problem.file, problem.reason),
+            format!("{} is left out: {}", problem.file, problem.reason),
             "mend or delete it; `neuralmind lessons list` names every such file",
         )));
     }
@@ -27,7 +27,7 @@ pub fn lessons(project: &Project) -> Result<Option<Finding>> {
             "mend that cause, and run `neuralmind lessons drain --retry`",
         )));
     }
-    let active = listing.lessons.iter().filter(|it| it.standing == Standing::Active).count();
+    let active = listing.lessons.iter().filter(|it| it.lesson.standing == Standing::Active).count();
     let (lessons, sessions) =
         (count(listing.lessons.len(), "lesson"), count(queue.len(), "session"));
     let is_used = !listing.lessons.is_empty() || !queue.is_empty();

@@ -34,6 +34,11 @@ impl Agent for Hermes {
         Place { named: named.collect(), ..Place::of(payload) }
     }
 
+    /// The plugin asks about a file that was read as it does about one that was edited.
+    fn awaits_reads(&self) -> bool {
+        false
+    }
+
     fn logs_stderr(&self) -> bool {
         true
     }

@@ -11,6 +11,7 @@ use std::time::Instant;
 use neuralmind_memory::hook_log;
 use neuralmind_runtime::{platform, settings};
 
+use self::serve::Served;
 use self::watchdog::Watchdog;
 use crate::list;
 use crate::protocol::{Action, input};
@@ -48,10 +49,9 @@ pub fn run(name: &str) {
     }
 
     match serve::serve(&project, &call, agent, &cwd) {
-        Ok(outcome) => {
+        Ok(Served { outcome, notice }) => {
             log::debug!("{} bytes to add, after {:?}", outcome.context.len(), started.elapsed());
-            let context = Some(&outcome.context).filter(|context| !context.is_empty());
-            if let Some(reply) = context.and_then(|context| agent.reply(&call.event, context)) {
+            if let Some(reply) = agent.reply(&call.event, &outcome.context, &notice) {
                 // One write under stdout's lock, which the watchdog waits for. If it fails, the
                 // agent is gone.
                 let _ = io::stdout().write_all(reply.as_bytes());

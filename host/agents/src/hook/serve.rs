@@ -12,42 +12,73 @@ use crate::protocol::{Call, Event, Task};
 use crate::restrict;
 use crate::session::{Outcome, Session};
 
+/// What a hook has to say.
+pub struct Served {
+    pub outcome: Outcome,
+    /// For the user; empty when there is nothing to tell.
+    pub notice: String,
+}
+
 /// `agent` sent it, and works in `cwd`.
-pub fn serve(project: &Project, call: &Call, agent: &dyn Agent, cwd: &Path) -> Result<Outcome> {
-    let Restricted { project, faults } = match call.event {
-        // These only record.
-        Event::Stop { .. } | Event::Edit(_) | Event::Read(_) | Event::Shell(_) => {
-            Restricted::new(project)
-        }
-        _ => restrict::for_agent(agent, project, cwd),
+pub fn serve(project: &Project, call: &Call, agent: &dyn Agent, cwd: &Path) -> Result<Served> {
+    let only_records = match call.event {
+        Event::Stop { .. } | Event::Edit(_) | Event::Shell(_) => true,
+        Event::Read(_) => !agent.awaits_reads(),
+        _ => false,
     };
-    let source = agent.names().id;
+    let Restricted { project, faults } = match only_records {
+        true => Restricted::new(project),
+        false => restrict::for_agent(agent, project, cwd),
+    };
     let mut request = project.request(&call.session, call.sender.clone());
     if matches!(call.event, Event::Delegate(_)) {
         Task::detach(&mut request);
     }
     let mut session = Session::join(&project, request)?;
-    match &call.event {
+    // What was stored or marked as shown before a failure must still be told.
+    let failure = hand_over(&mut session, &call.event, agent, cwd).err();
+    let notice = session.notices().join("\n");
+    let mut outcome = session.finish();
+    outcome.faults.extend(faults.into_iter().chain(failure));
+    Ok(Served { outcome, notice })
+}
+
+fn hand_over(session: &mut Session, event: &Event, agent: &dyn Agent, cwd: &Path) -> Result<()> {
+    let source = agent.names().id;
+    match event {
         Event::Start(kind) => session.start(*kind)?,
         Event::Prompt { text, first_turn } => {
             if *first_turn {
                 session.start(StartKind::Fresh)?;
             }
+            let is_dictation = session.dictates(text)?;
+            if is_dictation {
+                session.remember(text)?;
+            }
             session.work_in(cwd)?;
             session.prompt(text)?;
-            session.capture(source, text, "");
+            if !is_dictation {
+                session.capture(source, text, "");
+            }
         }
         Event::Delegate(task) => {
             session.work_in(cwd)?;
             session.prompt(&task.text)?;
         }
-        Event::Stop { user, assistant } => session.capture(source, user, assistant),
+        Event::Stop { user, assistant } => {
+            if !session.dictates(user)? {
+                session.capture(source, user, assistant);
+            }
+        }
         Event::BeforeEdit(files) => files.iter().try_for_each(|file| session.before_edit(file))?,
         Event::Edit(files) => files.iter().try_for_each(|file| session.edited(file))?,
-        Event::Read(files) => files.iter().try_for_each(|file| session.read(file))?,
+        Event::Read(files) => {
+            files.iter().try_for_each(|file| session.read(file))?;
+            if agent.awaits_reads() {
+                files.iter().try_for_each(|file| session.after_read(file))?;
+            }
+        }
         Event::Shell(run) => session.ran(run)?,
     }
-    let mut outcome = session.finish();
-    outcome.faults.extend(faults);
-    Ok(outcome)
+    Ok(())
 }

@@ -112,17 +112,24 @@ impl Action {
     }
 }
 
-/// The line that gives the model `context`; none for an event that cannot be answered with any.
-pub fn reply(event: &Event, context: &str) -> Option<String> {
-    let name = match event {
-        Event::Start(_) => "SessionStart",
-        Event::Prompt { .. } => "UserPromptSubmit",
-        Event::BeforeEdit(_) => "PreToolUse",
-        Event::Delegate(task) => return Some(format!("{}\n", task.reply(context))),
-        _ => return None,
+/// The line that gives the model `context`, if the event can take any, and the user `notice`. None
+/// if that leaves nothing to say.
+pub fn reply(event: &Event, context: &str, notice: &str) -> Option<String> {
+    let adding =
+        |name| json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}});
+    let mut reply = match event {
+        _ if context.is_empty() && notice.is_empty() => return None,
+        Event::Start(_) => adding("SessionStart"),
+        Event::Prompt { .. } => adding("UserPromptSubmit"),
+        Event::BeforeEdit(_) => adding("PreToolUse"),
+        Event::Read(_) => adding("PostToolUse"),
+        Event::Delegate(task) if !context.is_empty() => task.reply(context),
+        _ if notice.is_empty() => return None,
+        _ => json!({}),
     };
-    let reply =
-        json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}});
+    if !notice.is_empty() {
+        reply["systemMessage"] = notice.into();
+    }
     Some(format!("{reply}\n"))
 }
 
@@ -189,6 +196,19 @@ mod tests {
         assert_eq!(call(Action::Read, payload.clone()).session, "7-a1");
         assert_eq!(call(Action::BeforeEdit, payload.clone()).session, "7-a1");
         assert!(Action::Prompt.read(payload, Path::new("/")).unwrap().is_none());
+    }
+
+    #[test]
+    fn any_event_can_have_a_notice_for_the_user() {
+        let parsed = |event, context, notice| {
+            reply(&event, context, notice).map(|line| serde_json::from_str::<Value>(&line).unwrap())
+        };
+        let start = parsed(Event::Start(StartKind::Fresh), "recap", "hello").unwrap();
+        assert_eq!(start["hookSpecificOutput"]["additionalContext"], "recap");
+        assert_eq!(start["systemMessage"], "hello");
+        assert_eq!(parsed(Event::Edit(vec![]), "", "hi"), Some(json!({"systemMessage": "hi"})));
+        assert_eq!(parsed(Event::Edit(vec![]), "lost", ""), None);
+        assert_eq!(parsed(Event::Read(vec![]), "", ""), None);
     }
 
     #[test]

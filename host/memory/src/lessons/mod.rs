@@ -1,19 +1,25 @@
 //! The host's part in lessons: their locks, indexing hand edits in time, and running a drain.
 
 mod drain;
+pub mod team;
 
-use anyhow::Result;
-use neuralmind_runtime::locks::{Lessons, Queue};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use neuralmind_runtime::locks::{Guard, Lessons, Queue};
 use neuralmind_runtime::wit::capture::{Exchange, Receipt};
-use neuralmind_runtime::wit::lessons::IndexState;
+use neuralmind_runtime::wit::lessons::{Details, Draft, IndexState, Origin};
 use neuralmind_runtime::wit::types::{Features, Request};
-use neuralmind_runtime::{Project, Sandbox, clock, settings};
+use neuralmind_runtime::{Limits, Project, Sandbox, clock, platform, settings};
 
 pub use self::drain::{Answer, Drain};
 use crate::background;
 
 /// As many files as a prompt can wait for.
 const MAX_READS_IN_A_HOOK: u32 = 200;
+/// How long an agent's call waits for the lock.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Indexes what has changed before a prompt is searched, and leaves a large change to a refresh.
 pub fn catch_up(project: &Project, sandbox: &mut Sandbox, request: &Request) -> Result<()> {
@@ -28,12 +34,70 @@ pub fn catch_up(project: &Project, sandbox: &mut Sandbox, request: &Request) -> 
             None => false,
         },
     };
+    team::catch_up(project, sandbox)?;
     if needs_refresh { background::refresh(project) } else { Ok(()) }
 }
 
-/// Indexes every lesson that has changed.
+/// Indexes every lesson that has changed, the team's too.
 pub fn sync(project: &Project, sandbox: &mut Sandbox) -> Result<()> {
-    sandbox.lessons().sync(&project.hold::<Lessons>()?, clock::now(), u32::MAX).map(drop)
+    sync_holding(project, sandbox, &project.hold()?)
+}
+
+/// Like [`sync`], for a caller that has the lock.
+pub fn sync_holding(project: &Project, sandbox: &mut Sandbox, lock: &Guard<Lessons>) -> Result<()> {
+    sandbox.lessons().sync(lock, clock::now(), u32::MAX)?;
+    team::sync(project, sandbox, lock)
+}
+
+/// A lesson that an agent wants to keep.
+#[derive(Default)]
+pub struct AgentsLesson {
+    /// The lesson in a line.
+    pub title: String,
+    /// More about it; may be empty.
+    pub body: String,
+    /// The files that it is about: absolute paths, or paths and globs from the project's root.
+    pub files: Vec<String>,
+    /// Other words to find it by.
+    pub tags: Vec<String>,
+    /// Whether the agent is talking to a gateway's sender, which withholds it until it is promoted.
+    pub from_gateway: bool,
+}
+
+/// Stores a lesson that blocks and listings label as an agent's.
+///
+/// # Errors
+/// If lessons or learning are switched off, with a message that says so.
+pub fn remember(project: &Project, lesson: AgentsLesson) -> Result<Details> {
+    let AgentsLesson { title, body, files, tags, from_gateway } = lesson;
+    ensure!(!settings::get(settings::NO_LEARN), "nothing was stored: NEURALMIND_NO_LEARN is set");
+    ensure!(
+        settings::get(settings::LESSONS_INJECT),
+        "nothing was stored: NEURALMIND_LESSONS_INJECT has switched lessons off"
+    );
+    let draft = Draft { title, key_insight: String::new(), category: String::new(), tags, body };
+    let files = patterns(project, project.root(), &files)?;
+    let origin = if from_gateway { Origin::AGENT | Origin::GATEWAY } else { Origin::AGENT };
+    platform::keep_new_files_private();
+    let lock = project.hold_within::<Lessons>(PATIENCE)?;
+    project.sandbox(Limits::COMMAND)?.lessons().put(&lock, &draft, &files, origin, clock::now())
+}
+
+/// `files` as a lesson declares them. A path that exists from `cwd` gets its path in the project;
+/// anything else is a pattern from the project's root.
+pub fn patterns(project: &Project, cwd: &Path, files: &[String]) -> Result<Vec<String>> {
+    let pattern = |file: &String| {
+        let path = cwd.join(file);
+        let exists = !file.is_empty() && path.exists();
+        match project.relative(&path) {
+            Some(inside) if exists || Path::new(file).is_absolute() => Ok(inside),
+            _ => {
+                ensure!(!exists, "{file} is no file or folder in the project; give one that is");
+                Ok(file.clone())
+            }
+        }
+    };
+    files.iter().map(pattern).collect()
 }
 
 /// How long a transcript is kept after its last turn, unless it is drained sooner.

@@ -27,8 +27,15 @@ use crate::nesting::MANIFESTS;
 use crate::notices::{Notice, Notices, a_few, build_command, on_lines};
 
 /// Version control's files and our own, as a file or as a folder.
-const NEVER: &[&str] =
-    &[".git", ".hg", ".svn", ".jj", ".neuralmind", ".neuralmind-team-memory.json"];
+const NEVER: &[&str] = &[
+    ".git",
+    ".hg",
+    ".svn",
+    ".jj",
+    ".neuralmind",
+    ".neuralmind-lessons",
+    ".neuralmind-team-memory.json",
+];
 /// Folders that only ever hold dependencies or a tool's cache.
 #[rustfmt::skip]
 const CACHES: &[&str] = &[

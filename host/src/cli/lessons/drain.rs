@@ -7,12 +7,18 @@ use std::time::Duration;
 use anyhow::Result;
 use neuralmind_agents::distiller::Distiller;
 use neuralmind_memory::lessons::{self, Answer, Drain};
-use neuralmind_runtime::Project;
 use neuralmind_runtime::wit::capture::{Correction, Entry};
-use neuralmind_runtime::wit::lessons::Draft;
+use neuralmind_runtime::wit::lessons::{Details, Draft};
+use neuralmind_runtime::{Limits, Project};
 use serde_json::{Value, json};
 
+use super::listing;
 use crate::cli::output::{self, STRONG};
+
+const HOW_TO_CAPTURE: &str = "\
+Nothing was queued. Turns are captured only with NEURALMIND_CAPTURE=1 where the agent runs: under
+`env` in Claude Code's settings, or in Hermes's .env. To store a lesson at once, start a prompt with
+`remember:`.";
 
 /// Turn captured sessions into lessons, corrections first
 ///
@@ -45,6 +51,7 @@ pub fn run(project: &Project, args: Args, json: bool) -> Result<ExitCode> {
     let timeout = Duration::from_secs(args.timeout);
     let distiller = args.command.map(|line| Distiller::new(&line, timeout)).transpose()?;
     let mut drain = Drain::start(project, args.retry)?;
+    let was_empty = drain.pending()?.is_empty() && drain.expired == 0;
     match &distiller {
         None => drain.review(offer)?,
         Some(distiller) => {
@@ -61,29 +68,33 @@ pub fn run(project: &Project, args: Args, json: bool) -> Result<ExitCode> {
     }
     let (set_aside, pending): (Vec<_>, Vec<_>) =
         drain.pending()?.into_iter().partition(|it| it.set_aside);
+    let stored = super::described(&mut project.sandbox(Limits::COMMAND)?, &drain.lessons)?;
     if json {
         output::json(&json!({
-            "lessons": drain.lessons.iter().map(|lesson| super::to_json(project, lesson)).collect::<Value>(),
+            "lessons": stored.iter().map(|lesson| listing::to_json(project, lesson)).collect::<Value>(),
             "failed": drain.failures.len(),
             "pending": pending.len(),
             "set_aside": set_aside.len(),
             "expired": drain.expired,
         }))?;
     } else {
-        summarise(&drain, &pending, set_aside.len())?;
+        summarise(&drain, &stored, &pending, set_aside.len())?;
+        if was_empty {
+            output::line(HOW_TO_CAPTURE)?;
+        }
     }
     Ok(if drain.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn summarise(drain: &Drain, pending: &[Entry], set_aside: usize) -> Result<()> {
-    drain.lessons.iter().try_for_each(super::print)?;
+fn summarise(drain: &Drain, stored: &[Details], pending: &[Entry], set_aside: usize) -> Result<()> {
+    stored.iter().try_for_each(listing::print)?;
     let corrections = pending.iter().filter(|entry| entry.has_correction).count();
     output::line(format!(
         "Lessons stored: {}. Sessions still queued: {} ({corrections} with a correction).",
         drain.lessons.len(),
         pending.len()
     ))?;
-    if drain.lessons.iter().any(super::awaits_promotion) {
+    if stored.iter().any(listing::awaits_promotion) {
         output::line("Read one with `neuralmind lessons show ID`, then `promote` or `forget` it.")?;
     }
     if set_aside > 0 {

@@ -1,30 +1,35 @@
 //! `neuralmind lessons`.
 
 mod drain;
+mod listing;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use neuralmind_agents::fleet;
+use anyhow::{Context, Result, ensure};
+use neuralmind_agents::{fleet, restrict};
+use neuralmind_memory::lessons::{self, team};
 use neuralmind_memory::reading::PATIENCE;
 use neuralmind_runtime::locks::{Guard, Lessons};
-use neuralmind_runtime::project::{Project, STATE_DIR};
-use neuralmind_runtime::wit::lessons::{Draft, Lesson, Standing};
+use neuralmind_runtime::project::Project;
+use neuralmind_runtime::wit::lessons::{Details, Draft, Lesson, Origin, Standing};
 use neuralmind_runtime::{Limits, Sandbox, clock, platform};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::output::{self, STRONG};
+use self::listing::{awaits_promotion, print, print_all, to_json};
+use super::output;
 
 /// Keep the corrections that every agent should remember
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   neuralmind lessons add 'Install packages with bun, not npm'
+  neuralmind lessons add 'Write a new migration, never edit one' --files 'migrations/*.sql'
   neuralmind lessons drain
   neuralmind lessons list --quarantined
-  neuralmind lessons promote use-bun")]
+  neuralmind lessons promote use-bun
+  neuralmind lessons share use-bun")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -62,6 +67,12 @@ enum Command {
         #[arg(required = true)]
         ids: Vec<String>,
     },
+    /// Move lessons to .neuralmind-lessons/, to commit for your team
+    Share {
+        /// Their ids, or the start of each
+        #[arg(required = true)]
+        ids: Vec<String>,
+    },
     Drain(drain::Args),
 }
 
@@ -79,6 +90,9 @@ struct Add {
     /// Other words to find it by, separated by commas
     #[arg(long, alias = "tag", value_delimiter = ',')]
     tags: Vec<String>,
+    /// Files, folders or globs that it is about; the agent is shown it on first reading one
+    #[arg(long, alias = "file", num_args = 1.., value_name = "FILE")]
+    files: Vec<String>,
     /// Its kind
     #[arg(long, default_value = "lesson")]
     category: String,
@@ -95,6 +109,7 @@ pub fn run(Args { command, project_path, json }: Args) -> Result<ExitCode> {
         Command::Show { id } => show(project, &id, json),
         Command::Promote { ids } => promote(project, &ids, json),
         Command::Forget { ids } => forget(project, &ids, json),
+        Command::Share { ids } => share(project, &ids, json),
         Command::Drain(args) => return drain::run(project, args, json),
     }?;
     Ok(ExitCode::SUCCESS)
@@ -118,9 +133,12 @@ pub fn exclusive(project: &Project) -> Result<(Sandbox, Guard<Lessons>)> {
 /// Starts a guest for one that only reads them. It keeps no lock, as a pager may keep it waiting.
 fn synced(project: &Project) -> Result<Sandbox> {
     platform::keep_new_files_private();
-    let mut sandbox = project.sandbox(Limits::COMMAND)?;
+    // The team's lessons are files of the project, which an agent's rules may keep from it.
+    let shown = restrict::for_command(project).by_exclusions();
+    shown.faults.iter().for_each(|fault| output::note(format_args!("{fault:#}")));
+    let mut sandbox = shown.project.sandbox(Limits::COMMAND)?;
     let lock = project.hold_within::<Lessons>(PATIENCE);
-    if let Err(cause) = lock.and_then(|it| sandbox.lessons().sync(&it, clock::now(), u32::MAX)) {
+    if let Err(cause) = lock.and_then(|it| lessons::sync_holding(project, &mut sandbox, &it)) {
         output::note(format_args!("prompts may not see the latest changes yet: {cause:#}"));
     }
     Ok(sandbox)
@@ -136,44 +154,49 @@ fn add(project: &Project, args: Add, json: bool) -> Result<()> {
     let key_insight = args.insight.unwrap_or_default();
     let draft =
         Draft { title: args.title, key_insight, category: args.category, tags: args.tags, body };
+    let here = std::env::current_dir().ok().filter(|it| project.relative(it).is_some());
+    let files = lessons::patterns(project, here.as_deref().unwrap_or(project.root()), &args.files)?;
+    let origin = if args.quarantine { Origin::UNREVIEWED } else { Origin::empty() };
     let (mut sandbox, lock) = exclusive(project)?;
-    let lesson = sandbox.lessons().add(&lock, &draft, args.quarantine, clock::now())?;
-    note_if_retired(&lesson);
-    if json { output::json(&to_json(project, &lesson)) } else { print(&lesson) }
+    let added = sandbox.lessons().put(&lock, &draft, &files, origin, clock::now())?;
+    note_if_retired(&added.lesson);
+    if json { output::json(&to_json(project, &added)) } else { print(&added) }
 }
 
 fn list(project: &Project, quarantined: bool, json: bool) -> Result<()> {
-    let mut sandbox = synced(project)?;
-    let mut listing = sandbox.lessons().all(clock::now())?;
-    for problem in &listing.problems {
-        output::note(format!("{STATE_DIR}/{} is left out: {}", problem.file, problem.reason));
+    let mut all = synced(project)?.lessons().survey(clock::now())?;
+    for problem in &all.problems {
+        output::note(format!("{} is left out: {}", problem.file, problem.reason));
     }
-    listing.lessons.retain(|lesson| !quarantined || awaits_promotion(lesson));
-    match (json, listing.lessons.is_empty(), quarantined) {
+    all.lessons.retain(|details| !quarantined || awaits_promotion(details));
+    match (json, all.lessons.is_empty(), quarantined) {
         (false, true, true) => output::line("No lesson is in quarantine."),
-        (false, true, false) => {
-            output::line("No lessons yet. Write one with `neuralmind lessons add TITLE`.")
-        }
-        _ => print_all(project, &listing.lessons, json),
+        (false, true, false) => output::line(
+            "No lessons yet. Start a prompt with `remember:`, or run `neuralmind lessons add TITLE`.",
+        ),
+        _ => print_all(project, &all.lessons, json),
     }
 }
 
 fn show(project: &Project, prefix: &str, json: bool) -> Result<()> {
     let mut sandbox = synced(project)?;
-    let id = sandbox.lessons().resolve(prefix)?;
-    let (lesson, text) = sandbox.lessons().show(&id, clock::now())?;
-    match json {
-        true => output::json(&to_json(project, &lesson)),
-        false => output::line(text.trim_end()),
+    let id = sandbox.lessons().identify(prefix)?;
+    let (details, text) = sandbox.lessons().describe(&id, clock::now())?;
+    if json {
+        return output::json(&to_json(project, &details));
     }
+    if let Some(path) = team::path_of(&id) {
+        output::line(format!("From the repository's {path}, not from you:\n"))?;
+    }
+    output::line(text.trim_end())
 }
 
 fn promote(project: &Project, prefixes: &[String], json: bool) -> Result<()> {
+    let ids = own_ids(project, prefixes, "only an edit of that file changes it")?;
     let (mut sandbox, lock) = exclusive(project)?;
-    let ids = resolve_all(&mut sandbox, prefixes)?;
     let promoted = sandbox.lessons().promote(&lock, &ids, clock::now())?;
     promoted.iter().for_each(note_if_retired);
-    print_all(project, &promoted, json)
+    print_all(project, &described(&mut sandbox, &promoted)?, json)
 }
 
 fn note_if_retired(Lesson { id, standing, .. }: &Lesson) {
@@ -183,8 +206,8 @@ fn note_if_retired(Lesson { id, standing, .. }: &Lesson) {
 }
 
 fn forget(project: &Project, prefixes: &[String], json: bool) -> Result<()> {
+    let ids = own_ids(project, prefixes, "delete that file, and commit that")?;
     let (mut sandbox, lock) = exclusive(project)?;
-    let ids = resolve_all(&mut sandbox, prefixes)?;
     sandbox.lessons().forget(&lock, &ids, clock::now())?;
     match json {
         true => output::json(&json!({"forgotten": ids})),
@@ -192,52 +215,47 @@ fn forget(project: &Project, prefixes: &[String], json: bool) -> Result<()> {
     }
 }
 
-fn resolve_all(sandbox: &mut Sandbox, prefixes: &[String]) -> Result<Vec<String>> {
-    prefixes.iter().map(|prefix| sandbox.lessons().resolve(prefix)).collect()
-}
-
-fn awaits_promotion(lesson: &Lesson) -> bool {
-    matches!(lesson.standing, Standing::Quarantined | Standing::Withheld)
-}
-
-fn standing(lesson: &Lesson) -> &'static str {
-    match lesson.standing {
-        Standing::Active => "active",
-        Standing::Quarantined => "quarantined",
-        Standing::Withheld => "withheld",
-        Standing::Retired => "retired",
+fn share(project: &Project, prefixes: &[String], json: bool) -> Result<()> {
+    // Started first, while new files still get the permissions that a project's files have.
+    let mut sandbox = project.sandbox(Limits::COMMAND)?;
+    let ids = own_ids_in(&mut sandbox, prefixes, "it is shared already")?;
+    let paths = team::share(project, &mut sandbox, &ids)?;
+    let ignored: Vec<_> = paths.iter().filter(|path| team::is_ignored(project, path)).collect();
+    for path in &ignored {
+        output::note(format!(
+            "git ignores {path}, so nobody else will get it; add `!{}/` to .gitignore",
+            team::FOLDER
+        ));
     }
+    let pairs = ids.iter().zip(&paths);
+    if json {
+        let shared = pairs.map(|(id, path)| {
+            json!({"id": id, "path": project.root().join(path).to_string_lossy(), "ignored": ignored.contains(&path)})
+        });
+        return output::json(&json!({"shared": shared.collect::<Vec<_>>()}));
+    }
+    pairs.into_iter().try_for_each(|(id, path)| output::line(format!("Moved {id} to {path}")))?;
+    output::line("Read what was written, and commit it for your team.")
 }
 
-fn print(lesson: &Lesson) -> Result<()> {
-    output::line(format!(
-        "{:<11}  {STRONG}{}{STRONG:#}  {}",
-        standing(lesson),
-        lesson.id,
-        lesson.title
-    ))
+/// The ids of the user's own lessons. One of the team's is refused, with `advice`.
+fn own_ids(project: &Project, prefixes: &[String], advice: &str) -> Result<Vec<String>> {
+    own_ids_in(&mut synced(project)?, prefixes, advice)
 }
 
-fn print_all(project: &Project, lessons: &[Lesson], json: bool) -> Result<()> {
-    match json {
-        true => {
-            output::json(&lessons.iter().map(|lesson| to_json(project, lesson)).collect::<Value>())
+fn own_ids_in(sandbox: &mut Sandbox, prefixes: &[String], advice: &str) -> Result<Vec<String>> {
+    let mut ids = Vec::new();
+    for prefix in prefixes {
+        let id = sandbox.lessons().identify(prefix)?;
+        let path = team::path_of(&id).unwrap_or_default();
+        ensure!(path.is_empty(), "{id} is the repository's {path}; {advice}");
+        if !ids.contains(&id) {
+            ids.push(id);
         }
-        false => lessons.iter().try_for_each(print),
     }
+    Ok(ids)
 }
 
-fn to_json(project: &Project, lesson: &Lesson) -> Value {
-    let path = project.state_dir().join("lessons").join(format!("{}.md", lesson.id));
-    json!({
-        "id": lesson.id,
-        "title": lesson.title,
-        "key_insight": lesson.key_insight,
-        "category": lesson.category,
-        "tags": lesson.tags,
-        "status": standing(lesson),
-        "quarantined": awaits_promotion(lesson),
-        "body": lesson.body,
-        "path": path.to_string_lossy(),
-    })
+fn described(sandbox: &mut Sandbox, lessons: &[Lesson]) -> Result<Vec<Details>> {
+    lessons.iter().map(|it| Ok(sandbox.lessons().describe(&it.id, clock::now())?.0)).collect()
 }

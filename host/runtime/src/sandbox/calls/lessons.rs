@@ -14,6 +14,15 @@ interfaces! {
         forget[Lessons](ids: &[String], now: f64) -> () = try_call call_forget;
         sync[Lessons](now: f64, max_reads: u32) -> bool = try_call call_sync;
         freshness(now: f64) -> lessons::IndexState = call call_freshness;
+        put[Lessons](draft: &lessons::Draft, files: &[String], origin: lessons::Origin, now: f64)
+            -> lessons::Details = try_call call_put;
+        survey(now: f64) -> lessons::Catalogue = try_call call_survey;
+        identify(prefix: &str) -> String = try_call call_identify;
+        describe(id: &str, now: f64) -> (lessons::Details, String) = try_call call_describe;
+        team_stamp() -> u64 = try_call call_team_stamp;
+        take_team[Lessons](folder: &lessons::TeamFolder, now: f64) -> () = try_call call_take_team;
+        to_share(id: &str, folders: &[(String, String)], now: f64)
+            -> lessons::TeamFile = try_call call_to_share;
     }
     capture: CaptureCalls = neuralmind_memory_capture {
         store_turn[Queue](session: &Session, exchange: &capture::Exchange, now: f64)

@@ -18,6 +18,10 @@ resources! {
         prompt(message: &str, ranking: &recall::Ranking, sources: &[recall::Source])
             -> turn::Reply = call call_prompt;
         before_edit(path: &Path) -> turn::Reply = call call_before_edit;
+        after_read(path: &Path) -> turn::Reply = call call_after_read;
+        dictates(message: &str) -> bool = call call_dictates;
+        remember(message: &str) -> turn::Reply = call call_remember;
+        notices() -> Vec<String> = call call_notices;
         observe(activity: &turn::Activity) -> turn::Reply = call call_observe;
         shell(run: &recap::ShellRun) -> turn::Reply = call call_shell;
     }
