@@ -4,8 +4,6 @@ import os
 
 import pytest
 
-from harness import named
-
 FOLDER = ".neuralmind-lessons"
 BUN = "Install packages with bun, not npm"
 PROMPT = "add the lodash package with npm"
@@ -30,13 +28,20 @@ def test_a_shared_lesson_reaches_a_teammate_as_the_repositorys(shop, tmp_path):
     teammate = shop.at(tmp_path / "clone")
     teammate.run("build")
     assert LABEL + BUN in teammate.read("package.json")
-    context = teammate.prompt(BUN)
-    assert LABEL + BUN in context and not any(FOLDER in path for path in named(context))
+    assert LABEL + BUN in teammate.prompt(PROMPT)
     assert "[the repository's]" in teammate.run("lessons", "list").stdout
     assert teammate.run("lessons", "show", "install").stdout.startswith("From the repository's")
     for command in ["forget", "promote", "share"]:
         assert f"{FOLDER}/{lesson}.md" in teammate.run("lessons", command, lesson, code=1).stderr
     teammate.settle()
+
+
+def test_the_folder_is_no_documentation(shop):
+    for folder in [FOLDER, ".notes"]:
+        shop.write(f"{folder}/bun.md", f"# Packages\n\n{BUN}\n")
+    shop.run("build")
+    answer = shop.run("query", ".", BUN).stdout
+    assert ".notes/bun.md" in answer and FOLDER not in answer
 
 
 def test_the_next_prompt_follows_a_branch_switch_an_edit_and_a_deletion(shop):

@@ -5,13 +5,14 @@ use super::{Target, assert_no_secret, from_windows, texts, with_secrets};
 use crate::error::{Error, Result};
 use crate::lessons::document::{Content, Document};
 use crate::lessons::{self, Field};
+use crate::session::Marks;
 use crate::store::MemoryStore;
 use crate::text::with_plain_line_ends;
-use crate::wit::lessons::{Draft, Lesson};
+use crate::wit::lessons::{Draft, Lesson, TeamFile, TeamFolder};
 
 pub const TARGET: Target = Target {
     name: "lesson",
-    modules: "lessons/front_matter.rs lessons/document.rs",
+    modules: "lessons/front_matter.rs lessons/document.rs lessons/subjects.rs lessons/team.rs",
     seeds: || texts(SEEDS),
     check,
 };
@@ -21,6 +22,7 @@ const SEEDS: &[&str] = &[
     "---\nTitle: 'a\n  b'\ntags:\n- x\n- §\nfix: null\nprovenance: {source_path: p}\n---\nbody",
     "---\ntitle: Rule: `bun`\n# mine\nquarantine:yes\nforget_after: 2020-01-01T00:00:00Z\n---\n",
     "---\nkey_insight: |\n  one\n  two\na: &x !!str >-\n  b\nc: *x\n? d\n: e\n...\n---\n# Title\n",
+    "---\nfiles: [*.{py,md}, '!b/', ./a/[x]?]\n---\n- Mind **a/b.py** and §\n- README, *.md",
     "# Plain Markdown\r\n\r\n```sh\r\nnpm i\r\n```\r\nprose",
 ];
 
@@ -38,6 +40,7 @@ fn check(input: &[u8]) {
         assert_eq!(read(&utf16), lesson);
     }
     check_promotion(&text);
+    check_as_the_teams(&text);
     check_round_trip(&with_plain_line_ends(&text));
     // Nothing that follows the line can undo it.
     if let Ok(held) = Document::parse(format!("---\nquarantine: true\n{text}\n---\nbody")) {
@@ -50,6 +53,20 @@ fn read(bytes: &[u8]) -> Result<Lesson> {
     put(&store, "lessons/a.md", bytes);
     let lesson = lessons::read(&store, "a")?.unwrap().lesson("a", NOW);
     Ok(Lesson { body: with_plain_line_ends(&lesson.body).into(), ..lesson })
+}
+
+/// Whatever a repository's lesson holds, it is one labelled line.
+fn check_as_the_teams(text: &str) {
+    let store = MemoryStore::default();
+    let files = vec![TeamFile { name: "a.md".into(), content: text.into() }];
+    lessons::team::take(&store, &TeamFolder { stamp: 1, files, left_out: vec![] }, NOW).unwrap();
+    let about_file = lessons::for_file(&store, "a/b.py", &Marks::default(), NOW, 9_500);
+    for block in [about_file, lessons::for_prompt(&store, text, None, NOW, 9_500)] {
+        let Some(block) = block.unwrap().text() else { continue };
+        assert_no_secret(&block);
+        let items: Vec<_> = block.lines().skip(3).collect();
+        assert!(matches!(items[..], [one] if one.starts_with("- Lesson from the repository's")));
+    }
 }
 
 /// Lifting a quarantine is refused, or changes nothing else.

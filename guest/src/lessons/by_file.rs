@@ -88,11 +88,16 @@ fn gist(document: &Document, path: &str) -> Option<Gist> {
     }
     let names_it = |text: &str| subjects::is_named(text, path);
     let passages = passages(document);
-    let naming = || passages.iter().filter(|it| names_it(&it.text) || names_it(it.heading));
-    let rules: Vec<_> = naming().filter(|passage| passage.is_rule).take(MAX_RULES).collect();
+    let sections = passages.chunk_by(|a, b| a.heading == b.heading);
+    let naming = sections.flat_map(|section| {
+        let is_about_it = names_it(section[0].heading);
+        section.iter().filter(move |passage| is_about_it || names_it(&passage.text))
+    });
+    let naming: Vec<_> = naming.collect();
+    let rules: Vec<_> = naming.iter().copied().filter(|it| it.is_rule).take(MAX_RULES).collect();
     if !rules.is_empty() {
         return Some(Gist::of(document, &rules));
     }
     let is_headline = is_declared || names_it(document.title()) || names_it(document.key_insight());
-    Some(Gist::with(document, naming().next().filter(|_| !is_headline)))
+    Some(Gist::with(document, naming.first().copied().filter(|_| !is_headline)))
 }

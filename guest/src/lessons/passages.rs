@@ -1,10 +1,12 @@
 //! Splits a lesson's body, since one file often holds a list of rules.
 
 use super::document::Document;
-use crate::text::{Fences, one_line};
+use crate::text::{Fences, head, one_line};
 
 /// A shorter line was not wrapped, so the next one starts something new.
 const WRAPPED_CHARS: usize = 60;
+/// A heading is read again with each of its passages, so a long one would take quadratic time.
+const MAX_HEADING: usize = 120;
 
 /// A list's item, a paragraph, or a line that stands alone.
 pub struct Passage<'a> {
@@ -54,7 +56,7 @@ pub fn states_insight(document: &Document) -> bool {
 }
 
 fn heading_of(line: &str) -> Option<&str> {
-    line.strip_prefix('#').map(|rest| rest.trim_matches('#').trim())
+    line.strip_prefix('#').map(|rest| head(rest.trim_matches('#').trim(), MAX_HEADING))
 }
 
 /// A list's item without its bullet or number.

@@ -2,7 +2,7 @@
 //!
 //! The answer depends on those two texts alone, so a new lesson never silences an old one; how rare
 //! a word is among the lessons only orders them. The weights are chosen so that the table in
-//! `tests.rs` holds, not fitted to data.
+//! `tests/mod.rs` holds, not fitted to data.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

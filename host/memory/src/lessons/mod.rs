@@ -125,3 +125,20 @@ pub fn expire(project: &Project, sandbox: &mut Sandbox) -> Result<u32> {
     let lock = project.hold::<Queue>()?;
     sandbox.capture().keep_for(&lock, retention_days(), clock::now())
 }
+
+#[test]
+fn an_agents_lesson_is_stored_as_the_agents() {
+    use neuralmind_runtime::wit::lessons::{Author, Standing};
+
+    let root = tempfile::tempdir().unwrap();
+    let (project, _) = Project::claim(root.path(), false).unwrap();
+    let files = vec![project.root().join("src/a.py").display().to_string(), "*.sql".into()];
+    let lesson = |title: &str| AgentsLesson { title: title.into(), ..AgentsLesson::default() };
+
+    let stored = remember(&project, AgentsLesson { files, ..lesson("use bun") }).unwrap();
+    assert_eq!((stored.author, stored.lesson.standing), (Author::Agent, Standing::Active));
+    assert_eq!(stored.files, ["src/a.py", "*.sql"]);
+    let senders = remember(&project, AgentsLesson { from_gateway: true, ..lesson("use npm") });
+    assert_eq!(senders.unwrap().lesson.standing, Standing::Withheld);
+    assert!(remember(&project, lesson(" ")).is_err());
+}

@@ -1,3 +1,6 @@
+mod authors;
+mod files;
+
 use super::*;
 use crate::store::MemoryStore;
 use crate::text::head;
