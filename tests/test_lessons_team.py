@@ -60,6 +60,17 @@ def test_the_next_prompt_follows_a_branch_switch_an_edit_and_a_deletion(shop):
         assert "pnpm" not in shop.prompt(PROMPT)
 
 
+def test_a_large_folder_is_left_to_a_refresh(shop):
+    for number in range(20):
+        shop.write(f"{FOLDER}/{number}.md", "word " * 3000)
+    shop.write(f"{FOLDER}/bun.md", BUN)
+    with shop.holding("refresh"):
+        assert BUN not in shop.prompt(PROMPT)
+    shop.prompt(PROMPT)
+    shop.settle()
+    assert BUN in shop.prompt(PROMPT)
+
+
 @pytest.mark.parametrize("name", ["team-lessons.index", "team-lessons.v1.json"])
 def test_a_damaged_cache_mends_itself(shop, name):
     os.utime(shop.write(f"{FOLDER}/bun.md", BUN), (1e9, 1e9))

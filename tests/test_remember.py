@@ -1,12 +1,10 @@
 """A prompt that starts with `remember:`, and lessons that are shown with the files they name."""
 
 import json
-import subprocess
 
 import pytest
 
 from agents import call
-from harness import PATIENCE_SECONDS
 
 RULE = "keep both transports in step"
 CHANGELOG = "Never edit CHANGELOG.md by hand"
@@ -163,15 +161,10 @@ def test_a_denied_file_brings_no_lesson(shop):
 def test_claude_code_tells_the_user_and_shows_the_lesson_before_the_edit(shop, claude):
     claude.neuralmind("install-hooks")
     stream = ["--output-format", "stream-json", "--verbose"]
-    events = subprocess.check_output(
-        [claude.program, "-p", f"remember: {CHANGELOG}", *stream],
-        stdin=subprocess.DEVNULL,
-        cwd=shop.root,
-        env=claude.environment(),
-        timeout=PATIENCE_SECONDS,
-    )
+    events = claude.run("-p", f"remember: {CHANGELOG}", *stream).stdout
     assert stored(shop) == [(CHANGELOG, "active")]
-    assert b"NeuralMind stored the lesson" in events
+    notices = [it for it in map(json.loads, events.splitlines()) if it.get("level") == "notice"]
+    assert any("NeuralMind stored the lesson" in it["content"] for it in notices)
 
     path = str(shop.root / "CHANGELOG.md")
     calls = [call("Read", file_path=path), call("Write", file_path=path, content="x\n")]

@@ -12,7 +12,7 @@ use crate::time::parse_iso;
 use crate::wit::lessons::{Draft, Lesson, Standing};
 use crate::wit::types::Timestamp;
 
-const DEFAULT_CATEGORY: &str = "lesson";
+pub const DEFAULT_CATEGORY: &str = "lesson";
 
 /// A file that has been read. Its text is as it was found: redact what you show.
 pub struct Document {

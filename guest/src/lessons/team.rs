@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::document::Document;
+use super::document::{DEFAULT_CATEGORY, Document};
 use super::relevance::{BODY_FIELDS, HEADLINE_FIELDS};
 use super::shelf::{Shelf, TEAM_FOLDER};
 use super::{EXTENSION, Field, load, subjects, sync};
@@ -17,7 +17,7 @@ use crate::wit::lessons::{Problem, Standing, TeamFile, TeamFolder};
 use crate::wit::types::Timestamp;
 
 const STATE: &str = "team-lessons.v1.json";
-/// A hook takes in the folder after a pull, so all of it must fit in a hook's time.
+/// Every prompt looks at each file, and every build reads them all.
 const MAX_FILES: usize = 200;
 const MAX_BYTES: usize = 16 * 1024;
 const MAX_NAME: usize = 80;
@@ -103,11 +103,20 @@ pub fn to_share(
         let text = folders.iter().fold(text.to_owned(), |text, (from, to)| moved(&text, from, to));
         redact(&with_plain_line_ends(&text)).to_string()
     };
+    // A field that repeats the body would outlast a teammate's edit of the body, and hide it.
+    let body = public(document.body());
+    let bare = Document::parse(format!("---\n---\n{body}")).ok();
+    let is_implied = |key: &str, value: &str| match (key, &bare) {
+        ("title", Some(bare)) => value == bare.title(),
+        ("key_insight", Some(bare)) => value == bare.opening(),
+        _ => (key, value) == ("category", DEFAULT_CATEGORY),
+    };
     let mut yaml = String::new();
     let keys = ["title", "category", "key_insight", "domain", "forget_after"];
     for key in keys.into_iter().chain(HEADLINE_FIELDS).chain(BODY_FIELDS) {
         match &document.values(key).map(public).collect::<Vec<_>>()[..] {
             [] => {}
+            [value] if is_implied(key, value) => {}
             [value] => yaml += &format!("{key}: {}\n", Field::Text(value)),
             values => yaml += &format!("{key}: {}\n", Field::List(values)),
         }
@@ -120,7 +129,10 @@ pub fn to_share(
             yaml += &format!("{key}: {}\n", Field::List(&values));
         }
     }
-    let text = format!("---\n{yaml}---\n\n{}\n", public(document.body()));
+    let text = match yaml.is_empty() && !body.starts_with("---") {
+        true => format!("{body}\n"),
+        false => format!("---\n{yaml}---\n\n{body}\n"),
+    };
     // An id is made of the title's words, which may have been a private path's.
     let stem = match public(document.title()) {
         title if title == document.title() => redact(id).to_string(),

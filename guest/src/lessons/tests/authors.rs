@@ -132,6 +132,12 @@ fn the_team_cannot_crowd_out_the_user() {
 }
 
 #[test]
+fn a_shared_line_is_written_once_so_that_editing_it_counts() {
+    let (store, id) = with("use bun", "");
+    assert_eq!(team::to_share(&store, &id, &[], NOW).unwrap().content, b"use bun\n");
+}
+
+#[test]
 fn a_shared_file_says_nothing_of_where_it_came_from() {
     let store = MemoryStore::default();
     put(

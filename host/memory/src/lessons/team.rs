@@ -15,6 +15,8 @@ use neuralmind_runtime::wit::lessons::{Problem, TeamFile, TeamFolder};
 use neuralmind_runtime::{Project, Sandbox, clock, git, platform};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::background;
+
 /// Its name, in the project's root.
 pub const FOLDER: &str = ".neuralmind-lessons";
 
@@ -23,6 +25,8 @@ const MAX_LESSONS: usize = 200;
 const MAX_BYTES: u64 = 16 * 1024;
 /// Bounds what a hook lists.
 const MAX_ENTRIES: usize = 1_000;
+/// As much text as a prompt can wait to have indexed. More is left to a refresh.
+const MAX_BYTES_IN_A_HOOK: u64 = 256 * 1024;
 /// Within this time, a second edit could leave a file's modification time as it is.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
 
@@ -84,8 +88,13 @@ pub(super) fn sync(project: &Project, sandbox: &mut Sandbox, lock: &Guard<Lesson
 
 /// Like [`sync`], for a hook: only if a file's size or time has changed, and without waiting.
 pub(super) fn catch_up(project: &Project, sandbox: &mut Sandbox) -> Result<()> {
-    if Listing::of(&project.root().join(FOLDER)).stamp() == sandbox.lessons().team_stamp()? {
+    let listing = Listing::of(&project.root().join(FOLDER));
+    if listing.stamp() == sandbox.lessons().team_stamp()? {
         return Ok(());
+    }
+    let sizes = listing.files.iter().map(|(_, found)| found.len().min(MAX_BYTES));
+    if sizes.sum::<u64>() > MAX_BYTES_IN_A_HOOK {
+        return background::refresh(project);
     }
     project.try_hold()?.map_or(Ok(()), |lock| sync(project, sandbox, &lock))
 }
