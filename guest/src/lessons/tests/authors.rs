@@ -89,13 +89,12 @@ fn only_the_user_can_activate_or_widen_a_lesson() {
 }
 
 #[test]
-fn an_agents_lesson_is_labelled_in_every_block() {
+fn an_agents_lesson_is_labelled() {
     let store = MemoryStore::default();
     super::super::put(&store, &draft("use bun", ""), &[], Origin::AGENT, NOW).unwrap();
     assert!(
         advice(&store, "bun").ends_with("\n- Lesson noted by an agent, not by the user: use bun")
     );
-    assert!(crate::fleet::recall(&store, "bun", "", NOW).unwrap().text.contains("by an agent"));
 }
 
 #[test]
@@ -111,11 +110,6 @@ fn a_teams_lesson_can_claim_nothing() {
     let block = advice(&store, "bun");
     let items: Vec<_> = block.lines().filter(|line| line.starts_with('-')).collect();
     assert!(matches!(items[..], [one] if one.starts_with("- Lesson from the repository's")));
-    let fleets = crate::fleet::recall(&store, "bun", "", NOW).unwrap();
-    assert!(
-        fleets.text.contains("### Advisory") && fleets.text.contains("source: the repository's")
-    );
-    assert_eq!(fleets.hits, 1);
     assert_eq!(all(&store, NOW).unwrap().lessons, []);
     assert_eq!(identify(&store, "a"), Ok("team/a".into()));
     assert!(describe(&store, "team/../lessons/a", NOW).is_err());
