@@ -100,6 +100,7 @@ def test_a_decision_5000_commits_back_is_found(shop):
     assert why(shop, "uploader.py") == [RATIONALE]
     shop.run("build", "--force")
     assert why(shop, "transport retries") == [RATIONALE]
+    assert shop.json("why", "change a file")["commits"][0]["commit_sha"] == head
 
 
 def test_reverts_and_resets_take_a_decision_away(shop):
@@ -121,6 +122,118 @@ def test_reverting_a_merge_reverts_its_branch(shop):
     assert sorted(why(shop, UPLOADER)) == ["merges are marked", RATIONALE]
     shop.git("revert", "--no-edit", "-m", "1", "HEAD")
     assert why(shop, UPLOADER) == []
+
+
+def squash_on_github(project, number, title, undoes=None):
+    body = f"Reverts acme/shop#{undoes}" if undoes else f"Decision: {RATIONALE}"
+    project.write(UPLOADER, f"# {number}\n")
+    project.commit(f"{title} (#{number})\n\n{body}")
+
+
+def merge_branch(project, number, message, own_message):
+    project.git("switch", "-qc", f"topic-{number}")
+    project.write(UPLOADER, f"# {number}\n")
+    project.commit(own_message)
+    project.git("switch", "-q", "main")
+    project.git("merge", "-q", "--no-ff", "-m", message, f"topic-{number}")
+
+
+def merge_on_github(project, number, title, undoes=None):
+    branch = f"revert-{undoes}-topic" if undoes else "topic"
+    message = f"Merge pull request #{number} from acme/{branch}\n\n{title}"
+    merge_branch(project, number, message, title if undoes else f"Work\n\nDecision: {RATIONALE}")
+
+
+def merge_on_gitlab(project, number, title, undoes=None):
+    message = f"Merge branch 'topic' into 'main'\n\n{title}\n\nSee merge request acme/shop!{number}"
+    undoing = f"Revert \"Merge branch 'topic' into 'main'\"\n\nThis reverts merge request !{undoes}"
+    merge_branch(project, number, message, undoing if undoes else f"Work\n\nDecision: {RATIONALE}")
+
+
+@pytest.mark.parametrize("land", [squash_on_github, merge_on_github, merge_on_gitlab])
+def test_a_forges_revert_drops_a_decision_until_it_is_reverted(shop, land):
+    title = "Retry"
+    land(shop, 12, title)
+    assert why(shop, UPLOADER) == [RATIONALE]
+    for number, expected in [(13, []), (14, [RATIONALE]), (15, [])]:
+        title = f'Revert "{title}"'
+        land(shop, number, title, undoes=number - 1)
+        assert why(shop, UPLOADER) == expected
+        shop.run("build", "--force")
+        assert why(shop, UPLOADER) == expected
+
+
+def test_a_revert_goes_by_the_number_of_a_request_in_this_repository(shop):
+    shop.git("remote", "add", "origin", "git@example.com:Acme/shop.git")
+    squash_on_github(shop, 12, "Retry")
+    shop.commit('Revert "Bump it" (#13)\n\nReverts acme/tools#12')
+    shop.commit("Undo more (#14)\n\nReverts acme/shop#120")
+    assert why(shop, UPLOADER) == [RATIONALE]
+    shop.commit('Revert "Try again" (#15)\n\nReverts acme/shop#12')
+    assert why(shop, UPLOADER) == []
+
+
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_a_revert_in_the_style_of_a_reference(shop, is_merged):
+    shop.git("config", "revert.reference", "true")
+    (merge_on_github if is_merged else squash_on_github)(shop, 12, "Retry")
+    for flags, expected in [(["-m", "1"] if is_merged else [], []), ([], [RATIONALE])]:
+        shop.git("revert", "--no-edit", *flags, "HEAD")
+        assert why(shop, UPLOADER) == expected
+
+
+def test_a_decision_wrapped_without_indentation_is_whole(shop):
+    wrapped = RATIONALE.replace("so the ", "so the\n")
+    decide(shop, f"Decision: {wrapped}\nSigned-off-by: Ada <ada@example.com>")
+    assert why(shop, UPLOADER) == [RATIONALE]
+
+
+@pytest.mark.parametrize("way", ["sparse", "sparse-index", "scope"])
+def test_what_is_only_left_out_is_not_stale(shop, way):
+    def statuses():
+        return [it["status"] for it in shop.json("why", "rule", "--n", "9")["decisions"]]
+
+    for subjects in ["", UPLOADER, "uploader.py", "upload_with_retry"]:
+        decide(shop, f"Decision: a rule, number {len(subjects)}\nSubjects: {subjects}")
+    flags = ["--title", "A rule", "--rationale", "it is so", "--files", UPLOADER, "src/shop"]
+    shop.run("decisions", "record", *flags)
+    if way == "scope":
+        shop.run("build", "--scope", "docs")
+    else:
+        index = "--sparse-index" if way == "sparse-index" else "--no-sparse-index"
+        shop.git("sparse-checkout", "set", "--cone", index, "docs")
+    assert statuses() == ["ACTIVE"] * 5
+    assert guard(shop, UPLOADER).count("rule") == 5
+    assert "not in this checkout" not in shop.run("why", "rule").stdout
+
+    shop.git("sparse-checkout", "disable")
+    shop.git("rm", "-qr", "src", "tests")
+    shop.write("main.py", "def main(): pass\n")
+    shop.commit("Start again")
+    shop.run("build", "--scope", "all")
+    assert statuses() == ["STALE"] * 5
+
+
+def test_a_file_that_git_ignores_is_not_stale_while_it_exists(shop):
+    shop.write(".gitignore", "local/\n")
+    file = shop.write("local/settings.py", "DEBUG = True\n")
+    decide(shop, "Decision: it stays out of git\nSubjects: local/settings.py")
+    assert shop.json("why", "local/settings.py")["decisions"][0]["status"] == "ACTIVE"
+    file.unlink()
+    shop.commit("Go on")
+    assert shop.json("why", "local/settings.py")["decisions"][0]["status"] == "STALE"
+
+
+def test_a_shallow_clones_oldest_commit_is_not_about_every_file(shop, tmp_path):
+    decide(shop, f"Decision: {RATIONALE}")
+    shop.git("clone", "-q", "--depth=1", shop.root.as_uri(), tmp_path / "clone")
+    clone = shop.at(tmp_path / "clone")
+    clone.run("build")
+    assert guard(clone, "src/shop/basket.py") == ""
+    assert RATIONALE in clone.prompt("is the transport safe for retries")
+    clone.git("fetch", "-q", "--unshallow")
+    clone.run("build")
+    assert RATIONALE in guard(clone, UPLOADER, session="other")
 
 
 def test_a_decision_follows_its_file_and_is_marked_when_it_goes(shop):

@@ -25,15 +25,15 @@ def used(project):
     project.write(".neuralmind/graph.json", json.dumps({"nodes": nodes}))
 
     with closing(sqlite3.connect(project.state / "memory.db")) as database, database:
-        columns = "title, rationale, commit_sha, files_affected, status"
+        columns = "id, title, rationale, commit_sha, files_affected, status"
         database.execute(f"CREATE TABLE decisions ({columns})")
         for title, rationale, file, status in [
             ("Retry here", "the transport is called once", UPLOADER, "ACTIVE"),
             ("Round late", "cents must add up", str(root / INVOICE), "STALE"),
             ("Baskets", "baskets hold products", BASKET, "INVALIDATED"),
         ]:
-            row = (title, rationale, "abcdef0123", json.dumps([file]), status)
-            database.execute("INSERT INTO decisions VALUES (?, ?, ?, ?, ?)", row)
+            row = (f"uuid-of-{title}", title, rationale, "abcdef0123", json.dumps([file]), status)
+            database.execute("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?)", row)
 
     with closing(sqlite3.connect(project.state / "synapses.db")) as database:
         database.execute("PRAGMA journal_mode = WAL")
@@ -74,6 +74,18 @@ def test_the_first_build_carries_everything_over_and_deletes_nothing(used):
     statuses = {file: [decision["status"] for decision in found[file]] for file in found}
     assert statuses == {UPLOADER: ["ACTIVE"], INVOICE: ["STALE"], BASKET: []}
     assert found[UPLOADER][0]["rationale"] == "Retry here: the transport is called once"
+
+
+def test_decisions_answer_to_the_ids_that_they_had(used):
+    used.run("build")
+    used.run("decisions", "invalidate", "uuid-of-Retry here")
+    used.run("decisions", "restore", "uuid-of-Baskets")
+    used.run("build", "--force")
+    assert {it["title"]: it["status"] for it in used.json("decisions", "audit")} == {
+        "Retry here": "INVALIDATED",
+        "Round late": "STALE",
+        "Baskets hold products": "ACTIVE",
+    }
 
 
 def test_a_damaged_database_is_named_and_costs_nothing_else(used):

@@ -1,5 +1,7 @@
 //! A cache of git's commits, so that a new one costs no walk through them all.
 
+pub mod lines;
+pub mod reverts;
 pub mod search;
 pub mod trailers;
 mod tree;
@@ -15,13 +17,13 @@ use crate::error::{Error, Result};
 use crate::hash::ShortTerm;
 use crate::path;
 use crate::store::Store;
-use crate::table::{self, Format, unless_damaged};
+use crate::table::{Format, unless_damaged};
 use crate::text::Tokenizer;
 use crate::wit::history::{Commit, Difference, Rename};
 use crate::wit::types::Timestamp;
 
 pub const FORMAT: Format =
-    Format { name: "history/commits", magic: *b"NMHI", version: 2, is_cache: true };
+    Format { name: "history/commits", magic: *b"NMHI", version: 3, is_cache: true };
 /// A commit that changes more files is a sweep: it links only those that share a folder.
 pub const MAX_FILES: usize = 30;
 /// A larger sweep is an import or a reformatting, and says nothing at all.
@@ -44,11 +46,13 @@ pub struct CachedCommit {
     /// Whether it changed anything in the project.
     pub touches_project: bool,
     pub links_files: bool,
+    /// Whether it has no parent, as in a shallow clone's oldest commit, and so adds every file.
+    pub is_root: bool,
     renames: Vec<(String, String)>,
     pub trailers: Vec<Trailer>,
     /// Those of its message, unless it has no `files`.
     terms: Vec<ShortTerm>,
-    /// The hash of its first line.
+    /// The hash of its first line, less a pull request's number.
     pub title: u64,
     pub reverts: Vec<String>,
     /// The hash of the first line that it quotes as reverted.
@@ -58,7 +62,6 @@ pub struct CachedCommit {
 impl CachedCommit {
     fn of(commit: &Commit, tokenizer: &mut Tokenizer) -> Self {
         let title = commit.message.lines().next().unwrap_or_default();
-        let quoted = title.strip_prefix("Revert \"").and_then(|rest| rest.rsplit_once('"'));
         let valid = || commit.files.iter().filter(|file| path::is_valid(file)).cloned().collect();
         let (files, swept) = match commit.files.len() {
             count if count <= MAX_FILES => (valid(), Vec::new()),
@@ -74,11 +77,12 @@ impl CachedCommit {
             swept,
             touches_project: !commit.files.is_empty(),
             links_files: commit.parents == 1,
+            is_root: commit.parents == 0,
             renames: pairs(&commit.renames).collect(),
             trailers: trailers::trailers(&commit.message),
-            title: table::key(title),
+            title: reverts::title_key(title),
             reverts: commit.reverts.clone(),
-            reverts_title: quoted.map(|(title, _)| table::key(title)),
+            reverts_title: reverts::quoted_title(&commit.message),
         }
     }
 
@@ -112,7 +116,7 @@ impl Cache {
         store.remove_drafts(path::folder(FORMAT.name))
     }
 
-    fn load(store: &dyn Store) -> Result<Self> {
+    pub fn load(store: &dyn Store) -> Result<Self> {
         Ok(unless_damaged(Self::read(store))?.unwrap_or_default())
     }
 

@@ -1,16 +1,20 @@
 //! Reads `Decision:` and `Subjects:` lines out of a commit message.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
+use super::lines::is_prose;
 use crate::redact::redact;
 use crate::text::{abridged, one_line};
 
 /// These keep five decisions well within a turn's budget.
 const MAX_RATIONALE_CHARS: usize = 600;
 const MAX_SUBJECT_CHARS: usize = 160;
-const MAX_SUBJECTS: usize = 12;
+pub const MAX_SUBJECTS: usize = 12;
 /// Even a squashed release has fewer.
 const MAX_PER_COMMIT: usize = 100;
+const SEPARATORS: [char; 3] = [',', '，', '、'];
 
 /// A decision as its commit states it, redacted.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -47,6 +51,36 @@ struct Field {
     is_decision: bool,
     value: String,
     paragraph: usize,
+    lines: Range<usize>,
+}
+
+impl Field {
+    /// Whether `line`, which is not indented further, is the rest of this field, wrapped.
+    fn runs_into(&self, line: &str) -> bool {
+        let so_far = self.value.trim_end().trim_end_matches([')', '"', '\'', '”']);
+        let is_open = match self.is_decision {
+            true if so_far.ends_with(['.', '!', '?', '。', '！', '？']) => {
+                line.starts_with(char::is_lowercase)
+            }
+            true => true,
+            false => so_far.is_empty() || so_far.ends_with(SEPARATORS),
+        };
+        is_open && is_prose(line)
+    }
+}
+
+/// The lines of `message` that are no part of a decision or of its subjects.
+pub fn other_lines(message: &str) -> impl Iterator<Item = &str> {
+    let mut fields = fields(message).into_iter().map(|field| field.lines).peekable();
+    lines(message).filter_map(move |(number, line)| {
+        fields.next_if(|field| field.end <= number);
+        let is_taken = fields.peek().is_some_and(|field| field.contains(&number));
+        (!is_taken && labelled(line.trim_start()).is_none()).then_some(line)
+    })
+}
+
+fn lines(message: &str) -> impl Iterator<Item = (usize, &str)> {
+    message.trim_start_matches('\u{feff}').lines().enumerate()
 }
 
 pub fn trailers(message: &str) -> Vec<Trailer> {
@@ -57,7 +91,7 @@ pub fn trailers(message: &str) -> Vec<Trailer> {
         .take(MAX_PER_COMMIT)
         .map(|(at, decision)| {
             let listed = subjects_of(&fields, at).map_or("", |subjects| &subjects.value);
-            Trailer::new(&decision.value, listed.split([',', '，', '、']))
+            Trailer::new(&decision.value, listed.split(SEPARATORS))
         })
         .collect()
 }
@@ -83,18 +117,21 @@ fn fields(message: &str) -> Vec<Field> {
     let (mut fields, mut paragraph): (Vec<Field>, _) = (Vec::new(), 0);
     // The indentation of the last field, while further lines may still join it.
     let mut open = None;
-    for line in message.trim_start_matches('\u{feff}').lines() {
+    for (number, line) in lines(message) {
         let text = line.trim_start();
         let indent = line.len() - text.len();
         if let Some((is_decision, value)) = labelled(text) {
             if fields.len() == 4 * MAX_PER_COMMIT {
                 break;
             }
-            fields.push(Field { is_decision, value: value.to_owned(), paragraph });
+            let (value, lines) = (value.to_owned(), number..number + 1);
+            fields.push(Field { is_decision, value, paragraph, lines });
             open = Some(indent);
         } else if let Some(field) = fields.last_mut()
-            && open.is_some_and(|opened| indent > opened && !text.is_empty())
+            && let Some(opened) = open.filter(|_| !text.is_empty())
+            && (indent > opened || indent == opened && field.runs_into(text))
         {
+            field.lines.end = number + 1;
             field.value.push(' ');
             field.value.push_str(text);
         } else {
@@ -131,8 +168,23 @@ mod tests {
             ("Subjects: a\n\nDecision: one", &["one [a]"]),
             (
                 "Squash\n\n* Decision: one\n  more\n* Other\n\n    Decision: two\n    prose",
-                &["one more []", "two []"],
+                &["one more []", "two prose []"],
             ),
+            (
+                "Decision: we keep it in\nRedis, as it\nexpires.\nAlso tidy.",
+                &["we keep it in Redis, as it expires. []"],
+            ),
+            (
+                "Decision: a store, e.g.\nsqlite\nSubjects: a,\nb\nprose",
+                &["a store, e.g. sqlite [a b]"],
+            ),
+            (
+                "Decision: for one\nreason: see\nhttps://a.example",
+                &["for one reason: see https://a.example []"],
+            ),
+            ("Decision: pass\n--force and\n3.5 more", &["pass --force and 3.5 more []"]),
+            ("Decision:\nbelow\n\nprose", &["below []"]),
+            ("    Decision: one\nprose", &["one []"]),
             ("Decision: 重试放在上传器\nSubjects: 上传器，重试", &["重试放在上传器 [上传器 重试]"]),
             ("\u{feff}Decision: one", &["one []"]),
             (
@@ -150,6 +202,31 @@ mod tests {
                 *expected,
                 "{message}"
             );
+        }
+    }
+
+    #[test]
+    fn a_wrapped_decision_ends_before_what_is_not_prose() {
+        for next in [
+            "Signed-off-by: A <a@example.com>",
+            "co-authored-by: A",
+            "Refs: #12",
+            "Closes #12",
+            "BREAKING CHANGE: it is gone",
+            "fix(api): trim it",
+            "* Other",
+            "- other",
+            "2. other",
+            "---------",
+            "> quoted",
+            "# Conflicts:",
+            "(cherry picked from commit abcdef0)",
+            "This reverts commit abcdef0.",
+            "See merge request acme/shop!12",
+        ] {
+            let message = format!("Fix\nDecision: keep it\nsmall\n{next}");
+            assert_eq!(trailers(&message)[0].rationale, "keep it small", "{next}");
+            assert_eq!(other_lines(&message).collect::<Vec<_>>(), ["Fix", next]);
         }
     }
 }

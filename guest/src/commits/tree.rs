@@ -1,7 +1,5 @@
 //! The project's present files, and the names that they once had.
 
-use std::collections::VecDeque;
-
 use rustc_hash::FxHashMap;
 
 use super::Cache;
@@ -12,6 +10,7 @@ use crate::store::Store;
 /// Bounds the search through a name that many files have passed through.
 const MAX_NAMES: usize = 64;
 
+#[derive(Clone, Default)]
 pub struct Tree {
     /// Each with whether it is indexed, as opposed to skipped.
     files: FxHashMap<String, bool>,
@@ -35,6 +34,12 @@ impl Tree {
         Ok(Self { files, aliases })
     }
 
+    /// With `paths` as files that exist, but are not indexed.
+    pub fn and_unindexed(mut self, paths: &[String]) -> Self {
+        paths.iter().for_each(|path| _ = self.files.entry(path.clone()).or_insert(false));
+        self
+    }
+
     pub fn has(&self, path: &str) -> bool {
         self.files.contains_key(path)
     }
@@ -54,18 +59,21 @@ impl Tree {
         if self.has(path) {
             return path;
         }
-        let (mut seen, mut queue) = (vec![path], VecDeque::from([path]));
-        while let Some(name) = queue.pop_front() {
+        self.names(path).find(|name| self.has(name)).unwrap_or(path)
+    }
+
+    /// `path`, and then the other names that its file has had, the nearest first.
+    pub fn names<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
+        let (mut names, mut next) = (vec![path], 0);
+        std::iter::from_fn(move || {
+            let name = *names.get(next)?;
+            next += 1;
             for alias in self.aliases.get(name).into_iter().flatten().map(String::as_str) {
-                if self.has(alias) {
-                    return alias;
-                }
-                if seen.len() < MAX_NAMES && !seen.contains(&alias) {
-                    seen.push(alias);
-                    queue.push_back(alias);
+                if names.len() < MAX_NAMES && !names.contains(&alias) {
+                    names.push(alias);
                 }
             }
-        }
-        path
+            Some(name)
+        })
     }
 }

@@ -2,8 +2,9 @@
 
 use super::{Component, store};
 use crate::error::Result;
-use crate::wit::decisions::{Note, Provenance};
-use crate::wit::history::Difference;
+use crate::wit::decisions::{Change, Doubt, Draft, Entry, Note, Provenance};
+use crate::wit::history::{Commit, Difference, Explanations, Shortlist, Unindexed};
+use crate::wit::types::Timestamp;
 use crate::{commits, decisions, upkeep, wit};
 
 impl wit::history::Guest for Component {
@@ -18,6 +19,32 @@ impl wit::history::Guest for Component {
     fn set_uncommitted(files: Vec<String>) -> Result<()> {
         commits::uncommitted::set(&store()?, &files)
     }
+
+    fn is_outdated() -> Result<bool> {
+        decisions::is_outdated(&store()?)
+    }
+
+    fn sought() -> Result<Option<Vec<String>>> {
+        decisions::sought(&store()?)
+    }
+
+    fn set_unindexed(unindexed: Unindexed) -> Result<()> {
+        decisions::set_unindexed(&store()?, &unindexed)
+    }
+
+    fn shortlist_for(question: String, commits: Vec<Commit>) -> Result<Shortlist> {
+        decisions::shortlist(&store()?, &question, &commits)
+    }
+
+    fn explain(
+        question: String,
+        shortlist: Shortlist,
+        listed: Vec<Commit>,
+        at_places: Vec<Commit>,
+        limit: u32,
+    ) -> Result<Explanations> {
+        decisions::explain(&store()?, &question, &shortlist, &listed, &at_places, limit as usize)
+    }
 }
 
 impl wit::decisions::Guest for Component {
@@ -31,5 +58,33 @@ impl wit::decisions::Guest for Component {
 
     fn keep(notes: Vec<Note>) -> Result<()> {
         decisions::keep(&store()?, &notes)
+    }
+
+    fn find_entries(query: String, limit: u32) -> Result<(Vec<Entry>, String)> {
+        decisions::find_entries(&store()?, &query, limit as usize)
+    }
+
+    fn entries(query: Option<String>) -> Result<Vec<Entry>> {
+        decisions::entries(&store()?, query.as_deref())
+    }
+
+    fn add(draft: Draft, now: Timestamp) -> Result<Entry> {
+        decisions::add(&store()?, &draft, now)
+    }
+
+    fn set_status(id: String, change: Change) -> Result<Entry> {
+        decisions::set_status(&store()?, &id, &change)
+    }
+
+    fn scan(commits: Vec<Commit>, now: Timestamp) -> Result<Vec<Doubt>> {
+        decisions::scan(&store()?, &commits, now)
+    }
+
+    fn id_of(note: Note) -> Result<Option<String>> {
+        decisions::id_of(&store()?, &note)
+    }
+
+    fn faults() -> Result<Vec<String>> {
+        decisions::faults(&store()?)
     }
 }

@@ -1,78 +1,134 @@
-//! The decisions that still hold, in a table keyed by their subjects, files and words.
+//! One checkout's decisions, in a table keyed by their subjects, files and words.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::filed::{FiledDecision, Standing};
 use super::keys::{self, Filter};
-use super::notes::{self, Note};
-use super::subject::{Kind, Resolver, Subject};
-use crate::commits::{CachedCommit, Trailer, Tree};
+use super::records::{Recorded, Records, id_of_words};
+use super::stated::Stated;
+use super::subject::{Kind, Resolver};
+use crate::commits::Tree;
 use crate::error::Result;
 use crate::index::Index;
 use crate::store::Store;
-use crate::table::{Format, Table};
+use crate::table::{Format, Table, unless_damaged};
 use crate::text::Tokenizer;
-use crate::wit::decisions::Status;
-use crate::wit::types::Timestamp;
 
 pub const FORMAT: Format =
-    Format { name: "history/decisions", magic: *b"NMDE", version: 2, is_cache: true };
-/// The same layout, with keys that differ only beyond ASCII. It serves until the next refresh.
-const PREVIOUS: Format = Format { version: 1, ..FORMAT };
+    Format { name: "history/decisions", magic: *b"NMDE", version: 3, is_cache: true };
+/// These lack ids and records, and serve until the next refresh.
+const EARLIER: [Format; 2] = [Format { version: 2, ..FORMAT }, Format { version: 1, ..FORMAT }];
 /// Bounds one look-up. The newest decisions under a key are kept.
 const MAX_PER_KEY: usize = 200;
 /// With a decision's number added, the key of its origin.
 const ORIGINS: u64 = 1 << 32;
-
-/// A decision. Its number is its place, newest first.
-#[derive(Deserialize, Serialize)]
-pub struct FiledDecision {
-    pub rationale: String,
-    pub subjects: Vec<Subject>,
-    /// The present files and folders that it bears on.
-    pub files: Vec<String>,
-    pub commit: String,
-    pub time: Timestamp,
-    pub is_doubted: bool,
-    /// Whether it names no subject, and every file that its commit changed is gone.
-    pub is_orphaned: bool,
-    /// If it has no `files`, those that its commit changed, indexed or not. It has a row of its own.
-    #[serde(skip)]
-    pub origin: Vec<String>,
-}
+const BASIS: u64 = 1 << 33;
 
 #[derive(Deserialize, Serialize)]
 enum Row {
-    Decision(FiledDecision),
+    Earlier(FiledDecision),
     Numbers(Vec<u32>),
     Origin(Vec<String>),
+    /// Its key is its number: those that hold come first, and of those the newest.
+    Decision(FiledDecision, Standing),
+    Basis(Basis),
 }
 
 #[derive(Deserialize, Serialize)]
 struct About {
+    /// How many decisions hold.
     count: u32,
     keys: Filter,
 }
 
+/// What the table was made from, besides the commits and the index.
+#[derive(Default, Deserialize, Serialize)]
+pub struct Basis {
+    pub prefix: String,
+    /// Of the stored decisions.
+    pub fingerprint: u64,
+    pub faults: Vec<String>,
+    /// What the caller is asked to look for; none if there is no decision.
+    pub sought: Option<Vec<String>>,
+    /// Whether it has looked for just that.
+    pub is_answered: bool,
+    pub unindexed: Vec<String>,
+    pub is_sparse: bool,
+}
+
+impl Basis {
+    pub fn load(store: &dyn Store) -> Result<Self> {
+        match unless_damaged(FORMAT.open(store).and_then(|it| row(it.as_ref(), BASIS)))? {
+            Some(Row::Basis(basis)) => Ok(basis),
+            _ => Ok(Self::default()),
+        }
+    }
+}
+
+/// The table, and what has been recorded or has changed its status since that was made.
 pub struct Catalogue {
-    table: Table,
+    table: Option<Table>,
     about: About,
+    recent: Vec<FiledDecision>,
+    /// The numbers of the entries that are out of date.
+    replaced: BTreeSet<u32>,
 }
 
 impl Catalogue {
-    /// None if there is no decision.
-    pub fn open(store: &dyn Store) -> Result<Option<Self>> {
-        let table = FORMAT.open(store).or_else(|_| PREVIOUS.open(store))?;
-        let Some(table) = table else { return Ok(None) };
-        let about: About = table.about()?;
-        Ok((about.count > 0).then_some(Self { table, about }))
+    pub fn open(store: &dyn Store) -> Result<Self> {
+        let (table, (about, logged)) = match FORMAT.open(store) {
+            Ok(None) => (None, (About { count: 0, keys: Filter::of([].into_iter()) }, 0)),
+            Ok(Some(table)) => table.about().map(|about| (Some(table), about))?,
+            Err(cause) => {
+                let table = EARLIER.iter().find_map(|it| it.open(store).ok()?).ok_or(cause)?;
+                table.about().map(|about| (Some(table), (about, 0)))?
+            }
+        };
+        let mut catalogue = Self { table, about, recent: Vec::new(), replaced: BTreeSet::new() };
+        catalogue.catch_up(store, &Records::since(store, logged)?)?;
+        Ok(catalogue)
     }
 
+    /// Replaces the table. `logged` is how far the log of records had come before they were read.
+    pub fn write(
+        store: &dyn Store,
+        mut entries: Vec<FiledDecision>,
+        basis: Basis,
+        logged: u64,
+    ) -> Result<()> {
+        entries.sort_by(|a, b| a.standing.is_retired.cmp(&b.standing.is_retired).then(a.by_age(b)));
+        let count = entries.partition_point(|entry| !entry.standing.is_retired);
+        let mut tokenizer = Tokenizer::default();
+        let mut numbers: BTreeMap<u64, Vec<u32>> = BTreeMap::new();
+        for (number, entry) in (0..).zip(&entries[..count]) {
+            for key in keys::of_entry(entry, &mut tokenizer) {
+                let numbers = numbers.entry(key).or_default();
+                if numbers.len() < MAX_PER_KEY {
+                    numbers.push(number);
+                }
+            }
+        }
+        let about = About { count: count as u32, keys: Filter::of(numbers.keys().copied()) };
+        let mut rows = vec![(BASIS, Row::Basis(basis))];
+        rows.extend(numbers.into_iter().map(|(key, numbers)| (key, Row::Numbers(numbers))));
+        for (number, mut entry) in (0u32..).zip(entries) {
+            let (origin, standing) = (mem::take(&mut entry.origin), mem::take(&mut entry.standing));
+            if !origin.is_empty() {
+                rows.push((ORIGINS + u64::from(number), Row::Origin(origin)));
+            }
+            rows.push((keys::id(&standing.id), Row::Numbers(vec![number])));
+            rows.push((number.into(), Row::Decision(entry, standing)));
+        }
+        FORMAT.write(store, &(about, logged), rows.into_iter())
+    }
+
+    /// How many decisions hold.
     pub fn count(&self) -> u32 {
-        self.about.count
+        let replaced = self.replaced.range(..self.about.count).count() as u32;
+        (self.about.count - replaced).saturating_add(self.recent().count() as u32)
     }
 
     /// Whether `key` is worth looking up. This reads nothing.
@@ -81,149 +137,93 @@ impl Catalogue {
     }
 
     pub fn numbers(&self, key: u64) -> Result<Vec<u32>> {
-        match self.table.get(key)? {
+        match row(self.table.as_ref(), key)? {
             Some(Row::Numbers(numbers)) => Ok(numbers),
             _ => Ok(Vec::new()),
         }
     }
 
+    /// None if it is out of date.
     pub fn entry(&self, number: u32) -> Result<Option<FiledDecision>> {
-        let Some(Row::Decision(mut entry)) = self.table.get(number.into())? else {
-            return Ok(None);
+        if self.replaced.contains(&number) { Ok(None) } else { self.stored(number) }
+    }
+
+    /// The decisions that hold, and that no key leads to. Newest first.
+    pub fn recent(&self) -> impl Iterator<Item = &FiledDecision> {
+        self.recent.iter().filter(|entry| !entry.standing.is_retired)
+    }
+
+    /// Up to `limit` of those that hold, newest first.
+    pub fn newest(&self, limit: usize) -> Result<Vec<FiledDecision>> {
+        let stored = (0..self.about.count).filter(|number| !self.replaced.contains(number));
+        let stored = stored.take(limit).filter_map(|number| self.stored(number).transpose());
+        let mut entries =
+            stored.chain(self.recent().cloned().map(Ok)).collect::<Result<Vec<_>>>()?;
+        entries.sort_by(FiledDecision::by_age);
+        entries.truncate(limit);
+        Ok(entries)
+    }
+
+    /// Every decision, even if it is retired. Newest first.
+    pub fn all(self) -> Result<Vec<FiledDecision>> {
+        let mut entries = Vec::new();
+        for number in 0.. {
+            let Some(entry) = self.stored(number)? else { break };
+            entries.extend((!self.replaced.contains(&number)).then_some(entry));
+        }
+        entries.extend(self.recent);
+        entries.sort_by(FiledDecision::by_age);
+        Ok(entries)
+    }
+
+    fn stored(&self, number: u32) -> Result<Option<FiledDecision>> {
+        let table = self.table.as_ref();
+        let mut entry = match row(table, number.into())? {
+            Some(Row::Decision(entry, standing)) => FiledDecision { standing, ..entry },
+            Some(Row::Earlier(mut entry)) => {
+                (entry.standing.id, entry.standing.place) = (id_of_words(&entry.rationale), number);
+                entry
+            }
+            _ => return Ok(None),
         };
         if entry.files.is_empty()
-            && let Some(Row::Origin(origin)) = self.table.get(ORIGINS + u64::from(number))?
+            && let Some(Row::Origin(origin)) = row(table, ORIGINS + u64::from(number))?
         {
             entry.origin = origin;
         }
         Ok(Some(entry))
     }
-}
 
-/// Makes the table again, from `commits`, newest first, and from the notes.
-pub fn catalogue(
-    store: &dyn Store,
-    commits: &[CachedCommit],
-    tree: &Tree,
-    prefix: &str,
-) -> Result<()> {
-    let notes = notes::load(store)?;
-    let stated = stated(commits, &notes, prefix);
-    let mut entries = Vec::new();
-    if !stated.is_empty() {
-        let resolver = Resolver::new(tree, Index::open(store)?, commits, prefix);
-        entries = stated.into_iter().map(|it| it.resolve(&resolver)).collect::<Result<_>>()?;
-    }
-
-    let mut tokenizer = Tokenizer::default();
-    let mut numbers: BTreeMap<u64, Vec<u32>> = BTreeMap::new();
-    for (number, entry) in entries.iter().enumerate() {
-        for key in keys::of_entry(entry, &mut tokenizer) {
-            let numbers = numbers.entry(key).or_default();
-            if numbers.len() < MAX_PER_KEY {
-                numbers.push(number as u32);
-            }
+    fn catch_up(&mut self, store: &dyn Store, news: &Records) -> Result<()> {
+        let no_tree = Tree::default();
+        let index = (!news.recorded.is_empty()).then(|| Index::open(store)).transpose()?;
+        let resolver = index.map(|index| Resolver::new(&no_tree, index, &[], "", true));
+        for id in news.ids() {
+            let number = self.numbers(keys::id(id))?.pop();
+            let entry = match news.recorded.get(id).zip(resolver.as_ref()) {
+                Some((recorded, resolver)) => Some(on_trust(id, recorded, resolver)?),
+                None => number.map(|number| self.stored(number)).transpose()?.flatten(),
+            };
+            let Some(mut entry) = entry else { continue };
+            news.changes(id).for_each(|change| entry.apply(change));
+            self.replaced.extend(number);
+            self.recent.push(entry);
         }
-    }
-    let about = About { count: entries.len() as u32, keys: Filter::of(numbers.keys().copied()) };
-    let numbers = numbers.into_iter().map(|(key, numbers)| (key, Row::Numbers(numbers)));
-    let origins = (ORIGINS..).zip(entries.iter_mut().map(|entry| mem::take(&mut entry.origin)));
-    let origins = origins.filter(|(_, files)| !files.is_empty());
-    let mut rows: Vec<_> = origins.map(|(key, files)| (key, Row::Origin(files))).collect();
-    rows.extend((0..).zip(entries.into_iter().map(Row::Decision)).chain(numbers));
-    FORMAT.write(store, &about, rows.into_iter())
-}
-
-/// A decision as it was written down.
-struct Stated<'a> {
-    trailer: Trailer,
-    changed: &'a [String],
-    /// Its commit's files, if they are too many for `changed`.
-    swept: &'a [String],
-    commit: &'a str,
-    time: Timestamp,
-    status: Status,
-}
-
-impl Stated<'_> {
-    fn resolve(self, resolver: &Resolver) -> Result<FiledDecision> {
-        let (mut subjects, mut files) = (Vec::new(), BTreeSet::new());
-        for text in &self.trailer.subjects {
-            let (subject, found) = resolver.subject(text, self.changed)?;
-            subjects.push(subject);
-            files.extend(found);
-        }
-        if files.is_empty() && subjects.iter().all(|subject| subject.kind == Kind::Name) {
-            files.extend(self.changed.iter().filter_map(|file| resolver.file(file)));
-        }
-        Ok(FiledDecision {
-            rationale: self.trailer.rationale,
-            is_orphaned: subjects.is_empty() && files.is_empty() && !self.changed.is_empty(),
-            origin: if files.is_empty() { [self.changed, self.swept].concat() } else { Vec::new() },
-            subjects,
-            files: files.into_iter().collect(),
-            commit: self.commit.chars().take_while(char::is_ascii_hexdigit).collect(),
-            time: self.time,
-            is_doubted: self.status == Status::Stale,
-        })
+        self.recent.sort_by(FiledDecision::by_age);
+        Ok(())
     }
 }
 
-/// Each decision that holds, once, newest first.
-fn stated<'a>(commits: &'a [CachedCommit], notes: &'a [Note], prefix: &str) -> Vec<Stated<'a>> {
-    let statuses: FxHashMap<_, _> =
-        notes.iter().map(|note| (note.rationale.to_lowercase(), note.status)).collect();
-    let reverted = reverted(commits);
-    let (mut stated, mut seen) = (Vec::new(), FxHashSet::default());
-    for commit in commits.iter().filter(|commit| !reverted.contains(&*commit.id)) {
-        for trailer in &commit.trailers {
-            let is_ours = prefix.is_empty()
-                || commit.touches_project
-                || trailer.subjects.iter().any(|subject| subject.starts_with(prefix));
-            let words = trailer.rationale.to_lowercase();
-            let status = statuses.get(&words).copied().unwrap_or(Status::Active);
-            if is_ours && seen.insert(words) {
-                let (trailer, changed, time) = (trailer.clone(), &commit.files, commit.time);
-                let (swept, commit) = (&commit.swept, &commit.id);
-                stated.push(Stated { trailer, changed, swept, commit, time, status });
-            }
-        }
+/// A decision whose paths are taken to exist, since a prompt may not list the project's files.
+fn on_trust(id: &str, recorded: &Recorded, resolver: &Resolver) -> Result<FiledDecision> {
+    let mut entry = Stated::recorded(id, recorded).resolve(resolver)?;
+    for subject in entry.subjects.iter_mut().filter(|subject| subject.kind != Kind::Name) {
+        entry.files.extend((subject.kind == Kind::LostPath).then(|| subject.text.clone()));
+        subject.kind = Kind::Path;
     }
-    // A note that only repeats a trailer goes the way of that trailer's commit.
-    let trailers = commits.iter().flat_map(|commit| &commit.trailers);
-    seen.extend(trailers.map(|trailer| trailer.rationale.to_lowercase()));
-    for note in notes.iter().filter(|note| !seen.contains(&note.rationale.to_lowercase())) {
-        let text = match note.rationale.starts_with(note.title.trim_end_matches(['.', '…'])) {
-            true => note.rationale.clone(),
-            false => format!("{}: {}", note.title, note.rationale),
-        };
-        let trailer = Trailer::new(&text, note.files.iter().map(String::as_str));
-        let Note { files: changed, commit, time, status, .. } = note;
-        stated.push(Stated { trailer, changed, swept: &[], commit, time: *time, status: *status });
-    }
-    stated.retain(|it| it.status != Status::Invalidated && !it.trailer.rationale.is_empty());
-    stated.sort_by(|a, b| b.time.total_cmp(&a.time));
-    stated
+    Ok(entry)
 }
 
-/// The ids of the commits that are undone. A revert that is itself reverted undoes nothing.
-fn reverted(commits: &[CachedCommit]) -> FxHashSet<&str> {
-    let ids: BTreeSet<&str> = commits.iter().map(|commit| &*commit.id).collect();
-    let (mut reverted, mut titles) = (FxHashSet::default(), FxHashSet::default());
-    for commit in commits {
-        if titles.remove(&commit.title) {
-            reverted.insert(&*commit.id);
-        }
-        if reverted.contains(&*commit.id) {
-            continue;
-        }
-        let known: Vec<&str> = (commit.reverts.iter())
-            .filter_map(|id| ids.range(&**id..).next().filter(|found| found.starts_with(&**id)))
-            .copied()
-            .collect();
-        // A rebase changes ids, and a forge's revert may name none: the title is then all there is.
-        titles.extend(commit.reverts_title.filter(|_| known.is_empty()));
-        reverted.extend(known);
-    }
-    reverted
+fn row(table: Option<&Table>, key: u64) -> Result<Option<Row>> {
+    table.map_or(Ok(None), |table| table.get(key))
 }

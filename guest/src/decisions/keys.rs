@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::catalogue::FiledDecision;
+use super::filed::FiledDecision;
 use super::subject::Kind;
 use crate::path;
 use crate::text::{Term, Tokenizer, nfc};
@@ -21,6 +21,11 @@ pub fn path(path: &str) -> u64 {
 /// A file or a folder, by the last part of its path.
 pub fn file_name(path: &str) -> u64 {
     xxh3_64_with_seed(nfc(path::file_name(path.trim_end_matches('/'))).as_bytes(), 2)
+}
+
+/// A decision, by its id.
+pub fn id(id: &str) -> u64 {
+    xxh3_64_with_seed(id.as_bytes(), 5)
 }
 
 /// A subject, by its last term.
@@ -43,19 +48,20 @@ pub fn fragments(text: &str) -> impl Iterator<Item = [u64; 2]> {
 pub fn words(entry: &FiledDecision, tokenizer: &mut Tokenizer) -> BTreeSet<Term> {
     let subjects = entry.subjects.iter().map(|subject| match subject.kind {
         Kind::Name => &subject.text,
-        Kind::Path | Kind::LostPath => stem(&subject.text),
+        Kind::Path | Kind::LostPath | Kind::AbsentPath => stem(&subject.text),
     });
     subjects.chain([&*entry.rationale]).flat_map(|text| tokenizer.collect::<Vec<_>>(text)).collect()
 }
 
-/// The terms of the names of a decision's files.
-pub fn file_words(entry: &FiledDecision, tokenizer: &mut Tokenizer) -> BTreeSet<Term> {
-    entry.files.iter().flat_map(|file| tokenizer.collect::<Vec<_>>(stem(file))).collect()
+/// The terms that only a search goes by: those of its files' names, and of its details.
+pub fn search_words(entry: &FiledDecision, tokenizer: &mut Tokenizer) -> BTreeSet<Term> {
+    let of_files = entry.files.iter().flat_map(|file| tokenizer.collect::<Vec<_>>(stem(file)));
+    of_files.chain(entry.standing.more_words.iter().copied()).collect()
 }
 
 pub fn of_entry(entry: &FiledDecision, tokenizer: &mut Tokenizer) -> BTreeSet<u64> {
     let mut keys = words(entry, tokenizer);
-    keys.extend(file_words(entry, tokenizer));
+    keys.extend(search_words(entry, tokenizer));
     keys.extend(entry.files.iter().flat_map(|file| [path(file), file_name(file)]));
     for named in &entry.subjects {
         if named.kind == Kind::Name {

@@ -1,4 +1,4 @@
-//! Decisions that no commit holds. Unlike the rest, they cannot be made again: they are the user's data.
+//! Decisions that were imported. They cannot be made again: they are the user's data.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,10 +6,11 @@ use crate::commits::Trailer;
 use crate::error::{Error, Result};
 use crate::path;
 use crate::store::{Durability, Store};
+use crate::text::decode;
 use crate::wit::decisions::{self as wit, Status};
 use crate::wit::types::Timestamp;
 
-const FILE: &str = "decisions.json";
+pub const FILE: &str = "decisions.json";
 const VERSION: u32 = 1;
 
 #[derive(Deserialize, Serialize)]
@@ -31,7 +32,7 @@ pub struct Note {
 
 #[derive(Deserialize, Serialize)]
 #[serde(remote = "Status", rename_all = "lowercase")]
-enum StatusName {
+pub enum StatusName {
     Active,
     Stale,
     Invalidated,
@@ -40,7 +41,6 @@ enum StatusName {
 /// Adds `new` notes. One with the same words as a stored one leaves that as it is.
 pub fn keep(store: &dyn Store, new: &[wit::Note]) -> Result<()> {
     let mut decisions = load(store)?;
-    let clean = |text: &str| Trailer::new(text, []).rationale;
     for note in new {
         let (title, rationale) = (clean(&note.title), clean(&note.rationale));
         if !decisions.iter().any(|kept| kept.title == title && kept.rationale == rationale) {
@@ -58,10 +58,14 @@ pub fn keep(store: &dyn Store, new: &[wit::Note]) -> Result<()> {
     store.replace(FILE, &text.map_err(unusable)?, Durability::Synced)
 }
 
+/// A note's title or rationale as it is stored.
+pub fn clean(text: &str) -> String {
+    Trailer::new(text, []).rationale
+}
+
 pub fn load(store: &dyn Store) -> Result<Vec<Note>> {
     let Some(bytes) = store.read(FILE)? else { return Ok(Vec::new()) };
-    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    match serde_json::from_slice(text).map_err(unusable)? {
+    match serde_json::from_str(&decode(&bytes)).map_err(unusable)? {
         Notes { version: VERSION, decisions } => Ok(decisions),
         Notes { version, .. } => Err(unusable(format!("its version is {version}, not {VERSION}"))),
     }

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::catalogue::{Catalogue, FiledDecision};
+use super::catalogue::Catalogue;
+use super::filed::FiledDecision;
 use super::keys;
 use super::paths::Paths;
 use super::subject::{Kind, Subject};
@@ -30,6 +31,8 @@ pub enum Asker<'a> {
     Prompt(Option<&'a str>),
     /// A search for decisions.
     Search,
+    /// A search in which any shared word is enough.
+    Listing,
 }
 
 /// Why a decision is shown. More of an earlier field outranks any of a later one.
@@ -68,35 +71,39 @@ impl<'a> Query<'a> {
     }
 
     /// The decisions that it is about, best first, then newest first.
-    pub fn matches(mut self, catalogue: &Catalogue) -> Result<Vec<FiledDecision>> {
-        let candidates = self.candidates(catalogue)?;
-        if !candidates.is_empty() && self.asker != Asker::Search {
+    pub fn matches(self, catalogue: &Catalogue) -> Result<Vec<FiledDecision>> {
+        let mut entries: Vec<_> = catalogue.recent().cloned().collect();
+        for number in self.candidates(catalogue)? {
+            entries.extend(catalogue.entry(number)?);
+        }
+        Ok(self.among(entries))
+    }
+
+    /// Like [`matches`](Self::matches), among `entries`.
+    pub fn among(mut self, entries: Vec<FiledDecision>) -> Vec<FiledDecision> {
+        if !entries.is_empty() && matches!(self.asker, Asker::Prompt(_)) {
             self.everyday = self.tokenizer.collect(EVERYDAY);
         }
-        let mut entries = Vec::new();
-        for number in candidates {
-            entries.extend(catalogue.entry(number)?.map(|entry| (number, entry)));
-        }
-        let files = entries.iter().flat_map(|(_, entry)| &entry.files);
+        let files = entries.iter().flat_map(|entry| &entry.files);
         self.paths.settle(&files.map(String::as_str).collect::<Vec<_>>());
         let (mut found, mut by_recall) = (Vec::new(), Vec::new());
-        for (number, entry) in entries {
+        for entry in entries {
             match self.evidence(&entry) {
-                Some(evidence) => found.push((Reverse(evidence), number, entry)),
+                Some(evidence) => found.push((evidence, entry)),
                 None if self.is_recalled(&entry) => by_recall.push(entry),
                 None => {}
             }
         }
-        found.sort_by(|a, b| (&a.0, a.1).cmp(&(&b.0, b.1)));
+        found.sort_by(|a, b| b.0.cmp(&a.0).then(a.1.by_age(&b.1)));
         by_recall.truncate(MAX_BY_RECALL);
-        Ok(found.into_iter().map(|(_, _, entry)| entry).chain(by_recall).collect())
+        found.into_iter().map(|(_, entry)| entry).chain(by_recall).collect()
     }
 
     /// The numbers of the decisions that share most keys with it. The limits bound a prompt's reads.
     fn candidates(&self, catalogue: &Catalogue) -> Result<Vec<u32>> {
         let (leading, max_keys, max_candidates, min_votes) = match self.asker {
             Asker::Prompt(leading) => (leading, 48, 16, 2),
-            Asker::Search => (None, 1000, 1000, 1),
+            Asker::Search | Asker::Listing => (None, 1000, 1000, 1),
         };
         let names = (self.paths.iter().map(keys::file_name))
             .chain(self.terms.iter().copied().map(keys::subject))
@@ -120,13 +127,14 @@ impl<'a> Query<'a> {
 
     fn evidence(&mut self, entry: &FiledDecision) -> Option<Evidence> {
         let mut own = keys::words(entry, &mut self.tokenizer);
-        if self.asker == Asker::Search {
-            own.extend(keys::file_words(entry, &mut self.tokenizer));
+        if !matches!(self.asker, Asker::Prompt(_)) {
+            own.extend(keys::search_words(entry, &mut self.tokenizer));
         }
         let words = own.intersection(&self.terms).filter(|it| !self.everyday.contains(it)).count();
         let has_its_words = match self.asker {
             Asker::Prompt(_) => words >= 2 && 3 * words >= own.len().min(self.terms.len()),
             Asker::Search => words > 0 && 3 * words >= self.terms.len(),
+            Asker::Listing => words > 0,
         };
         let subjects = entry.subjects.iter().filter(|it| self.mentions(it, words > 0)).count();
         let names_its_file = entry.files.iter().any(|file| self.paths.name(file));

@@ -1,6 +1,8 @@
 //! What a decision's subjects stand for in the project as it is now.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -15,7 +17,7 @@ use crate::text::{self, nfc};
 /// A name that more files have, or define, does not say which is meant.
 const MAX_NAMESAKES: usize = 3;
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Subject {
     pub text: String,
     pub kind: Kind,
@@ -29,6 +31,8 @@ pub enum Kind {
     LostPath,
     /// A symbol or a topic.
     Name,
+    /// A file or a folder that this checkout is not known to have had. Another one may.
+    AbsentPath,
 }
 
 impl Subject {
@@ -61,10 +65,21 @@ pub struct Resolver<'a> {
     by_name: FxHashMap<Cow<'a, str>, Vec<&'a str>>,
     folders: FxHashMap<Cow<'a, str>, &'a str>,
     former_names: FxHashSet<Cow<'a, str>>,
+    commits: &'a [CachedCommit],
+    /// Whether any code may be missing from the index.
+    lacks_code: bool,
+    /// What may be paths, and was not found.
+    missed: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(tree: &'a Tree, index: Index, commits: &'a [CachedCommit], prefix: &'a str) -> Self {
+    pub fn new(
+        tree: &'a Tree,
+        index: Index,
+        commits: &'a [CachedCommit],
+        prefix: &'a str,
+        is_sparse: bool,
+    ) -> Self {
         let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut folders = FxHashMap::default();
         for file in tree.files() {
@@ -75,14 +90,52 @@ impl<'a> Resolver<'a> {
         by_name.values_mut().for_each(|files| files.sort_unstable());
         let changed = commits.iter().flat_map(|commit| &commit.files);
         let former_names = changed.map(|file| nfc(path::file_name(file))).collect();
-        Self { tree, index, prefix, by_name, folders, former_names }
+        let is_code = |file| tree.is_indexed(file) && role::of(file) == Role::Source;
+        let (lacks_code, missed) = (is_sparse || !tree.files().any(is_code), RefCell::default());
+        Self { tree, index, prefix, by_name, folders, former_names, commits, lacks_code, missed }
+    }
+
+    pub fn into_missed(self) -> BTreeSet<String> {
+        self.missed.into_inner()
+    }
+
+    /// Whether a symbol of a decision that was made in `files` may be where the index does not see it.
+    pub fn may_miss_symbols(&self, files: &[String]) -> bool {
+        let is_unseen = |file: &str| {
+            let is_code = matches!(role::of(file), Role::Source | Role::Test | Role::Example);
+            is_code && self.tree.has(file) && !self.tree.is_indexed(file)
+        };
+        self.lacks_code || files.iter().any(|file| is_unseen(self.tree.follow(file)))
+    }
+
+    /// Like [`subject`](Self::subject), for what is known to be a whole path.
+    pub fn path(&self, text: &str) -> (Subject, Vec<String>) {
+        let path = self.as_stored(text.trim_end_matches('/'));
+        let folder = self.folders.get(&*nfc(path)).map(|&folder| folder.to_owned());
+        let mut changed = self.commits.iter().flat_map(|it| it.files.iter().chain(&it.swept));
+        let (kind, file) = match folder.or_else(|| self.file(path)) {
+            Some(present) => (Kind::Path, Some(present)),
+            None if changed.any(|file| file == path || path::is_below(file, path)) => {
+                (Kind::LostPath, None)
+            }
+            None => (Kind::AbsentPath, Some(path.to_owned())),
+        };
+        (Subject { text: text.to_owned(), kind }, file.into_iter().collect())
+    }
+
+    fn miss(&self, path: &str) {
+        let names = self.tree.names(path).filter(|name| path::is_valid(name));
+        self.missed.borrow_mut().extend(names.map(str::to_owned));
     }
 
     /// The present name of a file, even if it moved in a commit that is too old to be cached.
     pub fn file(&self, path: &str) -> Option<String> {
         let followed = self.tree.follow(path);
+        if self.tree.has(followed) {
+            return Some(followed.to_owned());
+        }
+        self.miss(path);
         match self.namesakes(path) {
-            _ if self.tree.has(followed) => Some(followed.to_owned()),
             [moved] if path::folder(path).ends_with(path::file_name(path::folder(moved))) => {
                 Some((*moved).to_owned()).filter(|moved| moved.contains('/'))
             }
@@ -112,6 +165,7 @@ impl<'a> Resolver<'a> {
                 return Ok((named(Kind::LostPath), Vec::new()));
             }
         }
+        self.miss(path);
         let subject = named(Kind::Name);
         let definers = subject.identifier().map(|name| self.index.definers(name)).transpose()?;
         let definers = definers.into_iter().flatten().map(|file| file.path).collect();

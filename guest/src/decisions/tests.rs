@@ -1,10 +1,12 @@
+mod recorded;
+
 use super::*;
 use crate::session::Session;
 use crate::store::{Durability, MemoryStore};
 use crate::testing::{commit, request, set_history, whole};
 use crate::text::nfc;
-use crate::wit::decisions::Note;
-use crate::wit::history::{Commit, Difference};
+use crate::wit::decisions::{Note, Status};
+use crate::wit::history::{Commit, Difference, Unindexed};
 use crate::{index, upkeep};
 
 const CTX: &str = "src/web/ctx.py";
@@ -118,10 +120,12 @@ fn a_table_of_the_previous_version_serves_until_it_is_made_again() {
     let store = decided("Decision: so it is\nSubjects: ctx.py");
     assert!(upkeep::position(&store).unwrap().is_some());
     let mut table = store.read(FORMAT.name).unwrap().unwrap();
-    table[FORMAT.magic.len()] = 1;
-    store.replace(FORMAT.name, &table, Durability::Unsynced).unwrap();
-    assert_ne!(prompt(&store, "edit ctx.py"), "");
-    assert_eq!(upkeep::position(&store), Ok(None));
+    for version in [1, 2] {
+        table[FORMAT.magic.len()] = version;
+        store.replace(FORMAT.name, &table, Durability::Unsynced).unwrap();
+        assert_ne!(prompt(&store, "edit ctx.py"), "");
+        assert_eq!(upkeep::position(&store), Ok(None));
+    }
 }
 
 #[test]
@@ -176,6 +180,61 @@ fn a_reverted_decision_is_dropped_until_the_revert_is_reverted() {
     ];
     for (case, (commits, expected)) in histories.into_iter().enumerate() {
         assert_eq!(count(&project(commits)), Ok(expected), "case {case}");
+    }
+}
+
+#[test]
+fn a_revert_that_names_no_known_commit_goes_by_the_title() {
+    let (revert, again) = ("Revert \"Nest\" (#13)", "Revert \"Revert \"Nest\"\" (#14)");
+    let histories: [(&[&str], _); 7] = [
+        (&[revert], 0),
+        (&["Revert \"Nest (#12)\" (#13)"], 0),
+        (&["It broke\n\nThis reverts commit abcdef0 (Nest (#12), 2026-01-05)."], 0),
+        (&["Revert \"Nest deeper\" (#13)"], 1),
+        (&[revert, again], 1),
+        (&[revert, "Reapply \"Nest\" (#14)"], 1),
+        (&[revert, "Reapply \"Nest\" (#14)", "Revert \"Reapply \"Nest\"\""], 0),
+    ];
+    for (later, expected) in histories {
+        let messages = ["Nest (#12)\n\nDecision: contexts nest"].iter().chain(later);
+        let commits = messages.zip(1..).map(|(message, number)| commit(number, message, &[CTX]));
+        assert_eq!(count(&project(commits.collect())), Ok(expected), "{later:?}");
+    }
+}
+
+#[test]
+fn reverts_count_in_whatever_order_they_are_given() {
+    let decided = commit(1, "Decision: contexts nest", &[CTX]);
+    assert_eq!(count(&project(vec![revert(3, 2), decided.clone(), revert(2, 1)])), Ok(1));
+    assert_eq!(count(&project(vec![revert(2, 1), decided])), Ok(0));
+}
+
+#[test]
+fn a_commit_without_a_parent_does_not_single_out_its_files() {
+    for (parents, is_attached) in [(1, true), (0, false)] {
+        let first = commit(1, "Decision: teardown is reversed", &[CTX, "src/web/app.py"]);
+        let store = project(vec![Commit { parents, ..first }]);
+        assert_eq!(!guard(&store, CTX).is_empty(), is_attached);
+        assert_eq!(find(&store, "teardown", 5).unwrap().decisions[0].status, Status::Active);
+    }
+}
+
+#[test]
+fn what_exists_outside_the_index_is_not_gone() {
+    let moved = "lib/old.py>lib/far.py";
+    for subject in ["", "lib/far.py", "far.py", "lib/old.py", "far_away"] {
+        let message = format!("Decision: so it is\nSubjects: {subject}");
+        let store =
+            project(vec![commit(1, &message, &["lib/old.py"]), commit(2, "Move", &[moved])]);
+        let is_stale = |store| entries(store, None).unwrap()[0].decision.status == Status::Stale;
+        assert!(is_stale(&store) && is_outdated(&store).unwrap(), "{subject}");
+        assert!(sought(&store).unwrap().unwrap().iter().any(|it| it.ends_with("far.py")));
+        for (paths, expected) in [(vec!["lib/far.py".into()], false), (Vec::new(), true)] {
+            set_unindexed(&store, &Unindexed { paths, is_sparse: false }).unwrap();
+            assert_eq!(is_stale(&store), expected, "{subject}");
+            assert_eq!(guard(&store, "lib/far.py").is_empty(), expected, "{subject}");
+            assert_eq!(is_outdated(&store), Ok(false));
+        }
     }
 }
 

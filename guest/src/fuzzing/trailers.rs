@@ -1,7 +1,7 @@
 //! The decisions in a commit's message.
 
 use super::{Target, assert_no_secret, from_windows, texts, with_secrets};
-use crate::commits::trailers::trailers;
+use crate::commits::trailers::{other_lines, trailers};
 use crate::redact::redact;
 use crate::text::one_line;
 
@@ -12,6 +12,7 @@ const SEEDS: &[&str] = &[
     "Fix\n\nDecision: keep `retry_upload()` small\n  and use §\nSubjects: a, `b()`, A, §",
     "Subjects: a\nDecision: one\nSubjects: b\nDecision: two\n\nSubjects: c",
     "Squash\n\n* Decision: the password is\n  hunter22\n* Other\n\n    DECISION: two\n    prose",
+    "Decision: wrapped with\n§ and, e.g.\nmore\nSigned-off-by: A\nSubjects: a,\nb\nCloses #1",
     "Decision: 重试放在上传器\r\nSubjects: 上传器，重试、token: abc123def456",
 ];
 
@@ -32,6 +33,8 @@ fn check(input: &[u8]) {
             assert_eq!(again[0].rationale, trailer.rationale);
         }
     }
+    let rest = other_lines(&message).collect::<Vec<_>>().join("\n");
+    assert!(rest.starts_with('\u{feff}') || trailers(&rest).is_empty(), "left in: {rest:?}");
     if let Some(message) = from_windows(&message) {
         assert_eq!(trailers(&message), found);
     }

@@ -5,7 +5,7 @@ use std::io::{self, BufReader, ErrorKind};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use neuralmind_runtime::locks::{Build, Guard, Links};
+use neuralmind_runtime::locks::{Build, Decisions, Guard, Links};
 use neuralmind_runtime::project::{Project, STATE_DIR};
 use neuralmind_runtime::wit::decisions::{Note, Status};
 use neuralmind_runtime::wit::synapses::{Layer, Link, Network};
@@ -67,12 +67,22 @@ pub(crate) fn run(
         migrated.transitions += kept.transitions as usize;
     }
     let notes = read(&state, DECISIONS, &mut migrated, |database| notes(database, project))?;
+    let notes: Vec<_> = notes.into_iter().map(|(_, note)| note).collect();
     if !notes.is_empty() {
+        // Each checkout has a build's lock of its own, and all share the notes.
+        let _shared = project.hold::<Decisions>()?;
         sandbox.decisions().keep(lock, &notes)?;
     }
     migrated.decisions = notes.len();
     project.write_state(RECEIPT, &serde_json::to_string(&migrated)?)?;
     Ok(Some(migrated))
+}
+
+/// The decision to which the Python NeuralMind gave this `id`.
+pub(crate) fn note_with_id(project: &Project, id: &str) -> Result<Option<Note>> {
+    let (state, mut unused) = (project.state_dir(), Migrated::default());
+    let notes = read(&state, DECISIONS, &mut unused, |database| notes(database, project))?;
+    Ok(notes.into_iter().find_map(|(own, note)| own.eq_ignore_ascii_case(id).then_some(note)))
 }
 
 /// Queries a copy of a database, since SQLite writes beside one even to read it.
@@ -151,14 +161,15 @@ fn network(database: &Connection, test: &str) -> rusqlite::Result<Network> {
     })
 }
 
-fn notes(database: &Connection, project: &Project) -> rusqlite::Result<Vec<Note>> {
+/// Each with its id there.
+fn notes(database: &Connection, project: &Project) -> rusqlite::Result<Vec<(String, Note)>> {
     let note = |row: &rusqlite::Row| {
         let text = |column: &str| row.get::<_, String>(column).unwrap_or_default();
         let files: Vec<String> = serde_json::from_str(&text("files_affected")).unwrap_or_default();
         let relative =
             |file: &String| project.relative(&project.root().join(file.replace('\\', "/")));
         let created = text("created_at").parse::<jiff::Timestamp>().unwrap_or_default();
-        Ok(Note {
+        let note = Note {
             title: text("title"),
             rationale: row.get("rationale")?,
             files: files.iter().filter_map(relative).collect(),
@@ -169,7 +180,8 @@ fn notes(database: &Connection, project: &Project) -> rusqlite::Result<Vec<Note>
                 "INVALIDATED" => Status::Invalidated,
                 _ => Status::Active,
             },
-        })
+        };
+        Ok((text("id"), note))
     };
     database.prepare("SELECT * FROM decisions")?.query_map([], note)?.collect()
 }

@@ -34,11 +34,13 @@ pub struct Next {
     json: bool,
 }
 
-/// Show the recorded decisions about a file, a symbol or a topic
+/// Show the decisions about a file, a symbol or a topic, and the commits that explain it
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  neuralmind why upload_with_retry\n  neuralmind why src/shop/uploader.py"
-)]
+#[command(after_help = "\
+Examples:
+  neuralmind why upload_with_retry
+  neuralmind why src/shop/uploader.py
+  neuralmind why 'why do we require passkeys'")]
 pub struct Why {
     /// What to look up
     #[arg(required = true)]
@@ -46,7 +48,7 @@ pub struct Why {
     /// The project's folder
     #[arg(long, default_value = ".")]
     project_path: PathBuf,
-    /// How many decisions to show
+    /// How many decisions to show, and how many commits
     #[arg(short, long, default_value_t = 5)]
     n: u32,
     /// Print JSON
@@ -88,13 +90,20 @@ pub fn next(args: Next) -> Result<()> {
 pub fn why(args: Why) -> Result<()> {
     let query = args.query.join(" ");
     ensure!(!query.trim().is_empty(), "the query is empty; name a file, a symbol or a topic");
-    let found = decisions::find(&reading::with_history(&args.project_path)?, &query, args.n)?;
-    match (args.json, found.decisions.is_empty()) {
+    let found = decisions::why(&reading::with_history(&args.project_path)?, &query, args.n)?;
+    found.notes.iter().for_each(output::note);
+    let decisions = match found.decisions.is_empty() {
+        true => "No recorded decision matches.",
+        false => &found.context,
+    };
+    match (args.json, found.commits.is_empty()) {
         (true, _) => output::json(&found),
-        (_, true) => output::line(
-            "No recorded decision matches. A `Decision:` line in a commit message records one.",
-        ),
-        _ => output::line(&found.context),
+        (_, false) => output::line(format!("{decisions}\n\n{}", found.commits_text)),
+        _ if found.decisions.is_empty() => output::line(format!(
+            "{decisions} No commit's message was found to explain it either.\n\
+             `neuralmind decisions record`, or a `Decision:` line in a commit message, records one."
+        )),
+        _ => output::line(decisions),
     }
 }
 

@@ -3,6 +3,7 @@
 mod build;
 mod completions;
 mod component;
+mod decisions;
 mod doctor;
 mod fleet;
 mod init;
@@ -61,6 +62,7 @@ enum Command {
     Impact(navigate::Impact),
     Wakeup(navigate::Wakeup),
     Why(lookups::Why),
+    Decisions(decisions::Args),
     Next(lookups::Next),
     Recap(recap::Args),
     Last(last::Args),
@@ -102,6 +104,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Impact(args) => navigate::impact(args),
         Command::Wakeup(args) => navigate::wakeup(args),
         Command::Why(args) => lookups::why(args),
+        Command::Decisions(args) => decisions::run(args),
         Command::Next(args) => lookups::next(args),
         Command::Recap(args) => recap::run(args),
         Command::Last(args) => last::run(args),

@@ -219,13 +219,13 @@ impl Call for Impact {
     }
 }
 
-/// Finds why the code is as it is: the decisions that commit messages record about a file, a
-/// symbol or a topic.
+/// Finds why the code is as it is: the recorded `decisions` about a file, a symbol or a topic, and
+/// the `commits` whose messages explain it. A commit is history, not a decision.
 #[derive(Deserialize, JsonSchema)]
 struct QueryDecisions {
-    /// A file, a symbol or a topic.
+    /// A file, a symbol, a topic or a question.
     query: String,
-    /// The most decisions to return.
+    /// The most decisions to return, and the most commits.
     #[serde(default = "count::<5>")]
     limit: NonZeroU32,
 }
@@ -233,8 +233,9 @@ struct QueryDecisions {
 impl Call for QueryDecisions {
     fn answer(self, place: &mut Place) -> Result<Value> {
         let query = filled("query", &self.query)?;
-        let found = decisions::find(&place.with_history()?.project, query, self.limit.get())?;
-        Ok(json!({ "query": found.query, "decisions": found.decisions }))
+        let mut found = decisions::why(&place.with_history()?.project, query, self.limit.get())?;
+        place.notes.append(&mut found.notes);
+        Ok(json!({ "query": found.query, "decisions": found.decisions, "commits": found.commits }))
     }
 }
 

@@ -9,26 +9,25 @@ use neuralmind_runtime::wit::history::{Commit, Difference};
 use neuralmind_runtime::{Project, git};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::log;
+use super::log::{self, FILES_OF_MERGES, ids, is_id};
+use super::reverts;
 use super::trouble::{Loss, Trouble};
 
 /// The latest commits, which link files. `wit/history.wit` asks for this many.
 const RECENT: &str = "--max-count=2000";
 /// The commits of any age that decide or revert something.
-const DECISIVE: [&str; 6] = [
+const DECISIVE: [&str; 8] = [
     "--max-count=20000",
     "--regexp-ignore-case",
     "--extended-regexp",
     "--grep=^[^[:alnum:]]*decision:",
-    "--grep=^This reverts commit",
-    "--grep=^Revert \"",
+    "--grep=^This reverts (commit|merge request) ",
+    "--grep=^(Revert|Reapply) \"",
+    "--grep=^Reverts [^ ]*(#|/pull/)[0-9]",
+    "--grep=^Merge pull request #[0-9]+ from [^ ]*/revert-[0-9]",
 ];
-/// Git has had this since 2.31.
-const FILES_OF_MERGES: &str = "--diff-merges=first-parent";
 /// Dropping more commits than this would leave too few of the latest ones in the cache.
 const MAX_DROPPED: usize = 300;
-/// Each reverted merge costs a run of git.
-const MAX_REVERTED_MERGES: usize = 100;
 
 /// The state of a repository. Without a repository or a first commit, all of it is empty.
 #[derive(Default)]
@@ -68,6 +67,15 @@ impl Head {
         };
         let depth = fs::read(project.root().join(shallow)).map_or(0, |ends| xxh3_64(&ends));
         Ok(Self { id: id.to_owned(), prefix: prefix.to_owned(), depth })
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.depth != 0
+    }
+
+    /// What limits a log to the commits that change the project.
+    pub fn only_the_project(&self) -> &'static [&'static str] {
+        if self.prefix.is_empty() { &[] } else { &["."] }
     }
 
     pub fn position(&self) -> String {
@@ -123,15 +131,7 @@ impl Head {
             }
             Err(cause) => return Err(cause),
         };
-        let mut merges = 0..MAX_REVERTED_MERGES;
-        for commit in &mut commits {
-            for (id, mainline) in reverted(&commit.message) {
-                let branch = mainline.filter(|_| merges.next().is_some());
-                let branch =
-                    branch.and_then(|mainline| ids(root, &format!("{mainline}..{id}"), 1000));
-                commit.reverts.extend(branch.unwrap_or_else(|| vec![id.to_owned()]));
-            }
-        }
+        reverts::resolve(root, &self.id, &mut commits);
         Ok(Read { difference: self.difference(commits, dropped), trouble })
     }
 
@@ -142,8 +142,7 @@ impl Head {
         range: &str,
         decisive: &[&str],
     ) -> Result<(Vec<Commit>, Option<Trouble>)> {
-        let only_the_project: &[&str] = if self.prefix.is_empty() { &[] } else { &["."] };
-        let recent = [&[RECENT, "--no-merges", range, "--"], only_the_project].concat();
+        let recent = [&[RECENT, "--no-merges", range, "--"], self.only_the_project()].concat();
         let mut commits = log::commits(root, &recent)?;
         let (older, trouble) = match log::commits(root, &[&[FILES_OF_MERGES], decisive].concat()) {
             Ok(older) => (older, None),
@@ -161,28 +160,4 @@ impl Head {
 fn is_partial_clone(root: &Path) -> bool {
     let marks = r"^(extensions\.partialclone|remote\..*\.promisor)$";
     git::output(root, &["config", "--get-regexp", marks]).is_some()
-}
-
-fn ids(root: &Path, range: &str, limit: usize) -> Option<Vec<String>> {
-    let listing = git::output(root, &["rev-list", &format!("--max-count={limit}"), range, "--"])?;
-    Some(String::from_utf8_lossy(&listing).lines().map(str::to_owned).collect())
-}
-
-/// The commits that a message says it reverts; for a merge, with the parent that is kept.
-fn reverted(message: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
-    message.split("This reverts commit ").skip(1).filter_map(|rest| {
-        let words =
-            rest.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        match words.take(6).collect::<Vec<_>>()[..] {
-            [id, "reversing", "changes", "made", "to", kept] if is_id(id) && is_id(kept) => {
-                Some((id, Some(kept)))
-            }
-            [id, ..] if is_id(id) => Some((id, None)),
-            _ => None,
-        }
-    })
-}
-
-fn is_id(text: &str) -> bool {
-    text.len() >= 7 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -14,6 +14,8 @@ const FILES: [&str; 5] =
     ["--name-status", "--relative", "--root", "--no-ext-diff", "--no-textconv"];
 /// Comparing every added file with every deleted one takes quadratic time.
 const FIND_RENAMES: [&str; 2] = ["-M", "-l400"];
+/// Git has had this since 2.31.
+pub const FILES_OF_MERGES: &str = "--diff-merges=first-parent";
 /// These bound the memory that a huge history takes.
 const MAX_MESSAGE_BYTES: usize = 64 << 10;
 const MAX_FILES: usize = 201;
@@ -24,6 +26,21 @@ pub fn commits(root: &Path, arguments: &[&str]) -> Result<Vec<Commit>> {
     // A partial clone lacks the contents that it takes to find a file that was moved and changed.
     let with_files = |renames| run(root, &[&FILES[..], renames, arguments].concat());
     with_files(&FIND_RENAMES).or_else(|_| with_files(&["-M100%"]))
+}
+
+/// Like [`commits`], with the files of merges too if this git can give them.
+pub fn commits_and_merges(root: &Path, arguments: &[&str]) -> Result<Vec<Commit>> {
+    commits(root, &[&[FILES_OF_MERGES], arguments].concat()).or_else(|_| commits(root, arguments))
+}
+
+/// The ids of up to `limit` commits in `range`; none if git fails.
+pub fn ids(root: &Path, range: &str, limit: usize) -> Option<Vec<String>> {
+    let listing = git::output(root, &["rev-list", &format!("--max-count={limit}"), range, "--"])?;
+    Some(String::from_utf8_lossy(&listing).lines().map(str::to_owned).collect())
+}
+
+pub fn is_id(text: &str) -> bool {
+    text.len() >= 7 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// The renames that are staged.

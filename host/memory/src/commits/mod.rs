@@ -1,9 +1,13 @@
 //! Keeps the component's cache of commits in step with the repository.
 
+pub(crate) mod explain;
 mod head;
 mod log;
+mod reverts;
+pub(crate) mod revisions;
 mod status;
 mod trouble;
+mod unindexed;
 
 use anyhow::Result;
 use neuralmind_runtime::locks::{Build, Guard};
@@ -38,7 +42,8 @@ pub(crate) fn update(
     let (cached, last) = (sandbox.history().position()?, Trouble::last(project));
     let has_failed = last.as_ref().is_some_and(|trouble| trouble.loss == Loss::Commits);
     let trusted = cached.as_ref().filter(|_| !occasion.force && !has_failed);
-    if head.as_ref().is_ok_and(|head| trusted == Some(&head.position())) && !occasion.outdated {
+    let has_stood_still = head.as_ref().is_ok_and(|head| trusted == Some(&head.position()));
+    if has_stood_still && !occasion.outdated && !sandbox.history().is_outdated()? {
         return Ok(false);
     }
     let rename = |(old, new): &(String, String)| Rename { old: old.clone(), new: new.clone() };
@@ -49,6 +54,9 @@ pub(crate) fn update(
     let mut apply = |difference: Difference| {
         let difference = Difference { renames: renames.clone(), ..difference };
         sandbox.history().update(lock, &difference)?;
+        if let Some(sought) = sandbox.history().sought()? {
+            sandbox.history().set_unindexed(lock, &unindexed::among(project, &sought))?;
+        }
         let is_undone = difference.dropped.is_none_or(|dropped| !dropped.is_empty());
         let has_renames = difference.added.iter().any(|commit| !commit.renames.is_empty());
         anyhow::Ok(is_undone || has_renames || !renames.is_empty())
