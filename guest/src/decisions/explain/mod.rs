@@ -69,6 +69,7 @@ pub fn explain(
 ) -> Result<Explanations> {
     let (cache, withheld) = (Cache::load(store)?, store.withheld());
     let (reverts, mut asked) = (Reverts::among(&cache.commits), Question::new(question));
+    let hidden_names = hidden_names(store, &withheld)?;
     let decided = super::find(store, question, limit)?.decisions;
     let placed: FxHashSet<_> = at_places.iter().map(|commit| &commit.id).collect();
     let (mut scored, mut seen) = (Vec::new(), FxHashSet::default());
@@ -81,7 +82,7 @@ pub fn explain(
         let is_about_it = tally.covers(weights) || is_placed && !message.passages.is_empty();
         let is_decision =
             decided.iter().any(|it| it.commit == commit.id) && message.passages.is_empty();
-        if !is_about_it || is_decision || is_withheld(commit, &withheld) {
+        if !is_about_it || is_decision || is_withheld(commit, &withheld, &hidden_names) {
             continue;
         }
         let reverted_by = reverts.undoer(&commit.id).map(str::to_owned);
@@ -141,13 +142,22 @@ fn places(store: &dyn Store, question: &str) -> Result<Vec<CodePlace>> {
     Ok(places)
 }
 
+/// The file names that only withheld files have.
+fn hidden_names(store: &dyn Store, withheld: &Withheld) -> Result<FxHashSet<String>> {
+    let (hidden, shown): (Vec<_>, Vec<_>) = index::paths(store)?.partition(|it| withheld.has(it));
+    let mut names: FxHashSet<_> = hidden.iter().map(|it| path::file_name(it).to_owned()).collect();
+    shown.iter().for_each(|file| _ = names.remove(path::file_name(file)));
+    Ok(names)
+}
+
 /// Whether the commit changed only withheld files, or its message names one.
-fn is_withheld(commit: &Commit, withheld: &Withheld) -> bool {
+fn is_withheld(commit: &Commit, withheld: &Withheld, hidden_names: &FxHashSet<String>) -> bool {
     let hidden: Vec<_> = commit.files.iter().filter(|file| withheld.has(file)).collect();
     let mut words = commit.message.split(|c: char| !path::is_name_char(c) && c != '/');
     let is_hidden_path = |word: &str| {
         let word = word.trim_start_matches("./").trim_end_matches('.');
-        word.contains(['/', '.']) && path::is_valid(word) && withheld.has(word)
+        let is_path = word.contains(['/', '.']) && path::is_valid(word);
+        is_path && (withheld.has(word) || hidden_names.contains(path::file_name(word)))
     };
     !hidden.is_empty() && hidden.len() == commit.files.len()
         || hidden.iter().any(|file| commit.message.contains(path::file_name(file)))

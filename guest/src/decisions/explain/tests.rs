@@ -100,7 +100,12 @@ fn a_message_stays_text_and_keeps_no_credential() {
 fn a_commit_is_withheld_by_its_files_or_by_naming_one() {
     let rules = Rules { base: "/r".into(), patterns: vec!["pay/".into()], ignores_case: false };
     let withheld = Withheld::new("/r", &[rules]);
-    let cases: [(_, &[&str], _); 5] = [
+    let store = MemoryStore::default();
+    index_files(&store, &["pay/grades.py", "pay/login.py", LOGIN]);
+    let names = hidden_names(&store, &withheld).unwrap();
+    let cases: [(_, &[&str], _); 7] = [
+        ("As grades.py does", &[LOGIN], true),
+        ("As login.py does", &[LOGIN], false),
         ("Raise", &["pay/bands.py"], true),
         ("Raise", &["pay/bands.py", LOGIN], false),
         ("Raise them in bands.py", &["pay/bands.py", LOGIN], true),
@@ -108,6 +113,10 @@ fn a_commit_is_withheld_by_its_files_or_by_naming_one() {
         ("Raise", &[], false),
     ];
     for (message, files, expected) in cases {
-        assert_eq!(is_withheld(&commit(1, message, files), &withheld), expected, "{message}");
+        assert_eq!(
+            is_withheld(&commit(1, message, files), &withheld, &names),
+            expected,
+            "{message}"
+        );
     }
 }
