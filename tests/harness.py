@@ -51,6 +51,12 @@ class Project:
         """Another folder, for the same user."""
         return replace(self, root=root)
 
+    def worktree(self, place, *options):
+        """A new linked worktree, on a branch that is named after its folder."""
+        self.git("worktree", "add", "-q", *options, place)
+        root = (self.root / place).resolve()
+        return Worktree(self.binary, root, self.home, self.state)
+
     def environment(self, **extra):
         return {
             "PATH": f"{self.binary.parent}{os.pathsep}{os.environ['PATH']}",
@@ -126,8 +132,11 @@ class Project:
         self.git("commit", "-q", "--allow-empty", "-m", message, **options)
         return self.git("rev-parse", "HEAD").strip()
 
+    def lock(self, name):
+        return self.state / f"{name}.lock"
+
     def is_locked(self, name):
-        lock = self.state / f"{name}.lock"
+        lock = self.lock(name)
         if self.state.is_symlink() or not lock.is_file():
             return False
         with lock.open() as file:
@@ -144,7 +153,7 @@ class Project:
     @contextmanager
     def holding(self, name):
         """Holds one of the project's locks. With "refresh", no background refresh runs."""
-        with (self.state / f"{name}.lock").open("a") as lock:
+        with self.lock(name).open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
@@ -166,3 +175,20 @@ class Project:
                 build.kill()
         assert build.returncode in (0, -signal.SIGKILL)
         return was_building
+
+
+@dataclass
+class Worktree(Project):
+    shared: Path
+
+    @property
+    def state(self):
+        return self.shared
+
+    @property
+    def own(self):
+        """Where its index is."""
+        return self.state / "worktrees" / self.root.name
+
+    def lock(self, name):
+        return self.own / f"{name}.lock" if name in ("build", "refresh") else super().lock(name)

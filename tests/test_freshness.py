@@ -85,8 +85,7 @@ def test_a_branch_switch_is_picked_up_by_one_refresh(shop, by_the_agent):
 
 @pytest.mark.parametrize("place", ["../tree", ".claude/worktrees/tree"])
 def test_a_linked_worktree_is_served_with_its_own_lines(shop, place):
-    shop.git("worktree", "add", "-q", place)
-    tree = shop.at((shop.root / place).resolve())
+    tree = shop.worktree(place)
     file = tree.root / "src/shop/uploader.py"
     file.write_text("\n" * 5 + file.read_text())
     launched = {"CLAUDE_PROJECT_DIR": shop.root}

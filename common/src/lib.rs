@@ -1,4 +1,4 @@
-//! What the component and its host must agree on: the languages, the settings and the form of a path.
+//! What the component and its host must agree on: languages, settings, paths and stored names.
 //!
 //! It is compiled into both, so it has no dependencies and touches nothing outside itself.
 
@@ -8,6 +8,7 @@ pub mod figures;
 pub mod languages;
 pub mod path;
 pub mod settings;
+pub mod state;
 
 /// A shell command's exit code when it is still running, or its end was not reported.
 pub const UNKNOWN_EXIT_CODE: i32 = i32::MIN;

@@ -1,11 +1,12 @@
 //! Deletes all that was stored of prompts, turns and shell commands, wherever in the store it lies.
 
-use crate::error::Error;
+use neuralmind_common::state::WORKTREES;
+
 use crate::store::Store;
 use crate::wit::recap::Erasure;
 
-/// The host moves files to a folder in one of these, for each occasion, under their own names.
-const SHELVES: [&str; 2] = ["set-aside", "superseded"];
+/// Each has a folder for each occasion or worktree, with files under their usual names.
+const SHELVES: [&str; 3] = ["set-aside", "superseded", WORKTREES];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -49,7 +50,7 @@ pub fn erase(store: &dyn Store) -> Erasure {
         left: Vec::new(),
         faults: Vec::new(),
     };
-    for name in all_files(store, &mut done.faults) {
+    for name in store.all_files(&mut done.faults) {
         let count = match kind(&name) {
             None => continue,
             Some(Kind::Lesson) => {
@@ -82,21 +83,4 @@ fn kind(mut name: &str) -> Option<Kind> {
     let (_, kind) = KINDS.into_iter().find(|(start, _)| name.starts_with(start))?;
     let is_beside = name.ends_with(".tmp") || name.ends_with(".entry.json");
     Some(if is_beside && kind != Kind::AuditLog { Kind::Other } else { kind })
-}
-
-/// No link is followed.
-fn all_files(store: &dyn Store, faults: &mut Vec<Error>) -> Vec<String> {
-    let (mut files, mut folders) = (Vec::new(), vec![String::new()]);
-    while let Some(folder) = folders.pop() {
-        let inside = |name| if folder.is_empty() { name } else { format!("{folder}/{name}") };
-        match store.list(&folder).and_then(|found| Ok((found, store.list_others(&folder)?))) {
-            Ok((found, others)) => {
-                files.extend(found.into_iter().map(|file| inside(file.name)));
-                folders
-                    .extend(others.into_iter().filter(|it| it.is_folder).map(|it| inside(it.name)));
-            }
-            Err(fault) => faults.push(fault),
-        }
-    }
-    files
 }

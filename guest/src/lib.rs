@@ -7,6 +7,7 @@
 // The tests are built without the exports, so only the component's build can tell what is unused.
 #![cfg_attr(any(test, fuzzing), allow(dead_code, unused_imports))]
 
+mod absorb;
 mod blocks;
 mod bundles;
 mod capture;

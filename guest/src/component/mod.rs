@@ -10,7 +10,7 @@ use std::rc::Rc;
 use crate::error::Result;
 use crate::navigate::Trace;
 use crate::redact::{redact, stream};
-use crate::store::WasiStore;
+use crate::store::{View, WasiStore, Worktree};
 use crate::wit::bundles::{Bundle, Counts, Merged};
 use crate::wit::index::{Batch, File, Summary};
 use crate::wit::navigate::{Dependents, FileSkeleton, Hit, Trail};
@@ -22,19 +22,25 @@ use crate::wit::synapses::{Figures, Layer, Neighbour, Network};
 use crate::wit::tracing::Impact;
 use crate::wit::types::{Document, Request, Timestamp};
 use crate::withheld::Withheld;
-use crate::{bundles, erase, index, links, navigate, precedents, recap, wit};
+use crate::{absorb, bundles, erase, index, links, navigate, precedents, recap, wit};
 
 struct Component;
 
 thread_local! {
     static WITHHELD: RefCell<Rc<Withheld>> = RefCell::default();
+    static WORKTREE: RefCell<Option<Worktree>> = RefCell::default();
 }
 
 fn withheld() -> Rc<Withheld> {
     WITHHELD.with_borrow(Rc::clone)
 }
 
-fn store() -> Result<WasiStore> {
+/// The directory as the checkout that is served sees it.
+fn store() -> Result<View<Box<WasiStore>>> {
+    Ok(View::of(whole_store()?.into(), WORKTREE.with_borrow(Clone::clone)))
+}
+
+fn whole_store() -> Result<WasiStore> {
     WasiStore::preopened(withheld())
 }
 
@@ -147,7 +153,7 @@ impl wit::recap::Guest for Component {
     }
 
     fn erase() -> Result<Erasure> {
-        Ok(erase::erase(&store()?))
+        Ok(erase::erase(&whole_store()?))
     }
 
     fn last() -> Result<Option<LastRun>> {
@@ -221,5 +227,16 @@ impl wit::tracing::GuestTrace for RefCell<Trace> {
 
     fn finish(&self) -> Result<Impact> {
         self.borrow().finish()
+    }
+}
+
+impl wit::worktrees::Guest for Component {
+    fn enter(name: String) -> Result<()> {
+        WORKTREE.set(Some(Worktree::named(&name)?));
+        Ok(())
+    }
+
+    fn absorb(name: String, now: Timestamp) -> Result<()> {
+        absorb::absorb(&whole_store()?, &Worktree::named(&name)?, now)
     }
 }

@@ -36,7 +36,7 @@ struct Changes<'a> {
 pub fn derive(store: &dyn Store, commits: &[CachedCommit], tree: &Tree) -> Result<()> {
     let newest = commits.iter().map(|commit| commit.time).fold(0.0, f64::max);
     let layer = Snapshot { graph: graph(commits, tree), ..Snapshot::default() };
-    layer.save(store, Layer::History, tree, newest)
+    layer.save(store, Layer::History, |path| tree.is_indexed(path), newest)
 }
 
 fn graph(commits: &[CachedCommit], tree: &Tree) -> Graph {

@@ -168,9 +168,25 @@ impl Graph {
     /// The same graph, with each file under the name that `follow` gives it.
     pub fn renamed(&self, follow: impl Fn(&str) -> String, layer: Layer, now: Timestamp) -> Self {
         let mut graph = Self::default();
-        for (path, row) in &self.rows {
+        graph.add_renamed(self, follow, layer, now);
+        graph
+    }
+
+    /// Takes `other`'s edges where they are stronger or more often seen.
+    pub fn add(&mut self, other: &Self, layer: Layer, now: Timestamp) {
+        self.add_renamed(other, str::to_owned, layer, now);
+    }
+
+    fn add_renamed(
+        &mut self,
+        other: &Self,
+        follow: impl Fn(&str) -> String,
+        layer: Layer,
+        now: Timestamp,
+    ) {
+        for (path, row) in &other.rows {
             let source = follow(path);
-            let renamed = graph.row(&source);
+            let renamed = self.row(&source);
             for kind in [Kind::Link, Kind::Transition] {
                 for edge in row.edges(kind) {
                     let edge = Edge { target: follow(&edge.target), ..*edge };
@@ -180,7 +196,6 @@ impl Graph {
                 }
             }
         }
-        graph
     }
 
     pub fn correct_times(&mut self, clock: &Clock) {

@@ -3,7 +3,7 @@
 //! A compaction seals the log by renaming it. A hook that had already opened it may still append, so
 //! a sealed log is kept for a while, and the snapshot says how far each one has been read.
 
-use super::graph::{Kind, LASTING_COUNT};
+use super::graph::{Graph, Kind, LASTING_COUNT};
 use super::log::{self, DUE_BYTES, Event, LOG};
 use super::snapshot::{About, Folded, LAYERS, Snapshot, format};
 use crate::clock::Clock;
@@ -43,16 +43,23 @@ pub fn compact(store: &dyn Store, thorough: bool, now: Timestamp) -> Result<()> 
         .map(|log| log.sealed)
         .collect();
     personal.progress.compacted = now;
-    personal.graph =
-        personal.graph.renamed(|path| tree.follow(path).into(), Layer::Personal, surely);
+    let follow_files = |graph: &mut Graph, layer| {
+        let renamed = graph.renamed(|path| tree.follow(path).into(), layer, surely);
+        match store.worktree() {
+            // Its branch may never be merged, and the other checkouts still have the old names.
+            Some(_) => graph.add(&renamed, layer, surely),
+            None => *graph = renamed,
+        }
+    };
+    follow_files(&mut personal.graph, Layer::Personal);
     if is_used {
-        personal.save(store, Layer::Personal, &tree, surely)?;
+        personal.save(store, Layer::Personal, |path| tree.is_indexed(path), surely)?;
     }
 
     let mut shared = Snapshot::load(store, Layer::Shared, clock)?;
     if thorough && !shared.graph.rows.is_empty() {
-        shared.graph = shared.graph.renamed(|path| tree.follow(path).into(), Layer::Shared, surely);
-        shared.save(store, Layer::Shared, &tree, surely)?;
+        follow_files(&mut shared.graph, Layer::Shared);
+        shared.save(store, Layer::Shared, |path| tree.is_indexed(path), surely)?;
     }
     spent.into_iter().try_for_each(|sealed| store.remove(&sealed_name(sealed)))?;
     store.remove_drafts(FOLDER)?;
@@ -83,7 +90,26 @@ pub fn merge(
         }
     }
     retracted.iter().for_each(|(one, other)| snapshot.graph.retract(one, other));
-    snapshot.save(store, layer, &tree, clock.surely())
+    snapshot.save(store, layer, |path| tree.is_indexed(path), clock.surely())
+}
+
+/// Moves all the links of the store `apart` to `store`.
+pub fn absorb(store: &dyn Store, apart: &dyn Store, now: Timestamp) -> Result<()> {
+    let files = apart.list(FOLDER)?;
+    if files.is_empty() {
+        return Ok(());
+    }
+    let clock = &Clock::read(store, now)?;
+    for layer in [Layer::Personal, Layer::Shared] {
+        let (mut kept, new) = (Snapshot::load(store, layer, clock)?, current(apart, layer, clock)?);
+        kept.graph.add(&new.graph, layer, clock.at_most());
+        kept.progress.edited += new.progress.edited;
+        kept.progress.named += new.progress.named;
+        kept.progress.compacted = 0.0;
+        // The highlights need an index, and wait for the compaction that is now due.
+        kept.save(store, layer, |_| false, clock.surely())?;
+    }
+    files.iter().try_for_each(|file| apart.remove(&format!("{FOLDER}/{}", file.name)))
 }
 
 /// A layer's links between files that the project has.

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::graph::{Edge, Graph, Kind};
 use super::log;
 use super::snapshot::{About, LAYERS, format};
-use crate::commits::Tree;
 use crate::error::Result;
 use crate::index::Index;
 use crate::lists::commonest;
@@ -40,9 +39,13 @@ pub struct Highlights {
 }
 
 impl Highlights {
-    pub fn of(whole: &Graph, layer: Layer, tree: &Tree, now: Timestamp) -> Self {
-        let list =
-            |kind| strongest_first(whole.list(kind, |path| tree.is_indexed(path)), layer, now);
+    pub fn of(
+        whole: &Graph,
+        layer: Layer,
+        is_indexed: impl Fn(&str) -> bool,
+        now: Timestamp,
+    ) -> Self {
+        let list = |kind| strongest_first(whole.list(kind, &is_indexed), layer, now);
         let (links, transitions) = (list(Kind::Link), list(Kind::Transition));
         let mut graph = Graph::default();
         links.iter().take(LINKS).for_each(|link| graph.absorb(Kind::Link, link, layer, now));

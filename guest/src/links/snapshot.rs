@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::graph::{Graph, Row};
 use super::overview::Highlights;
 use crate::clock::Clock;
-use crate::commits::Tree;
 use crate::error::Result;
 use crate::store::Store;
 use crate::table::{self, Format, Table, unless_damaged};
@@ -74,13 +73,13 @@ impl Snapshot {
         mut self,
         store: &dyn Store,
         layer: Layer,
-        tree: &Tree,
+        is_indexed: impl Fn(&str) -> bool,
         now: Timestamp,
     ) -> Result<()> {
         self.graph.prune(layer, now);
         // As of its last use, so that they do not depend on the clock.
         let as_of = self.graph.last_used().unwrap_or(now);
-        let highlights = Highlights::of(&self.graph, layer, tree, as_of);
+        let highlights = Highlights::of(&self.graph, layer, is_indexed, as_of);
         let rows = self.graph.rows.iter().map(|row| (table::key(row.0), row));
         format(layer).write(store, &About { highlights, progress: self.progress }, rows)
     }

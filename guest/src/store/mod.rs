@@ -4,15 +4,17 @@
 mod memory;
 #[cfg(target_arch = "wasm32")]
 mod wasi;
+mod worktree;
 
 #[cfg(any(test, fuzzing))]
 pub use memory::MemoryStore;
 #[cfg(target_arch = "wasm32")]
 pub use wasi::WasiStore;
+pub use worktree::{View, Worktree};
 
 use std::rc::Rc;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::wit::types::Timestamp;
 use crate::withheld::Withheld;
 
@@ -49,6 +51,28 @@ pub trait Store {
     /// The project's files that whoever asks may not be shown.
     fn withheld(&self) -> Rc<Withheld> {
         Rc::default()
+    }
+
+    /// The linked worktree that is served; none for the main checkout.
+    fn worktree(&self) -> Option<&str> {
+        None
+    }
+
+    /// The names of all its files, at any depth. A folder that cannot be listed adds a fault.
+    fn all_files(&self, faults: &mut Vec<Error>) -> Vec<String> {
+        let (mut files, mut folders) = (Vec::new(), vec![String::new()]);
+        while let Some(folder) = folders.pop() {
+            let inside = |name| if folder.is_empty() { name } else { format!("{folder}/{name}") };
+            match self.list(&folder).and_then(|found| Ok((found, self.list_others(&folder)?))) {
+                Ok((found, others)) => {
+                    files.extend(found.into_iter().map(|file| inside(file.name)));
+                    let others = others.into_iter().filter(|it| it.is_folder);
+                    folders.extend(others.map(|it| inside(it.name)));
+                }
+                Err(fault) => faults.push(fault),
+            }
+        }
+        files
     }
 
     /// A whole file, if it exists.

@@ -56,6 +56,8 @@ fn start(project: &Project, force: bool) -> Result<()> {
     // As its stdin the lock passes to the child without a gap. An inherited stdout would keep
     // the agent waiting for the hook's pipe to close.
     command.stdin(lock.into_file()).stdout(Stdio::null()).stderr(Stdio::null());
+    // Windows would not let a worktree be removed while a process is in it.
+    command.current_dir(project.state_dir());
     log::debug!("starting a refresh");
     platform::detach(&mut command);
     command.spawn().map(drop).context("cannot start a refresh; run `neuralmind build`")
@@ -80,7 +82,7 @@ impl Pending {
 
     /// A build begins. What changes from now on is left for the next one to find.
     pub(crate) fn take(project: &Project) -> io::Result<()> {
-        let state = project.state_dir();
+        let state = project.own_dir();
         // Prompts still need the list of a build that was killed. The newer one waits for the next.
         if state.join(TAKEN).exists() {
             return Ok(());
@@ -90,7 +92,7 @@ impl Pending {
 
     /// The build has indexed what it took.
     pub(crate) fn settle(project: &Project) -> io::Result<()> {
-        ignore_missing(fs::remove_file(project.state_dir().join(TAKEN)))
+        ignore_missing(fs::remove_file(project.state_file(TAKEN)))
     }
 }
 

@@ -15,5 +15,7 @@ pub mod reading;
 pub mod recall;
 pub mod refresh;
 pub mod related;
+pub mod safekeeping;
 pub mod stall;
 pub mod stats;
+mod worktrees;

@@ -19,8 +19,12 @@ pub fn run(root: &Path, mut force: bool) -> Result<()> {
     // It is already held, through standard input, unless this was started by hand.
     let _lock = project.try_hold::<locks::Refresh>()?;
     for _ in 0..MAX_ROUNDS {
-        build::run(&project, &Options { force, ..Options::default() })
-            .inspect_err(|error| hook_log::failure(&project, "refresh", &format!("{error:#}")))?;
+        build::run(&project, &Options { force, ..Options::default() }).inspect_err(|error| {
+            // A worktree that is being removed is nobody's fault.
+            if project.checkout().is_none_or(|git| git.top.join(".git").exists()) {
+                hook_log::failure(&project, "refresh", &format!("{error:#}"));
+            }
+        })?;
         if Pending::read(&project).is_empty() && !project.git_has_moved() {
             break;
         }

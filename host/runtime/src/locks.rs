@@ -1,7 +1,8 @@
 //! Every lock of a project. WASI has none, so the host keeps the guest's *exclusive* calls apart.
 //!
 //! Each is a file in `.neuralmind/`, which the system unlocks when its holder dies. One that is
-//! higher on this page is taken first.
+//! higher on this page is taken first. Each checkout has its own [`Refresh`] and [`Build`], and all
+//! the worktrees of a repository share the others.
 
 use std::fmt;
 use std::fs::File;
@@ -86,4 +87,6 @@ locks! {
     Lessons = "lessons";
     /// Held while a transcript or its entry changes, and never while a drain waits for an answer.
     Queue = "queue";
+    /// Held while the copies of lessons and decisions in git's folder change.
+    Safekeeping = "kept";
 }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use neuralmind_agents::AGENTS;
+use neuralmind_memory::safekeeping;
 use neuralmind_runtime::paths::existing_dir;
 
 use super::build;
@@ -31,7 +32,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (project, mut report) = build::claim_and_build(&root, false, Default::default())?;
     build::add_remarks(&project, &mut report);
     output::line(build::describe(&report))?;
-    output::line(format_args!("To undo: delete {}", project.state_dir().display()))?;
+    let made = [project.state_dir()].into_iter().chain(safekeeping::folder(&project));
+    let made: Vec<_> = made.map(|folder| folder.display().to_string()).collect();
+    output::line(format_args!("To undo: delete {}", made.join(" and ")))?;
 
     let mut code = ExitCode::SUCCESS;
     for agent in AGENTS {

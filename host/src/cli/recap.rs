@@ -82,9 +82,7 @@ fn clear(project: &Project, as_json: bool) -> Result<()> {
         for path in left {
             output::line(format!("Left {path}, which is another program's and may hold prompts."))?;
         }
-        output::line(
-            "Your agents keep their own transcripts, and other worktrees their own records.",
-        )?;
+        output::line("Your agents keep their own transcripts.")?;
     }
     let faults: Vec<_> = faults.into_iter().map(|fault| Failure(fault).to_string()).collect();
     ensure!(faults.is_empty(), "not everything was deleted: {}", faults.join("; "));

@@ -23,7 +23,7 @@ pub use self::plan::Plan;
 pub use self::scope::Scope;
 pub(crate) use self::status::BACKEND;
 use crate::background::{INTERVAL_SECONDS, Pending};
-use crate::lessons;
+use crate::{lessons, safekeeping, worktrees};
 
 /// Only a walk finds an editor's new file. Walks may take this share of the time between them.
 const WALKING_SHARE: f64 = 0.02;
@@ -77,7 +77,7 @@ pub(crate) fn run_holding(
     let git = project.git_state();
     let git_has_moved = project.git_has_moved();
     if git_has_moved {
-        Project::claim(project.root(), false)?;
+        project.reclaim()?;
     }
     Pending::take(project)?;
     let scope = Scope::choose(project, options.scope)?;
@@ -88,6 +88,8 @@ pub(crate) fn run_holding(
         Err(error) if needs_rebuild(&error) => update(true)?,
         outcome => outcome?,
     };
+    report.notes.extend(safekeeping::restore(project).unwrap_or_else(noted));
+    report.notes.extend(worktrees::tidy(project, &mut sandbox).err().and_then(noted));
     let synced = lessons::sync(project, &mut sandbox);
     if let Err(cause) = synced.and_then(|()| lessons::expire(project, &mut sandbox)) {
         report.notes.push(format!("the lessons were not indexed: {cause:#}"));
@@ -100,7 +102,12 @@ pub(crate) fn run_holding(
     let interval = (walk / WALKING_SHARE).clamp(*INTERVAL_SECONDS.start(), *INTERVAL_SECONDS.end());
     project.record_visit(&Visit { due: clock::now() + interval, git })?;
     Pending::settle(project)?;
+    report.notes.extend(safekeeping::mirror(project).err().and_then(noted));
     Ok(report)
+}
+
+fn noted(cause: anyhow::Error) -> Option<String> {
+    Some(format!("{cause:#}"))
 }
 
 /// How many files differ from the index.

@@ -37,7 +37,7 @@ impl Trouble {
     pub(super) fn record(project: &Project, trouble: Option<&Self>) -> Result<()> {
         match trouble {
             Some(trouble) => project.write_state(FILE, &serde_json::to_string(trouble)?),
-            None => Ok(fs::remove_file(project.state_dir().join(FILE))?),
+            None => Ok(fs::remove_file(project.state_file(FILE))?),
         }
     }
 

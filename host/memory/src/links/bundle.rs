@@ -134,7 +134,7 @@ pub fn import(project: &Project, file: &Path, namespace: Option<Namespace>) -> R
 /// Makes the next look at the project's bundle import it, changed or not.
 pub(crate) fn forget_import(project: &Project) {
     // It is usually missing, and a folder that cannot be written has failed the build already.
-    let _ = fs::remove_file(project.state_dir().join(RECEIPT));
+    let _ = fs::remove_file(project.state_file(RECEIPT));
 }
 
 /// Imports the project's bundle if it has changed, or if files that it links may have arrived. While

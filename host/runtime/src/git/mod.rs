@@ -13,6 +13,9 @@ pub use self::running::{Listed, Run};
 /// Enough for git's reason and the command that it suggests.
 const MAX_CAUSE_CHARS: usize = 600;
 
+/// The annex that says where the main worktree is, when git's folder is not in it.
+pub(crate) const MAIN: &str = "main-worktree";
+
 /// Every git command is made here, without the settings that would run programs or alter output.
 fn command(directory: &Path) -> Command {
     let mut git = Command::new("git");
@@ -104,16 +107,43 @@ impl Checkout {
         (branch != ".invalid").then(|| branch.to_owned())
     }
 
-    /// For a linked worktree, the top folder of the repository's main one.
-    pub fn main_worktree(&self) -> Option<PathBuf> {
-        let common = fs::read_to_string(self.git_dir.join("commondir")).ok()?;
-        let common = dunce::canonicalize(self.git_dir.join(common.trim())).ok()?;
-        // An unpacked archive could claim any repository; only one that lists it is believed.
+    /// Whether this is a linked worktree.
+    pub fn is_linked(&self) -> bool {
+        self.git_dir != self.top.join(".git") && self.git_dir.join("commondir").exists()
+    }
+
+    /// Git's folder for the whole repository.
+    pub fn common_dir(&self) -> Option<PathBuf> {
         let git_dir = dunce::canonicalize(&self.git_dir).ok()?;
+        let Ok(common) = fs::read_to_string(git_dir.join("commondir")) else {
+            return Some(git_dir);
+        };
+        let common = dunce::canonicalize(git_dir.join(common.trim())).ok()?;
+        // An unpacked archive could claim any repository; only one that lists it is believed.
         let listed = git_dir.join(fs::read_to_string(git_dir.join("gitdir")).ok()?.trim());
         let is_listed = git_dir.starts_with(&common)
             && dunce::canonicalize(listed).ok()? == self.top.join(".git");
-        is_listed.then(|| common.parent().map(Path::to_owned))?
+        is_listed.then_some(common)
+    }
+
+    /// A place of ours in git's folder, for the project at `root` and its twins in other worktrees.
+    pub fn annex(&self, purpose: &str, root: &Path) -> Option<PathBuf> {
+        let name = match &*crate::paths::slashed(root.strip_prefix(&self.top).ok()?) {
+            "/" => purpose.to_owned(),
+            inside => format!("{purpose}-{:016x}", xxhash_rust::xxh3::xxh3_64(inside.as_bytes())),
+        };
+        Some(self.common_dir()?.join("neuralmind").join(name))
+    }
+
+    /// For a linked worktree, the top folder of the repository's main one, unless it is bare.
+    pub fn main_worktree(&self) -> Option<PathBuf> {
+        let common = self.is_linked().then(|| self.common_dir())??;
+        let noted = || fs::read_to_string(self.annex(MAIN, &self.top)?).ok().map(PathBuf::from);
+        let is_main = |top: &PathBuf| {
+            Self::at(top)
+                .is_some_and(|it| !it.is_linked() && it.common_dir() == Some(common.clone()))
+        };
+        common.parent().map(Path::to_owned).filter(is_main).or_else(|| noted().filter(is_main))
     }
 
     /// For a linked worktree, where its `path` is in the main one.

@@ -2,11 +2,12 @@
 
 use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
 use anyhow::{Context, Result};
+use neuralmind_common::state::is_per_checkout;
 
 use super::{Project, STATE_DIR};
 use crate::atomic::{self, Owner, cannot_write};
@@ -61,7 +62,11 @@ impl Project {
     }
 
     fn lock_file(&self, name: &str) -> Result<File> {
-        let path = self.state_dir().join(format!("{name}.lock"));
+        let name = format!("{name}.lock");
+        let path = self.state_file(&name);
+        if is_per_checkout(&name) && !path.exists() {
+            self.make_own_dir()?;
+        }
         let file = platform::no_follow().write(true).create(true).open(&path).or_else(|cause| {
             // Readers take locks too, and a file that is only open for reading can be locked.
             let is_read_only =
@@ -72,23 +77,29 @@ impl Project {
         file.with_context(|| format!("cannot open {}", path.display()))
     }
 
+    /// Where this checkout finds the file or folder `name`.
+    #[doc(hidden)]
+    pub fn state_file(&self, name: &str) -> PathBuf {
+        if is_per_checkout(name) { self.own_dir().join(name) } else { self.state.join(name) }
+    }
+
     /// A file directly in `.neuralmind/`; none if it cannot be read.
     #[doc(hidden)]
     pub fn read_state(&self, name: &str) -> Option<String> {
-        read_text(&self.state_dir().join(name)).ok()
+        read_text(&self.state_file(name)).ok()
     }
 
     /// Replaces such a file.
     #[doc(hidden)]
     pub fn write_state(&self, name: &str, text: &str) -> Result<()> {
-        let path = self.state_dir().join(name);
+        let path = self.state_file(name);
         atomic::replace(&path, text, Owner::Us).with_context(|| cannot_write(&path))
     }
 
     /// Adds to such a file in one write, and gives its new size.
     #[doc(hidden)]
     pub fn append_state(&self, name: &str, text: &str) -> Result<u64> {
-        let path = self.state_dir().join(name);
+        let path = self.state_file(name);
         let append = || {
             let mut file = platform::no_follow().append(true).create(true).open(&path)?;
             file.write_all(text.as_bytes())?;

@@ -3,7 +3,8 @@
 #[doc(hidden)]
 pub mod debug;
 mod files;
-mod trust;
+#[doc(hidden)]
+pub mod trust;
 mod visit;
 mod worktree;
 
@@ -13,6 +14,7 @@ use anyhow::{Context, Result};
 
 pub use self::trust::Claim;
 pub use self::visit::Visit;
+use self::worktree::Worktree;
 use crate::git::Checkout;
 use crate::paths::{existing_dir, slashed};
 use crate::sandbox::{Limits, Sandbox};
@@ -23,11 +25,14 @@ use crate::{clock, settings};
 /// The folder that holds all that is stored for a project.
 pub const STATE_DIR: &str = ".neuralmind";
 
-/// A project whose `.neuralmind/` this user's build has stamped.
+/// A project whose `.neuralmind/` this user's build has stamped. All the worktrees of a repository
+/// share the main checkout's.
 #[derive(Clone, Debug)]
 pub struct Project {
     root: PathBuf,
     checkout: Option<Checkout>,
+    state: PathBuf,
+    worktree: Option<Worktree>,
     withheld: Vec<Rules>,
 }
 
@@ -46,15 +51,25 @@ impl Project {
         })
     }
 
-    /// The project to serve from `start`: [`find`](Self::find)'s, or a linked worktree of a built
-    /// one. Files that a pull has put in its `.neuralmind/` are set aside first.
+    /// The project to serve from `start`: [`find`](Self::find)'s, made ready. Files that a pull has
+    /// put in its `.neuralmind/` are set aside, and a new worktree is given an index.
     pub fn locate(start: &Path, launch_dir: Option<&Path>) -> Option<Self> {
-        let project = worktree::find_or_make(start, launch_dir)?;
-        if project.git_has_moved() && !project.committed_state().is_empty() {
-            trust::claim(&project, false).inspect_err(|cause| log::debug!("{cause:#}")).ok()?;
-        }
+        let found = Self::find(start, launch_dir)?;
+        let shared = found.worktree.is_none().then(|| found.as_shared()).flatten();
+        let shared = shared.filter(|shared| trust::is_stamped(&shared.state));
+        // A worktree whose memory cannot be carried over goes on with it where it is.
+        let project = shared.into_iter().chain([found]).find(|project| {
+            project.make_ready().inspect_err(|cause| log::debug!("{cause:#}")).is_ok()
+        })?;
         debug::follow(&project);
         Some(project)
+    }
+
+    fn make_ready(&self) -> Result<()> {
+        if self.git_has_moved() && !self.committed_state().is_empty() {
+            trust::claim(self.home(), false)?;
+        }
+        self.join()
     }
 
     /// The nearest built project at or above `start`. The search ends at the top of a repository,
@@ -62,16 +77,19 @@ impl Project {
     pub fn find(start: &Path, launch_dir: Option<&Path>) -> Option<Self> {
         let start = dunce::canonicalize(start).ok()?;
         let launch_dir = launch_dir.and_then(|dir| dunce::canonicalize(dir).ok());
+        let mut checkout = Checkout::around(&start);
         for folder in start.ancestors() {
-            if trust::is_stamped(folder) {
+            if trust::is_stamped(&folder.join(STATE_DIR)) {
                 return Some(Self::at(folder));
             }
+            let Some(git) = &checkout else { continue };
+            let shared = Self::sharing(folder, git).filter(|it| trust::is_stamped(&it.state));
             let below_launch =
                 launch_dir.as_ref().is_some_and(|dir| folder != dir && folder.starts_with(dir));
-            if Checkout::at(folder)
-                .is_some_and(|checkout| !checkout.is_submodule() && !below_launch)
-            {
-                break;
+            if shared.is_some() || git.top == folder && !git.is_submodule() && !below_launch {
+                return shared;
+            } else if git.top == folder {
+                checkout = folder.parent().and_then(Checkout::around);
             }
         }
         None
@@ -80,14 +98,34 @@ impl Project {
     /// Makes `root` a project, or opens it if it is one. What a clone may have brought along in
     /// `.neuralmind/` is set aside, unless `adopt` vouches for it.
     pub fn claim(root: &Path, adopt: bool) -> Result<(Self, Claim)> {
-        let project = Self::at(&existing_dir(root)?);
-        let claim = trust::claim(&project, adopt)?;
+        let alone = Self::at(&existing_dir(root)?);
+        // The main checkout may be another user's, or read-only.
+        let shared = alone.as_shared().filter(|shared| {
+            let has_room =
+                shared.home().checkout.is_some() || trust::make_room_for(&shared.state).is_ok();
+            has_room && trust::make_state_dir(&shared.state).is_ok()
+        });
+        let project = shared.unwrap_or(alone);
+        let claim = trust::claim(project.home(), adopt)?;
+        project.join()?;
         debug::follow(&project);
         Ok((project, claim))
     }
 
+    /// Sets aside what git has put in `.neuralmind/` since it was claimed.
+    #[doc(hidden)]
+    pub fn reclaim(&self) -> Result<()> {
+        anyhow::ensure!(trust::is_stamped(&self.state), "{} was deleted", self.state.display());
+        trust::claim(self.home(), false).map(drop)
+    }
+
     fn at(root: &Path) -> Self {
-        Self { root: root.to_owned(), checkout: Checkout::around(root), withheld: Vec::new() }
+        let (checkout, state) = (Checkout::around(root), root.join(STATE_DIR));
+        Self { root: root.to_owned(), checkout, state, worktree: None, withheld: Vec::new() }
+    }
+
+    fn as_shared(&self) -> Option<Self> {
+        Self::sharing(&self.root, self.checkout()?)
     }
 
     /// Its folder, as a canonical path.
@@ -95,9 +133,9 @@ impl Project {
         &self.root
     }
 
-    /// Its `.neuralmind/`.
+    /// Its `.neuralmind/`; for a linked worktree, the main checkout's.
     pub fn state_dir(&self) -> PathBuf {
-        self.root.join(STATE_DIR)
+        self.state.clone()
     }
 
     #[doc(hidden)]
@@ -107,7 +145,10 @@ impl Project {
 
     /// Starts a guest on this project's `.neuralmind/`.
     pub fn sandbox(&self, limits: Limits) -> Result<Sandbox> {
-        let mut sandbox = Sandbox::start(Some(&self.state_dir()), limits)?;
+        let mut sandbox = Sandbox::start(Some(&self.state), limits)?;
+        if let Some(worktree) = &self.worktree {
+            sandbox.worktrees().enter(&worktree.name)?;
+        }
         if self.withholds() {
             sandbox.privacy().withhold(&slashed(&self.root), &self.withheld)?;
         }

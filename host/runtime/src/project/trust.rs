@@ -12,17 +12,24 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::files::read_text;
 use super::{Project, STATE_DIR};
+use crate::atomic::{self, Owner};
 use crate::{clock, git, locks, platform};
 
 const STAMP: &str = "stamp";
 const ANCHOR: &str = "stamp.anchor";
 const IGNORE: &str = ".gitignore";
 /// Where untrusted files wait, in a folder for each occasion. Nothing reads them there.
-const SET_ASIDE: &str = "set-aside";
+pub const SET_ASIDE: &str = "set-aside";
 /// Where `--adopt` puts those whose place a newer file has taken. Nothing reads them there either.
 const SUPERSEDED: &str = "superseded";
 /// Lists the tracked files that the user has vouched for, each with its content's hash.
 const ADOPTED: &str = "adopted";
+/// Says that files were set aside, until the user has been told.
+pub const UNTOLD: &str = "set-aside.untold";
+/// The annex with copies of the user's own lessons and decisions.
+pub const KEPT: &str = "kept";
+/// Is alike in that annex and in the folder whose copies it has.
+pub const TOKEN: &str = "kept.token";
 
 /// What [`Project::claim`] did with the files that it found.
 #[derive(Debug, Default)]
@@ -35,11 +42,21 @@ pub struct Claim {
     pub superseded: usize,
 }
 
-pub fn is_stamped(root: &Path) -> bool {
-    let state = root.join(STATE_DIR);
-    fs::symlink_metadata(&state).is_ok_and(|state| state.is_dir() && platform::is_ours(&state))
-        && expected_stamp(&state)
+/// Whether this user's own build made the folder `state`.
+pub fn is_stamped(state: &Path) -> bool {
+    fs::symlink_metadata(state).is_ok_and(|state| state.is_dir() && platform::is_ours(&state))
+        && expected_stamp(state)
             .is_some_and(|stamp| read_text(&state.join(STAMP)).ok() == Some(stamp))
+}
+
+/// Makes that so.
+pub fn stamp(state: &Path) -> Result<()> {
+    let write = |name, text: &str| {
+        let path = state.join(name);
+        atomic::replace(&path, text, Owner::Us).with_context(|| atomic::cannot_write(&path))
+    };
+    write(ANCHOR, "")?;
+    write(STAMP, &expected_stamp(state).context("the stamp's anchor vanished")?)
 }
 
 fn expected_stamp(state: &Path) -> Option<String> {
@@ -47,10 +64,10 @@ fn expected_stamp(state: &Path) -> Option<String> {
     Some(format!("1 {}\n", platform::identity(&anchor)))
 }
 
-pub fn claim(project: &Project, adopt: bool) -> Result<Claim> {
+pub(super) fn claim(project: &Project, adopt: bool) -> Result<Claim> {
     let state = project.state_dir();
     make_state_dir(&state)?;
-    let stamped = is_stamped(project.root());
+    let stamped = is_stamped(&state);
     if !stamped {
         // The lock is taken before anything is set aside, and must not be a clone's link.
         let lock = state.join("claim.lock");
@@ -59,11 +76,12 @@ pub fn claim(project: &Project, adopt: bool) -> Result<Claim> {
         }
     }
     let _lock = project.hold::<locks::Claim>()?;
-    let stamped = stamped || is_stamped(project.root());
+    let stamped = stamped || is_stamped(&state);
 
     let untrusted = match stamped {
         true => project.committed_state(),
-        false => tracked(project).map_or_else(|| files_under(&state, Path::new("")), Ok)?,
+        false => project
+            .unless_kept(tracked(project).map_or_else(|| files_under(&state, Path::new("")), Ok)?),
     };
     let mut claim = Claim { set_aside: set_aside(&state, &untrusted)?, ..Claim::default() };
     if adopt {
@@ -75,12 +93,52 @@ pub fn claim(project: &Project, adopt: bool) -> Result<Claim> {
     if !project.read_state(IGNORE).is_some_and(|rules| ignores_everything(&rules)) {
         project.write_state(IGNORE, "*\n")?;
     }
-    if !is_stamped(project.root()) {
-        project.write_state(ANCHOR, "")?;
-        project
-            .write_state(STAMP, &expected_stamp(&state).context("the stamp's anchor vanished")?)?;
+    if !is_stamped(&state) {
+        stamp(&state)?;
+    }
+    if stamped && claim.set_aside > 0 {
+        project.write_state(UNTOLD, "")?;
+    }
+    let main = project.checkout().filter(|git| git.is_submodule());
+    if let Some((note, git)) = main.and_then(|git| Some((git.annex(git::MAIN, &git.top)?, git))) {
+        // Without it, this checkout's worktrees only share a memory among themselves.
+        let _ = make_room_for(&note)
+            .map(|()| atomic::replace(&note, &*git.top.to_string_lossy(), Owner::Us));
     }
     Ok(claim)
+}
+
+/// The files in a folder that will not be served itself, less those that may have come with git.
+pub(super) fn users_files(project: &Project) -> Result<Vec<PathBuf>> {
+    let state = &project.state;
+    if !fs::symlink_metadata(state).is_ok_and(|it| it.is_dir() && platform::is_ours(&it)) {
+        return Ok(Vec::new());
+    }
+    let (mut files, is_stamped) = (files_under(state, Path::new(""))?, is_stamped(state));
+    let brought = if is_stamped { Some(project.committed_state()) } else { tracked(project) };
+    if is_stamped {
+        let aside = files_under(&state.join(SET_ASIDE), Path::new(""))?;
+        files.extend(aside.iter().map(|file| Path::new(SET_ASIDE).join(file)));
+    }
+    files.retain(|file| brought.as_ref().is_some_and(|brought| !brought.contains(file)));
+    files.retain(|file| !file.starts_with(STAMP) && file.extension().is_none_or(|it| it != "lock"));
+    Ok(files)
+}
+
+/// Gives up a stamped folder whose `files` are now in `new_home`, or were merged from there. What
+/// git tracks stays, and so does what the Python NeuralMind may still use.
+pub(super) fn vacate(project: &Project, files: &[PathBuf], new_home: &Path) -> Result<()> {
+    let state = &project.state;
+    if !is_stamped(state) {
+        return Ok(());
+    }
+    fs::remove_file(state.join(STAMP))?;
+    let tracked = tracked(project).unwrap_or_default();
+    if tracked.is_empty() && !files.iter().any(|it| it.extension().is_some_and(|it| it == "db")) {
+        return Ok(fs::remove_dir_all(state)?);
+    }
+    let mut merged = files.iter().filter(|it| !tracked.contains(it) && !new_home.join(it).exists());
+    Ok(merged.try_for_each(|file| fs::remove_file(state.join(file)))?)
 }
 
 /// The Python NeuralMind's file has comments too, and is left as it is.
@@ -88,7 +146,13 @@ fn ignores_everything(rules: &str) -> bool {
     rules.lines().rfind(|line| !line.is_empty() && !line.starts_with('#')) == Some("*")
 }
 
-fn make_state_dir(state: &Path) -> Result<()> {
+/// Makes the folder for an [annex](git::Checkout::annex).
+pub fn make_room_for(annex: &Path) -> Result<()> {
+    annex.parent().map_or(Ok(()), make_state_dir)
+}
+
+/// Makes a private folder of this user's, unless something else has its name.
+pub fn make_state_dir(state: &Path) -> Result<()> {
     match platform::create_private_dir(state) {
         Err(cause) if cause.kind() != ErrorKind::AlreadyExists => {
             bail!("cannot create {}: {cause}; check the folder's permissions", state.display())
@@ -110,7 +174,24 @@ impl Project {
     /// The files that git has put in `.neuralmind/`, as a pull does without asking.
     #[doc(hidden)]
     pub fn committed_state(&self) -> Vec<PathBuf> {
-        if self.git_may_track_state() { self.unvouched_files() } else { Vec::new() }
+        let home = self.home();
+        if home.git_may_track_state() {
+            home.unless_kept(home.unvouched_files())
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Leaves out the user's own lessons and decisions, as they were before git had them.
+    fn unless_kept(&self, mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+        let kept = self.checkout().and_then(|git| git.annex(KEPT, &self.root));
+        if let Some(kept) = kept.filter(|kept| is_stamped(kept)) {
+            files.retain(|file| {
+                let [own, found] = [&kept, &self.state].map(|it| read_text(&it.join(file)).ok());
+                own.is_none() || own != found || file.starts_with(ANCHOR) || file.starts_with(TOKEN)
+            });
+        }
+        files
     }
 
     /// A search of git's index, which is far quicker than running git.
@@ -161,7 +242,7 @@ fn tracked(project: &Project) -> Option<Vec<PathBuf>> {
 }
 
 /// The files and links at or under `state/path` that could be served, relative to `state`.
-fn files_under(state: &Path, path: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn files_under(state: &Path, path: &Path) -> Result<Vec<PathBuf>> {
     let Ok(metadata) = fs::symlink_metadata(state.join(path)) else { return Ok(Vec::new()) };
     let is_inert = path == Path::new(IGNORE) || path == Path::new("claim.lock");
     if metadata.is_dir() && !path.starts_with(SET_ASIDE) {

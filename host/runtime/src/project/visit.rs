@@ -35,13 +35,15 @@ impl Project {
         self.last_visit().is_none_or(|visit| visit.git != self.git_state())
     }
 
-    /// The sizes and times of the files that those change.
+    /// The sizes and times of the files that those change. A worktree looks at the main checkout's
+    /// too, since a pull there can put files in the folder that they share.
     pub fn git_state(&self) -> String {
         let Some(checkout) = self.checkout() else { return String::new() };
         let look = |name| {
             let metadata = fs::metadata(checkout.git_dir.join(name)).ok()?;
             Some((metadata.len(), clock::nanos(metadata.modified().ok()?)))
         };
-        format!("{:?}", ["HEAD", "index", "logs/HEAD"].map(look))
+        let main = self.worktree.as_ref().map(|worktree| worktree.home.git_state());
+        format!("{:?}{}", ["HEAD", "index", "logs/HEAD"].map(look), main.unwrap_or_default())
     }
 }

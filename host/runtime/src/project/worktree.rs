@@ -1,43 +1,116 @@
-//! Serves a linked worktree of a built repository without a build of its own.
+//! A linked worktree's place in its repository's memory.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Project;
+use anyhow::{Context, Result};
+use neuralmind_common::state::WORKTREES;
+
+use super::{Project, STATE_DIR, trust};
 use crate::git::Checkout;
+use crate::locks::{Claim, Decisions, Lessons, Links, Queue};
+use crate::{Limits, Sandbox, clock};
 
-const INDEX: &str = "index";
+/// Says that a worktree's folder has all that it starts with.
+const JOINED: &str = "joined";
+/// What a new worktree takes from an older checkout. Each prompt checks the files that it names, and
+/// a refresh then catches up with the rest.
+const INHERITED: [&str; 4] = ["index", "history", "scope", "trusted-config.v1.json"];
 
-/// The project that `start` is in, newly made if `start` is in a linked worktree whose main one is built.
-pub fn find_or_make(start: &Path, launch_dir: Option<&Path>) -> Option<Project> {
-    let found = Project::find(start, launch_dir);
-    let start = dunce::canonicalize(start).ok()?;
-    let checkout = Checkout::around(&start);
-    let checkout =
-        checkout.filter(|git| !found.as_ref().is_some_and(|it| it.root().starts_with(&git.top)));
-    checkout.and_then(|checkout| make(&start, &checkout)).or(found)
+#[derive(Clone, Debug)]
+pub struct Worktree {
+    /// Git's name for it.
+    pub name: String,
+    /// The project whose folder it shares.
+    pub home: Box<Project>,
 }
 
-fn make(start: &Path, checkout: &Checkout) -> Option<Project> {
-    let main = checkout.main_worktree()?;
-    let twin = main.join(start.strip_prefix(&checkout.top).ok()?);
-    let origin = Project::find(twin.ancestors().find(|folder| folder.is_dir())?, None)?;
-    let root = checkout.top.join(origin.root().strip_prefix(&main).ok()?);
-    let (project, _) = Project::claim(&root, false).ok()?;
-    if origin.committed_state().is_empty() {
-        // Without the copy, the first refresh simply reads everything.
-        let _ = share_index(&origin, &project);
+impl Project {
+    /// `root` as a part of its repository's memory, if `checkout` is a linked worktree. That memory
+    /// is in the main checkout or, as a bare repository has none, in git's own folder.
+    pub(super) fn sharing(root: &Path, checkout: &Checkout) -> Option<Self> {
+        let annex = checkout.is_linked().then(|| checkout.annex("memory", root))??;
+        let home = match checkout.in_main_worktree(root).filter(|_| !trust::is_stamped(&annex)) {
+            Some(twin) => Self::at(&dunce::canonicalize(twin).ok()?),
+            None => Self { checkout: None, state: annex, ..Self::at(root) },
+        };
+        let name = checkout.git_dir.file_name()?.to_string_lossy().into_owned();
+        let (state, worktree) = (home.state.clone(), Worktree { name, home: home.into() });
+        Some(Self { state, worktree: Some(worktree), ..Self::at(root) })
     }
-    Some(project)
+
+    /// The project that its `.neuralmind/` belongs to: itself, unless it is a linked worktree.
+    #[doc(hidden)]
+    pub fn home(&self) -> &Self {
+        self.worktree.as_ref().map_or(self, |worktree| &worktree.home)
+    }
+
+    /// Where this checkout's index and caches are.
+    #[doc(hidden)]
+    pub fn own_dir(&self) -> PathBuf {
+        let inside = |worktree: &Worktree| self.state.join(WORKTREES).join(&worktree.name);
+        self.worktree.as_ref().map_or_else(|| self.state_dir(), inside)
+    }
+
+    pub(super) fn make_own_dir(&self) -> Result<()> {
+        let folders =
+            self.worktree.iter().flat_map(|_| [self.state.join(WORKTREES), self.own_dir()]);
+        folders.into_iter().try_for_each(|folder| trust::make_state_dir(&folder))
+    }
+
+    /// Readies a worktree's folder, and carries over the memory that it has kept for itself.
+    pub(super) fn join(&self) -> Result<()> {
+        let (own, apart) = (self.own_dir(), Self::at(&self.root));
+        let is_done = || own.join(JOINED).exists() && !trust::is_stamped(&apart.state);
+        let Some(worktree) = self.worktree.as_ref().filter(|_| !is_done()) else { return Ok(()) };
+        let _lock = self.hold::<Claim>()?;
+        if is_done() {
+            return Ok(());
+        }
+        self.make_own_dir()?;
+        let brought = trust::users_files(&apart)?;
+        share(&apart.state, &own, &brought)?;
+        let siblings = fs::read_dir(self.state.join(WORKTREES))?.flatten().map(|it| it.path());
+        let mut older = [self.state_dir()].into_iter().chain(siblings);
+        if let Some(older) = older.find(|it| it.join(INHERITED[0]).is_dir()) {
+            for name in INHERITED.into_iter().filter(|name| !own.join(name).exists()) {
+                // Without it, the first refresh simply reads everything.
+                let files = trust::files_under(&older, Path::new(name)).unwrap_or_default();
+                let _ = share(&older, &own, &files);
+            }
+            let _ = fs::remove_file(own.join("history/uncommitted"));
+        }
+        if !brought.is_empty() {
+            // The files are safe where they are now. Each build tries again, and reports a failure.
+            let _ = self.absorb(&mut self.sandbox(Limits::COMMAND)?, &worktree.name);
+            trust::vacate(&apart, &brought, &own)?;
+        }
+        Ok(fs::write(own.join(JOINED), "")?)
+    }
+
+    /// Merges the shared data that lies in the folder of the worktree `name`.
+    #[doc(hidden)]
+    pub fn absorb(&self, sandbox: &mut Sandbox, name: &str) -> Result<()> {
+        let links = self.hold::<Links>()?;
+        let _others = (self.hold::<Decisions>()?, self.hold::<Lessons>()?, self.hold::<Queue>()?);
+        sandbox.worktrees().absorb(&links, name, clock::now())
+    }
 }
 
-/// Index files never change once written, so both projects can hold the same ones. Each prompt
-/// checks the files that it names, and a refresh then catches up with the rest.
-fn share_index(origin: &Project, project: &Project) -> std::io::Result<()> {
-    let draft = tempfile::tempdir_in(project.state_dir())?;
-    for entry in fs::read_dir(origin.state_dir().join(INDEX))? {
-        let (from, to) = entry.map(|entry| (entry.path(), draft.path().join(entry.file_name())))?;
-        fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop))?;
+/// Gives `to` those of the `files` in `from` that it lacks. A file is only ever replaced whole or
+/// added to, so both folders can hold the same one.
+fn share(from: &Path, to: &Path, files: &[PathBuf]) -> Result<()> {
+    for (from, to) in files.iter().map(|file| (from.join(file), to.join(file))) {
+        if !to.exists() && !from.is_symlink() && from.is_file() {
+            fs::create_dir_all(to.with_file_name(""))
+                .and_then(|()| fs::hard_link(&from, &to).or_else(|_| copy_whole(&from, &to)))
+                .with_context(|| format!("cannot copy {} to {STATE_DIR}/", from.display()))?;
+        }
     }
-    fs::rename(draft.path(), project.state_dir().join(INDEX))
+    Ok(())
+}
+
+fn copy_whole(from: &Path, to: &Path) -> std::io::Result<()> {
+    let draft = to.with_added_extension("tmp");
+    fs::copy(from, &draft).and_then(|_| fs::rename(&draft, to))
 }

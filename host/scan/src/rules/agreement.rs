@@ -23,16 +23,9 @@ pub fn record(project: &Project, config: &Config) -> Result<()> {
     project.write_state(FILE, &format!("{}\n", serde_json::to_string(config)?))
 }
 
-/// What was last agreed to. A linked worktree starts with its main one's word.
+/// What was last agreed to.
 pub fn agreed(project: &Project) -> Option<Config> {
-    let in_main_worktree = || {
-        let checkout = project.checkout()?;
-        let inside = project.root().strip_prefix(&checkout.top).ok()?;
-        let main = built_at(&checkout.main_worktree()?.join(inside))?;
-        // A pull there may have brought a file that no build has set aside yet.
-        main.read_state(FILE).filter(|_| main.committed_state().is_empty())
-    };
-    serde_json::from_str(&project.read_state(FILE).or_else(in_main_worktree)?).ok()
+    serde_json::from_str(&project.read_state(FILE)?).ok()
 }
 
 /// Whether git tracks the project, but not its config `name`, which therefore did not come with it.

@@ -133,6 +133,10 @@ interfaces! {
         describe[Links](now: f64) -> synapses::Figures = try_call call_describe;
         overview(now: f64) -> String = try_call call_overview;
     }
+    worktrees: WorktreesCalls = neuralmind_memory_worktrees {
+        enter(name: &str) -> () = try_call call_enter;
+        absorb[Links](name: &str, now: f64) -> () = try_call call_absorb;
+    }
     bundles: BundlesCalls = neuralmind_memory_bundles {
         inspect(text: &str) -> bundles::Counts = try_call call_inspect;
         publish[Links](earlier: Option<&str>, tracked: &[String], deleted: &[String], now: f64)

@@ -1,0 +1,19 @@
+//! Which files in `.neuralmind/` belong to one checkout, and which to the whole repository.
+
+/// Has a folder for each linked worktree, with that one's own files under their usual names.
+pub const WORKTREES: &str = "worktrees";
+
+/// How the names of those start: what describes a checkout's files, its commits or its shell.
+#[rustfmt::skip]
+const PER_CHECKOUT: &[&str] = &[
+    "index", "history", "team-lessons", "last_output.", "SYNAPSE_MEMORY.",
+    "build.lock", "build_status.", "refresh", "edited", "walk.", "git-trouble.", "learning-seen.",
+    "team-import.", "scope", "trusted-config.",
+    // The Python NeuralMind's databases, and the note that they were read.
+    "synapses.db", "memory.db", "graph.json", "migrated.",
+];
+
+/// Whether each worktree has a file or folder called `name` of its own.
+pub fn is_per_checkout(name: &str) -> bool {
+    PER_CHECKOUT.iter().any(|start| name.starts_with(start))
+}
