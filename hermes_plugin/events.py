@@ -39,13 +39,18 @@ class Events:
         self._host = host
         self._turns: dict[tuple[Path, str, str], Turn] = {}
         self._notices: dict[tuple[Path, str], str] = {}
+        self._terminal_session = ""
         self._lock = threading.Lock()
 
     def pre_llm_call(self, **call: Any) -> dict[str, str] | None:
         with self._harmless():
             message, profile = _text(call.get("user_message")), self._served()
             if profile and (turn := self._begin(profile, call, message)).is_users:
-                event = {"prompt": message, "first_turn": bool(call.get("is_first_turn"))}
+                event: Json = {"prompt": message, "first_turn": bool(call.get("is_first_turn"))}
+                if cleared := self._replaced_session(call):
+                    ending = {"session_id": cleared, "reason": "clear"}
+                    self._host.ask(profile, "session-end", _event(call, turn, ending))
+                    event["source"] = "clear"
                 context, notice = self._host.ask(
                     profile, "prompt-submit", _event(call, turn, event)
                 )
@@ -89,9 +94,7 @@ class Events:
     def post_llm_call(self, **call: Any) -> None:
         with self._harmless():
             profile = self._served()
-            if not profile or not profile.is_on("NEURALMIND_CAPTURE"):
-                return
-            if (turn := self._turn_of(profile, call)).is_users:
+            if profile and (turn := self._turn_of(profile, call)).is_users:
                 event = {
                     "last_user_message": _text(call.get("user_message")),
                     "last_assistant_message": _text(call.get("assistant_response")),
@@ -99,19 +102,40 @@ class Events:
                 self._host.tell(profile, "stop", _event(call, turn, event))
 
     def tool_request(self, **call: Any) -> Json | None:
-        """Points another profile's MCP call at its own project: a process starts one server."""
+        """Tells our MCP server who calls, and from where: a process starts one server for all its
+        profiles, senders and worktrees."""
         with self._harmless():
-            is_ours = _text(call.get("tool_name")).startswith(MCP_TOOL_PREFIX)
-            if is_ours and (folder := own_server_folder()) is not None:
-                args = _object(call.get("args"))
-                steps = [_working_directory(_ids(call)[1]), folder, _text(args.get("project_path"))]
-                project = Path(*(Path(step).expanduser() for step in steps))
-                return {"args": args | {"project_path": str(project)}}
+            if not _text(call.get("tool_name")).startswith(MCP_TOOL_PREFIX):
+                return None
+            args, cwd = _object(call.get("args")), _working_directory(_ids(call)[1])
+            # Whatever the model has put there is replaced.
+            args = args | {"_caller": self._caller(call, cwd)}
+            if (folder := own_server_folder()) is not None:
+                steps = [cwd, folder, _text(args.get("project_path"))]
+                args["project_path"] = str(Path(*(Path(step).expanduser() for step in steps)))
+            return {"args": args}
         return None
+
+    def _caller(self, call: Json, cwd: str) -> Json:
+        profile = self._host.profile()
+        turn = self._turn_of(profile, call) if profile else None
+        if not (profile and turn and turn.is_users):
+            # A subagent or a job may be working for any sender, so it counts as one more.
+            turn = Turn(is_users=False, cwd=cwd, platform="unattended")
+        shared = (profile.environ if profile else os.environ).get("NEURALMIND_RECAP_SENDERS")
+        who = {"platform": turn.platform, "sender_id": turn.sender_id, "shared_senders": shared}
+        return {"cwd": cwd, **who}
 
     def _served(self) -> Profile | None:
         profile = self._host.profile()
         return profile if profile and not profile.is_bypassed else None
+
+    def _replaced_session(self, call: Json) -> str:
+        """A terminal has one session at a time, so a first turn after another's follows `/new`."""
+        if call.get("platform") != "cli":
+            return ""
+        last, self._terminal_session = self._terminal_session, _ids(call)[0]
+        return last if call.get("is_first_turn") and last != self._terminal_session else ""
 
     def _keep_notice(self, profile: Profile, call: Json, notice: str) -> None:
         key = (profile.home, _ids(call)[0])
@@ -203,6 +227,7 @@ def _shell(call: Json) -> tuple[str, Json] | None:
     return "compress-bash", {
         "tool_input": {"command": _text(_object(call.get("args")).get("command"))},
         "tool_response": {"stdout": result["output"], "exit_code": exit_code},
+        "duration_ms": call.get("duration_ms"),
     }
 
 

@@ -47,6 +47,11 @@ class Project:
     def state(self):
         return self.root / ".neuralmind"
 
+    @property
+    def own(self):
+        """Where its index is."""
+        return self.state
+
     def at(self, root):
         """Another folder, for the same user."""
         return replace(self, root=root)
@@ -133,7 +138,7 @@ class Project:
         return self.git("rev-parse", "HEAD").strip()
 
     def lock(self, name):
-        return self.state / f"{name}.lock"
+        return (self.own if name in ("build", "refresh") else self.state) / f"{name}.lock"
 
     def is_locked(self, name):
         lock = self.lock(name)
@@ -187,8 +192,4 @@ class Worktree(Project):
 
     @property
     def own(self):
-        """Where its index is."""
         return self.state / "worktrees" / self.root.name
-
-    def lock(self, name):
-        return self.own / f"{name}.lock" if name in ("build", "refresh") else super().lock(name)

@@ -39,6 +39,7 @@ def work(project, session, first, second):
 
 def work_until(stop, project, name):
     chance, taught = random.Random(name), {}
+    project.run("lessons", "add", f"Lesson of {name}")
     for number in count():
         session = f"{name}-{number}"
         taught[session] = work(project, session, *chance.sample(FILES, 2))
@@ -48,7 +49,7 @@ def work_until(stop, project, name):
 
 def kill_builds(project, chance, *, after_commit):
     """Kills builds in mid-work, counting the time from their start or from their new index."""
-    extra, manifest = project.root / "extra.py", project.state / "index/manifest"
+    extra, manifest = project.root / "extra.py", project.own / "index/manifest"
     landed, longest = 0, 0.01
 
     def has_committed():
@@ -71,25 +72,29 @@ def kill_builds(project, chance, *, after_commit):
     pytest.fail(f"only {landed} kills landed in a build")
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_killed_builds_lose_nothing_that_hooks_recorded(shop, seed):
+@pytest.mark.parametrize(("seed", "in_worktrees"), [(1, False), (2, True)])
+def test_killed_builds_lose_nothing_that_hooks_recorded(shop, seed, in_worktrees):
+    places = [shop, *(shop.worktree(f"../{name}") if in_worktrees else shop for name in "bc")]
     stop = threading.Event()
     with ThreadPoolExecutor() as pool:
-        workers = [pool.submit(work_until, stop, shop, f"{name}{seed}") for name in "ab"]
+        places[-1].run("build")
+        workers = [pool.submit(work_until, stop, it, f"w{n}") for n, it in enumerate(places)]
         try:
             for after_commit in [False, True]:
-                kill_builds(shop, random.Random(seed), after_commit=after_commit)
+                kill_builds(places[-1], random.Random(seed), after_commit=after_commit)
         finally:
             stop.set()
-    taught = workers[0].result() | workers[1].result()
-    shop.settle()
+    taught = {session: it for worker in workers for session, it in worker.result().items()}
+    for place in places:
+        place.settle()
 
     assert learned(shop) == sum(taught.values(), Counter())
     shop.run("build", "--force")
-    assert learned(shop) == sum(taught.values(), Counter())
-    for session in taught:
-        lines = (shop.state / f"recaps/{session}.jsonl").read_text().splitlines()
-        assert [json.loads(line)["kind"] for line in lines] == ["prompt", "edit", "edit"]
+    assert learned(places[1]) == sum(taught.values(), Counter())
+    found = shop.json("sessions", "--n", "99999")["sessions"]
+    counts = {it["id"]: (it["prompt_count"], it["file_count"]) for it in found}
+    assert counts == dict.fromkeys(taught, (1, 2))
+    assert len(shop.json("lessons", "list")) == len(places)
     assert not list(shop.state.glob("hook-failures.*"))
 
 

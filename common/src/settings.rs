@@ -106,6 +106,11 @@ settings! {
         SESSION_RECAP: bool = true, Silencing;
         /// An older session gives no recap.
         SESSION_RECAP_MAX_AGE_DAYS: f64 = 14.0;
+        /// A recap also has how its session ended: the agent's last words, its commits, and the
+        /// files that its shell commands changed.
+        RECAP_OUTCOME: bool = true, ForGuest;
+        /// How long `neuralmind sessions` can find a session whose record is gone. `0` keeps no digests.
+        SESSION_DIGEST_DAYS: f64 = 90.0, ForGuest;
         /// The gateway senders who share a recap with your own sessions, as
         /// `telegram:123,discord:456`, or `none`. Unset, all of them do.
         RECAP_SENDERS: Option<String> = None;

@@ -6,7 +6,7 @@ pub const WORKTREES: &str = "worktrees";
 /// How the names of those start: what describes a checkout's files, its commits or its shell.
 #[rustfmt::skip]
 const PER_CHECKOUT: &[&str] = &[
-    "index", "history", "team-lessons", "last_output.", "SYNAPSE_MEMORY.",
+    "index", "history", "team-lessons", "last_output.", "shell-", "SYNAPSE_MEMORY.",
     "build.lock", "build_status.", "refresh", "edited", "walk.", "git-trouble.", "learning-seen.",
     "team-import.", "scope", "trusted-config.",
     // The Python NeuralMind's databases, and the note that they were read.

@@ -3,6 +3,11 @@
 //! A record is U+001E, the version, its fields after tabs, and a newline. Since both ends are marked,
 //! a reader can start anywhere, and a torn write spoils no record but its own.
 
+use crate::error::Result;
+use crate::store::{Durability, Store};
+
+/// How much counts of a journal that is only read for its latest records.
+const RECENT_BYTES: usize = 16 << 10;
 const START: char = '\u{1e}';
 const VERSION: &str = "1\t";
 
@@ -15,6 +20,19 @@ pub fn record(fields: &[&str]) -> String {
 pub fn records(text: &str) -> impl Iterator<Item = Vec<&str>> {
     let lines = text.split(START).skip(1).filter_map(|record| record.split_once('\n'));
     lines.filter_map(|(line, _)| Some(line.strip_prefix(VERSION)?.split('\t').collect()))
+}
+
+/// Adds a record to such a journal, which is cut back when it has grown far past that.
+pub fn add_recent(store: &dyn Store, name: &str, fields: &[&str]) -> Result<()> {
+    if store.stat(name)?.is_some_and(|file| file.size > 8 * RECENT_BYTES as u64) {
+        store.replace(name, &store.tail(name, RECENT_BYTES)?, Durability::Unsynced)?;
+    }
+    store.append(name, record(fields).as_bytes())
+}
+
+/// The part of it that counts.
+pub fn recent(store: &dyn Store, name: &str) -> Result<String> {
+    Ok(String::from_utf8_lossy(&store.tail(name, RECENT_BYTES)?).into_owned())
 }
 
 #[cfg(test)]

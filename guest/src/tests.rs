@@ -25,8 +25,8 @@ fn a_sessions_times_are_read_back_exactly() {
         recap::shell::record(&store, &asked, &run, 100).unwrap();
         assert_eq!(recap::shell::last(&store).unwrap().unwrap().time, time);
 
-        recap::record_prompt(&store, &asked, "add retries").unwrap();
-        let summary = recap::preview(&store, &request("next", time)).unwrap();
+        recap::Asker::new(&store, &asked).record_prompt(None, "add retries").unwrap();
+        let summary = recap::Asker::new(&store, &request("next", time)).preview().unwrap();
         assert_eq!(summary.unwrap().last_active, time);
 
         let [user, assistant, tail, source, agent, cwd] = ["hi"; 6].map(String::from);

@@ -18,6 +18,7 @@ use crate::wit::privacy::Rules;
 use crate::wit::recall::{Ranking, Source};
 use crate::wit::recap::{Erasure, LastRun};
 use crate::wit::redact::{Piece, Redaction};
+use crate::wit::sessions::ChangedFile;
 use crate::wit::synapses::{Figures, Layer, Neighbour, Network};
 use crate::wit::tracing::Impact;
 use crate::wit::types::{Document, Request, Timestamp};
@@ -143,7 +144,7 @@ impl wit::privacy::Guest for Component {
 
 impl wit::recap::Guest for Component {
     fn previous(request: Request) -> Result<Option<wit::recap::Summary>> {
-        recap::preview(&store()?, &request)
+        recap::Asker::new(&store()?, &request).preview()
     }
 
     fn clear() -> Result<u32> {
@@ -170,6 +171,12 @@ impl wit::redact::Guest for Component {
     fn filter(input: Vec<u8>, more: bool) -> Piece {
         let (output, consumed) = stream::redact_settled(&input, more);
         Piece { output: output.into_owned(), consumed: consumed as u32 }
+    }
+}
+
+impl wit::sessions::Guest for Component {
+    fn attribute(changed: Vec<ChangedFile>) -> Result<()> {
+        recap::attribute(&store()?, &changed)
     }
 }
 

@@ -7,12 +7,14 @@ use neuralmind_common::settings::OUTPUT_CACHE_MAX;
 use super::{Component, store};
 use crate::error::Result;
 use crate::recall::{self, Wanted, Weights};
+use crate::recap::Beginning;
 use crate::store::Store;
 use crate::turn::Turn;
 use crate::wit;
 use crate::wit::conversation::GuestTurn;
 use crate::wit::recall::{Changes, Findings, Ranking, Role, Source};
-use crate::wit::recap::ShellRun;
+use crate::wit::recap::{ShellRun, Summary};
+use crate::wit::sessions::{Digest, Found, ShellEffects};
 use crate::wit::turn::{Activity, Reply, StartKind};
 use crate::wit::types::Request;
 
@@ -32,7 +34,19 @@ impl GuestTurn for TurnResource {
     }
 
     fn start(&self, kind: StartKind) -> Reply {
-        self.serve(|turn, store| turn.start(store, kind))
+        self.serve(|turn, store| turn.start(store, Beginning::As(kind)))
+    }
+
+    fn run_by(&self, agent: String) {
+        self.0.borrow_mut().run_by(agent);
+    }
+
+    fn clear(&self, terminal: String) -> Reply {
+        self.serve(|turn, store| turn.record(store, |asker| asker.record_clearing(&terminal)))
+    }
+
+    fn start_cleared(&self, terminal: String) -> Reply {
+        self.serve(|turn, store| turn.start(store, Beginning::Cleared(&terminal)))
     }
 
     fn work_in(&self, folder: String) -> Result<()> {
@@ -98,6 +112,22 @@ impl GuestTurn for TurnResource {
 
     fn shell(&self, run: ShellRun) -> Reply {
         self.serve(|turn, store| turn.shell(store, &run))
+    }
+
+    fn after_shell(&self, run: ShellRun, effects: ShellEffects) -> Reply {
+        self.serve(|turn, store| turn.record(store, |asker| asker.record_effects(&run, &effects)))
+    }
+
+    fn finish(&self, last_words: String) -> Reply {
+        self.serve(|turn, store| turn.record(store, |asker| asker.record_reply(&last_words)))
+    }
+
+    fn find_sessions(&self, query: String, limit: u32) -> Result<Found> {
+        self.0.borrow().asker(&store()?).sessions(&query, limit as usize)
+    }
+
+    fn recap_of(&self, session: Option<String>) -> Result<Option<(Summary, Digest)>> {
+        self.0.borrow().asker(&store()?).recap(session.as_deref())
     }
 }
 

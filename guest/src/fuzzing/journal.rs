@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use super::Target;
 use super::project::{self, NOW, SESSION, STORED, TRANSPORT, UPLOADER};
+use crate::recap::Beginning;
 use crate::session::Session;
 use crate::testing::request;
 use crate::turn::Turn;
@@ -31,7 +32,10 @@ fn check(input: &[u8]) {
     project::put(&store, &JOURNALS[usize::from(nth) % JOURNALS.len()].0, content);
 
     // Whatever the file holds, every event is served, and what is appended next is read.
-    assert_eq!(Turn::new(request("next", NOW)).start(&store, StartKind::Fresh).faults, []);
+    assert_eq!(
+        Turn::new(request("next", NOW)).start(&store, Beginning::As(StartKind::Fresh)).faults,
+        []
+    );
     assert_eq!(project::ask(&store, "now retry that upload too", &[]).unwrap().1.faults, []);
     for path in [TRANSPORT, UPLOADER] {
         assert_eq!(project::turn().observe(&store, &Activity::Edit(path.into())).faults, []);
@@ -39,7 +43,9 @@ fn check(input: &[u8]) {
     let trail = Session::of(&store, &request(SESSION, NOW)).trail().unwrap();
     assert_eq!(trail[0].path, UPLOADER);
     assert!(trail.iter().all(|visit| path::is_valid(&visit.path)));
-    recap::preview(&store, &request("next", NOW)).unwrap();
+    let next = request("next", NOW);
+    recap::Asker::new(&store, &next).preview().unwrap();
+    recap::Asker::new(&store, &next).sessions("retry the upload", 5).unwrap();
 
     // No event counts twice, and none is lost.
     let counts = || {

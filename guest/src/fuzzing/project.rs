@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use crate::error::Result;
 use crate::index::testing::document;
 use crate::recall::Wanted;
+use crate::recap::Beginning;
 use crate::store::{Durability, MemoryStore, Store};
 use crate::testing::{commit, request, whole};
 use crate::turn::Turn;
@@ -135,7 +136,7 @@ fn worked_in() -> MemoryStore {
     let learned = links::dump(&store, Layer::Personal, NOW).unwrap();
     links::merge(&store, Layer::Shared, &learned, &[], NOW).unwrap();
     // A file that the session has open would get no excerpt.
-    turn().start(&store, StartKind::Compacted);
+    turn().start(&store, Beginning::As(StartKind::Compacted));
     work("update the changelog", ["CHANGES.rst", "lib/part0.py"]);
     store
 }

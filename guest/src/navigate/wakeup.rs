@@ -50,7 +50,9 @@ pub fn wakeup(
     if request.settings.features.contains(Features::DECISIONS) {
         parts.push(decisions::recent(store, DECISIONS)?);
     }
-    parts.extend(recap::preview(store, request)?.map(|summary| summary.text));
+    // A request cannot say whether the outcome is switched off.
+    let choices = recap::Choices { outcome: false, ..Default::default() };
+    parts.extend(recap::Asker { store, request, choices }.preview()?.map(|summary| summary.text));
     parts.retain(|part| !part.is_empty());
     Ok(defuse(&redact(&parts.join("\n\n"))))
 }

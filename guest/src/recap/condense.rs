@@ -1,11 +1,14 @@
 //! Makes text fit for one line of a record or a block: redacted first, and cut afterwards.
 
 use crate::redact::{Redacted, line, redact};
-use crate::text::{is_word_char, one_line};
+use crate::text::{Fences, is_word_char, one_line};
 
 const MAX_PROMPT_CHARS: usize = 200;
 const MAX_PATH_CHARS: usize = 160;
-const MAX_BRANCH_CHARS: usize = 80;
+const MAX_NAME_CHARS: usize = 80;
+const MAX_SUBJECT_CHARS: usize = 100;
+/// An answer opens with its result, and ends with what is still open.
+const LAST_WORDS_CHARS: (usize, usize) = (280, 120);
 
 /// More than the characters kept can take, white space included, and little enough to copy.
 const WINDOW_BYTES: usize = 8192;
@@ -48,8 +51,26 @@ pub fn path(path: &str) -> Redacted<'static> {
     redact(path).one_line().keep_end(MAX_PATH_CHARS)
 }
 
-pub fn branch(name: &str) -> Redacted<'static> {
-    line(name, MAX_BRANCH_CHARS)
+/// Of a branch, a worktree, an agent or a commit.
+pub fn name(name: &str) -> Redacted<'static> {
+    line(name, MAX_NAME_CHARS)
+}
+
+/// A commit's first line.
+pub fn subject(text: &str) -> Redacted<'static> {
+    line(text, MAX_SUBJECT_CHARS)
+}
+
+/// Both ends of an agent's answer, without its code.
+pub fn last_words(text: &str) -> Redacted<'static> {
+    let (text, mut fences) = (redact(text), Fences::default());
+    let prose: Vec<_> = text.lines().filter(|line| !fences.cover(line)).collect();
+    let (prose, (start, end)) = (Redacted::from(one_line(&prose.join(" "))), LAST_WORDS_CHARS);
+    if prose.chars().nth(start + end).is_none() {
+        return prose;
+    }
+    let joined = format!("{} {}", prose.keep_start(start), &prose.keep_end(end)['…'.len_utf8()..]);
+    Redacted::from(joined).keep_start(start + end)
 }
 
 /// The start of a text that may be huge, on one line.

@@ -1,91 +1,190 @@
-//! What each session asked and edited, and the recap that the next one starts with.
+//! What each session asked and did, and the recap that the next one starts with.
 
 mod audience;
 mod block;
+mod choice;
+mod clearing;
 mod condense;
+mod digest;
+mod effects;
 mod filler;
+mod lookup;
 mod record;
 mod retention;
+mod search;
 pub mod shell;
 #[cfg(test)]
 mod tests;
 mod typed;
 mod work;
 
+pub use effects::attribute;
+use neuralmind_common::settings::{RECAP_OUTCOME, SESSION_DIGEST_DAYS};
 pub use retention::clear;
 pub use typed::typed_text;
 
-use self::record::{Event, Record};
+use self::block::Occasion;
+use self::choice::Chosen;
+use self::record::{Event, Origin, Record};
 use self::work::Work;
 use crate::error::Result;
 use crate::path;
 use crate::redact::Redacted;
 use crate::store::Store;
-use crate::wit::recap::Summary;
+use crate::time::DAY;
+use crate::wit::recap::ShellRun;
+use crate::wit::sessions::ShellEffects;
 use crate::wit::turn::{Activity, StartKind};
-use crate::wit::types::{Features, Request};
+use crate::wit::types::{Features, Request, Timestamp};
 
-/// Records what the user typed.
-pub fn record_prompt(store: &dyn Store, request: &Request, typed: &str) -> Result<()> {
-    record(store, request, || Event::Prompt { text: condense::prompt(typed) })
+/// A session, as it adds to its own record and is shown the others.
+pub struct Asker<'a> {
+    pub store: &'a dyn Store,
+    pub request: &'a Request,
+    pub choices: Choices,
 }
 
-/// Records an edit. Reads are no part of a recap.
-pub fn record_activity(store: &dyn Store, request: &Request, activity: &Activity) -> Result<()> {
-    let path = match activity {
-        Activity::Edit(path) => path::check(path)?,
-        Activity::EditOutside(path) => path,
-        Activity::Read(_) => return Ok(()),
-    };
-    record(store, request, || Event::Edit { path: condense::path(path) })
+/// The settings that a request has no place for.
+#[derive(Clone, Copy)]
+pub struct Choices {
+    /// Whether last words, commits and the shell's changes are recorded and shown.
+    pub outcome: bool,
+    pub digest_days: f64,
 }
 
-/// The block that a starting session gets, in `room` UTF-16 code units at most.
-pub fn opening(
-    store: &dyn Store,
-    request: &Request,
-    kind: StartKind,
-    room: usize,
-) -> Result<Option<Redacted<'static>>> {
-    let work = match kind {
-        _ if !request.settings.features.contains(Features::RECAP) => return Ok(None),
-        StartKind::Fresh => work::previous(store, request)?,
-        StartKind::Compacted => work::own(store, request)?,
-        StartKind::Resumed => return Ok(None),
-    };
-    Ok(work.and_then(|work| block::render(&work, kind, request, room)))
-}
-
-/// What a new session would be told of the previous one.
-pub fn preview(store: &dyn Store, request: &Request) -> Result<Option<Summary>> {
-    if !request.settings.features.contains(Features::RECAP) {
-        return Ok(None);
-    }
-    let Some(work) = work::previous(store, request)? else { return Ok(None) };
-    let room = request.settings.max_chars as usize;
-    let text = block::render(&work, StartKind::Fresh, request, room).unwrap_or_default();
-    let Work { last_active, branch, prompts, files, .. } = work;
-    Ok(Some(Summary {
-        last_active,
-        branch: branch.map(|name| condense::branch(&name).into()),
-        prompts: prompts.iter().map(|text| condense::prompt(text).into()).collect(),
-        files: files.iter().map(|path| condense::path(path).into()).collect(),
-        text: text.into(),
-    }))
-}
-
-/// Deletes the records that are past keeping.
-pub fn prune(store: &dyn Store, request: &Request) -> Result<()> {
-    if is_recording(request) { retention::prune(store, request) } else { Ok(()) }
-}
-
-fn record(store: &dyn Store, request: &Request, event: impl FnOnce() -> Event) -> Result<()> {
-    match Record::of(&request.session.id) {
-        Some(record) if is_recording(request) => record.add(store, request, event()),
-        _ => Ok(()),
+impl Default for Choices {
+    fn default() -> Self {
+        Self { outcome: RECAP_OUTCOME.default, digest_days: SESSION_DIGEST_DAYS.default }
     }
 }
 
-fn is_recording(request: &Request) -> bool {
-    request.settings.features.contains(Features::RECAP | Features::LEARN)
+/// How a session begins.
+#[derive(Clone, Copy)]
+pub enum Beginning<'a> {
+    As(StartKind),
+    /// In place of the one that was just cleared in this terminal.
+    Cleared(&'a str),
+}
+
+/// What a starting session is told.
+#[derive(Default)]
+pub struct Opening {
+    pub block: Option<Redacted<'static>>,
+    /// The session that the next one would be told of too.
+    pub recapped: Option<String>,
+}
+
+impl<'a> Asker<'a> {
+    /// With the usual choices.
+    pub fn new(store: &'a dyn Store, request: &'a Request) -> Self {
+        Self { store, request, choices: Choices::default() }
+    }
+
+    /// Records what the user typed to `agent`.
+    pub fn record_prompt(&self, agent: Option<&str>, typed: &str) -> Result<()> {
+        let agent = agent.map(condense::name);
+        self.record(|| Event::Prompt { text: condense::prompt(typed), agent })
+    }
+
+    /// Records an edit. Reads are no part of a recap.
+    pub fn record_activity(&self, activity: &Activity) -> Result<()> {
+        let path = match activity {
+            Activity::Edit(path) => path::check(path)?,
+            Activity::EditOutside(path) => path,
+            Activity::Read(_) => return Ok(()),
+        };
+        self.record(|| Event::Edit { path: condense::path(path), by: None })
+    }
+
+    /// Records what the agent said at a turn's end.
+    pub fn record_reply(&self, text: &str) -> Result<()> {
+        if !self.choices.outcome || text.trim().is_empty() {
+            return Ok(());
+        }
+        self.record(|| Event::Reply { text: condense::last_words(text) })
+    }
+
+    /// Records the commits that a shell command made, and the files that it changed.
+    pub fn record_effects(&self, run: &ShellRun, effects: &ShellEffects) -> Result<()> {
+        let is_wanted = self.choices.outcome && self.is_recording();
+        if is_wanted { effects::record(self, run, effects) } else { Ok(()) }
+    }
+
+    /// Records that the session is being cleared in `terminal`.
+    pub fn record_clearing(&self, terminal: &str) -> Result<()> {
+        if self.is_recording() { clearing::note(self, terminal) } else { Ok(()) }
+    }
+
+    /// The block that a starting session gets, in `room` UTF-16 code units at most.
+    pub fn opening(&self, beginning: Beginning, room: usize) -> Result<Opening> {
+        let alone = |work: Option<Work>, occasion| {
+            let chosen = work.map(|work| Chosen { work, aside: None });
+            let block = chosen.and_then(|chosen| block::render(&chosen, occasion, self, room));
+            Ok(Opening { block, recapped: None })
+        };
+        match beginning {
+            _ if !self.is_on() => return Ok(Opening::default()),
+            Beginning::As(StartKind::Resumed) => return Ok(Opening::default()),
+            Beginning::As(StartKind::Compacted) => return alone(self.own()?, Occasion::Compaction),
+            Beginning::As(StartKind::Fresh) => {}
+            Beginning::Cleared(terminal) => {
+                if let Some(work) = self.cleared(terminal)? {
+                    return alone(Some(work), Occasion::Clearing);
+                }
+            }
+        }
+        let Some(chosen) = choice::previous(self)? else { return Ok(Opening::default()) };
+        let block = block::render(&chosen, Occasion::Start, self, room);
+        Ok(Opening { block, recapped: Some(chosen.work.id) })
+    }
+
+    /// Turns the records that are past keeping into digests. `recapped` saves finding that again.
+    pub fn prune(&self, recapped: Option<&str>) -> Result<()> {
+        if self.is_recording() { retention::prune(self, recapped) } else { Ok(()) }
+    }
+
+    fn own(&self) -> Result<Option<Work>> {
+        let record = Record::of(&self.request.session.id);
+        record.map_or(Ok(None), |record| search::exactly(self, record.id()))
+    }
+
+    /// A session that was cleared before it did anything stands for the one before it.
+    fn cleared(&self, terminal: &str) -> Result<Option<Work>> {
+        for id in clearing::predecessors(self, terminal)? {
+            let record = Record::of(&id).map(|it| Work::read(self, &it, self.request.now));
+            let work = match record.transpose()?.flatten() {
+                None => search::exactly(self, &id)?,
+                recorded => recorded,
+            };
+            if work.is_some() {
+                return Ok(work.filter(|work| work.last_active >= self.oldest_recap()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn record(&self, event: impl FnOnce() -> Event) -> Result<()> {
+        match Record::of(&self.request.session.id) {
+            Some(record) if self.is_recording() => {
+                record.add(self.store, &Origin::of(self), event())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn is_on(&self) -> bool {
+        self.request.settings.features.contains(Features::RECAP)
+    }
+
+    fn is_recording(&self) -> bool {
+        self.request.settings.features.contains(Features::RECAP | Features::LEARN)
+    }
+
+    fn oldest_recap(&self) -> Timestamp {
+        self.request.now - self.request.settings.recap_max_age_days * DAY
+    }
+
+    fn oldest_digest(&self) -> Timestamp {
+        self.request.now - self.choices.digest_days * DAY
+    }
 }

@@ -1,17 +1,18 @@
 //! A session's record, `recaps/<stem>.jsonl`: one JSON object a line, only ever appended to.
 //!
-//! The format is the Python NeuralMind's, with `branch` and `sender` added. A line's `kind` is its
+//! The format is the Python NeuralMind's, with more keys and kinds. A line's `kind` is its
 //! version: readers skip kinds and keys that they do not know, so a change takes a new one.
 
 use serde::{Deserialize, Serialize};
 
-use super::{audience, condense};
+use super::{Asker, audience, condense};
 use crate::error::{Error, Result};
 use crate::hash::sha256;
+use crate::path;
 use crate::redact::Redacted;
 use crate::store::{FileInfo, Store};
 use crate::time::DAY;
-use crate::wit::types::{Request, Timestamp};
+use crate::wit::types::Timestamp;
 
 pub const FOLDER: &str = "recaps";
 pub const EXTENSION: &str = ".jsonl";
@@ -22,8 +23,11 @@ const LINE_START: &str = "{\"kind\":";
 /// The most that is read from each end of a record: some ten thousand lines.
 const MAX_END_BYTES: u64 = 2 << 20;
 
-/// Holds several of the longest lines.
-const TAIL_BYTES: usize = 4096;
+/// Holds the longest line.
+const TAIL_BYTES: usize = 2048;
+
+/// Ends the name of a record that is on its way out.
+pub const PRUNED: &str = ".pruned";
 
 #[derive(Clone, PartialEq)]
 pub struct Record {
@@ -34,19 +38,65 @@ pub struct Record {
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Event {
-    Prompt { text: Redacted<'static> },
-    Edit { path: Redacted<'static> },
+    Prompt {
+        text: Redacted<'static>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        agent: Option<Redacted<'static>>,
+    },
+    Edit {
+        path: Redacted<'static>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        by: Option<&'static str>,
+    },
+    Commit {
+        id: Redacted<'static>,
+        text: Redacted<'static>,
+    },
+    /// The agent's last words in a turn.
+    Reply {
+        text: Redacted<'static>,
+    },
 }
 
-#[derive(Serialize)]
-struct NewLine {
-    #[serde(flatten)]
-    event: Event,
-    ts: Timestamp,
+impl Event {
+    pub fn shell_edit(path: &str) -> Self {
+        Self::Edit { path: condense::path(path), by: Some("shell") }
+    }
+}
+
+/// When and where an event happened, and in whose turn.
+#[derive(Deserialize, Serialize)]
+pub struct Origin {
+    pub ts: Timestamp,
     #[serde(skip_serializing_if = "Option::is_none")]
     branch: Option<Redacted<'static>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    worktree: Option<Redacted<'static>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     sender: Option<String>,
+}
+
+impl Origin {
+    pub fn of(Asker { store, request, .. }: &Asker) -> Self {
+        Self {
+            ts: request.now,
+            branch: request.session.branch.as_deref().map(condense::name),
+            worktree: store.worktree().map(condense::name),
+            sender: audience::author(&request.session),
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("plain fields always serialise")
+    }
+}
+
+#[derive(Serialize)]
+struct NewLine<'a> {
+    #[serde(flatten)]
+    event: Event,
+    #[serde(flatten)]
+    origin: &'a Origin,
 }
 
 /// A line as it was found. Anything may have written it, so its text is not yet fit to show.
@@ -58,6 +108,10 @@ pub struct Line {
     pub ts: Option<Timestamp>,
     pub branch: Option<String>,
     pub sender: Option<String>,
+    pub worktree: Option<String>,
+    pub agent: Option<String>,
+    pub by: Option<String>,
+    pub id: Option<String>,
 }
 
 impl Record {
@@ -72,6 +126,12 @@ impl Record {
         Some(Self { name: format!("{FOLDER}/{stem}{EXTENSION}") })
     }
 
+    /// Its name without folder and ending, which for most sessions is their own id.
+    pub fn id(&self) -> &str {
+        let name = path::file_name(&self.name).trim_end_matches(PRUNED);
+        name.strip_suffix(EXTENSION).unwrap_or(name)
+    }
+
     /// Every record, with its file's modification time, or 0 if that cannot be right.
     pub fn all(store: &dyn Store, now: Timestamp) -> Result<Vec<(Self, Timestamp)>> {
         let files = store.list(FOLDER)?.into_iter().filter(|file| file.name.ends_with(EXTENSION));
@@ -81,13 +141,8 @@ impl Record {
         Ok(files.map(record).collect())
     }
 
-    pub fn add(&self, store: &dyn Store, request: &Request, event: Event) -> Result<()> {
-        let line = NewLine {
-            event,
-            ts: request.now,
-            branch: request.session.branch.as_deref().map(condense::branch),
-            sender: audience::author(&request.session),
-        };
+    pub fn add(&self, store: &dyn Store, origin: &Origin, event: Event) -> Result<()> {
+        let line = NewLine { event, origin };
         let line = serde_json::to_vec(&line).map_err(|why| Error::InvalidInput(why.to_string()))?;
         let least_size = self.append(store, &line)?;
         // Pruning may have taken the file away between its opening and the write.
@@ -121,10 +176,11 @@ impl Record {
         Ok(lines)
     }
 
-    /// The latest time in its last lines, which spares reading it whole.
+    /// The time of its last line that has one, which spares reading it whole.
     pub fn last_time(&self, store: &dyn Store, now: Timestamp) -> Result<Option<Timestamp>> {
         let tail = store.tail(&self.name, TAIL_BYTES)?;
-        Ok(parse(&tail).iter().filter_map(|line| plausible(line.ts?, now)).reduce(f64::max))
+        let mut lines = tail.rsplit(|&byte| byte == b'\n').flat_map(parse);
+        Ok(lines.find_map(|line| plausible(line.ts?, now)))
     }
 }
 

@@ -1,45 +1,60 @@
-//! Deletes records, without a lock and without losing a line that is being added meanwhile.
+//! Turns old records into digests, without a lock and without losing a line that is being added.
 //!
 //! A record is first renamed, then looked at again: one that was written to in between is put back.
 //! A writer that comes later still finds its file gone, and writes again (see `Record::add`).
 
-use super::record::{EXTENSION, FOLDER, Record};
-use super::work;
+use super::record::{EXTENSION, FOLDER, PRUNED, Record};
+use super::{Asker, choice, digest};
 use crate::clock::Clock;
 use crate::error::Result;
 use crate::store::{FileInfo, Store};
 use crate::time::DAY;
-use crate::wit::types::Request;
 
 /// How many records are kept, however old.
 const KEPT: usize = 10;
-
-/// Ends the name of a record that is on its way out.
-const PRUNED: &str = ".pruned";
+/// How many are kept at most, so that a day of scripted sessions does not slow every start.
+const CROWD: usize = 64;
 
 /// Keeps the newest records, any touched within a day, the session's own and its recap's.
-pub fn prune(store: &dyn Store, request: &Request) -> Result<()> {
-    let clock = &Clock::read(store, request.now)?;
+pub fn prune(asker: &Asker, recapped: Option<&str>) -> Result<()> {
+    let (store, days) = (asker.store, asker.choices.digest_days);
+    let clock = &Clock::read(store, asker.request.now)?;
+    digest::expire(store, clock, days)?;
     let mut files = clock.files(store, FOLDER)?;
+    // What a killed process left.
+    let mut leaving: Vec<_> = files.extract_if(.., |file| file.name.ends_with(PRUNED)).collect();
     files.retain(|file| file.name.ends_with(EXTENSION));
     files.sort_by(|a, b| b.modified.total_cmp(&a.modified));
-    let mut stale = files.split_off(KEPT.min(files.len()));
-    stale.retain(|file| !is_recent(file, clock));
-    if stale.is_empty() {
-        return Ok(());
-    }
-    let recapped = work::previous(store, request)?.map(|work| work.record);
-    let spared = [Record::of(&request.session.id), recapped];
+    let is_crowded = days > 0.0 && files.len() > CROWD;
+    let is_stale = |(nth, file): &(usize, FileInfo)| {
+        *nth >= KEPT && !is_recent(file, clock) || is_crowded && *nth >= CROWD
+    };
+    let stale: Vec<_> = files.into_iter().enumerate().filter(is_stale).map(|it| it.1).collect();
+    let recapped = match recapped {
+        None if !stale.is_empty() => choice::previous(asker)?.map(|chosen| chosen.work.id),
+        known => known.map(str::to_owned),
+    };
+    let own = Record::of(&asker.request.session.id);
     for file in stale {
         let record = Record { name: format!("{FOLDER}/{}", file.name) };
-        if !spared.iter().flatten().any(|spared| *spared == record) {
-            store.rename(&record.name, &format!("{}{PRUNED}", record.name))?;
+        let name = format!("{}{PRUNED}", record.name);
+        let is_spared = Some(&record) == own.as_ref() || Some(record.id()) == recapped.as_deref();
+        if !is_spared && store.rename(&record.name, &name)? {
+            let moved = store.stat(&name)?;
+            let is_untouched = moved.as_ref().is_some_and(|it| it.size == file.size);
+            match moved {
+                Some(moved) if is_untouched => retire(asker, &moved, clock)?,
+                moved => leaving.extend(moved),
+            }
         }
     }
-    sweep(store, clock)
+    leaving.iter().try_for_each(|file| match is_recent(file, clock) && !is_crowded {
+        true => put_back(store, file),
+        false => retire(asker, file, clock),
+    })
 }
 
-/// Deletes every record, and gives their number.
+/// Deletes every record and digest, and gives the number of records.
 pub fn clear(store: &dyn Store) -> Result<u32> {
     let mut count = 0;
     for file in store.list(FOLDER)? {
@@ -48,24 +63,26 @@ pub fn clear(store: &dyn Store) -> Result<u32> {
             count += 1;
         }
     }
-    Ok(count)
+    digest::clear(store).map(|()| count)
 }
 
-/// Finishes with the renamed records, also those that a killed process left.
-fn sweep(store: &dyn Store, clock: &Clock) -> Result<()> {
-    for file in clock.files(store, FOLDER)? {
-        let Some(original) = file.name.strip_suffix(PRUNED) else { continue };
-        let name = format!("{FOLDER}/{}", file.name);
-        if is_recent(&file, clock) {
-            let record = Record { name: format!("{FOLDER}/{original}") };
-            let bytes = store.read(&name)?.unwrap_or_default();
-            for line in bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
-                record.append(store, line)?;
-            }
-        }
-        store.remove(&name)?;
+fn retire(asker: &Asker, file: &FileInfo, clock: &Clock) -> Result<()> {
+    let (record, days) =
+        (Record { name: format!("{FOLDER}/{}", file.name) }, asker.choices.digest_days);
+    if days > 0.0 && clock.surely() - file.modified <= days * DAY {
+        digest::keep(asker, &record, file.modified)?;
     }
-    Ok(())
+    asker.store.remove(&record.name)
+}
+
+fn put_back(store: &dyn Store, file: &FileInfo) -> Result<()> {
+    let name = format!("{FOLDER}/{}", file.name);
+    let record = Record { name: name.trim_end_matches(PRUNED).to_owned() };
+    let bytes = store.read(&name)?.unwrap_or_default();
+    for line in bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
+        record.append(store, line)?;
+    }
+    store.remove(&name)
 }
 
 fn is_recent(file: &FileInfo, clock: &Clock) -> bool {

@@ -1,109 +1,196 @@
-//! Reads a record into what its session did, and picks the session that a recap is about.
+//! What a session did, as read from its record or its digest.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
 
 use super::audience::Viewer;
-use super::filler;
 use super::record::{Line, Record, plausible};
+use super::{Asker, condense, filler};
 use crate::error::Result;
 use crate::lists::distinct;
-use crate::store::Store;
-use crate::time::DAY;
-use crate::wit::types::{Request, Timestamp};
+use crate::redact::Redacted;
+use crate::text::one_line;
+use crate::wit::types::Timestamp;
 
-/// What one viewer may see of a session. Its text is as stored, and not yet fit to show.
+/// How many files and commits a block lists.
+pub const SHOWN_FILES: usize = 12;
+pub const SHOWN_COMMITS: usize = 5;
+/// A session with fewer prompts that changed nothing was only a side question.
+const CONVERSATION_PROMPTS: usize = 3;
+
+/// Its text is as stored, and not yet fit to show.
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default)]
 pub struct Work {
-    pub record: Record,
+    /// Its record's name, without folder and ending.
+    pub id: String,
+    pub started: Timestamp,
     pub last_active: Timestamp,
+    pub agent: Option<String>,
     pub branch: Option<String>,
+    pub worktree: Option<String>,
     /// Oldest first.
     pub prompts: Vec<String>,
-    /// Most recent first.
-    pub files: Vec<String>,
+    /// How many a digest has left out, after the first.
+    pub more_prompts: usize,
+    /// Most recent first, each with whether only the shell changed it.
+    pub files: Vec<(String, bool)>,
+    pub more_files: usize,
+    /// Each one's id and subject, oldest first.
+    pub commits: Vec<(String, String)>,
+    pub more_commits: usize,
+    pub last_words: Option<String>,
 }
 
-/// What the request's own session has done.
-pub fn own(store: &dyn Store, request: &Request) -> Result<Option<Work>> {
-    let Some(record) = Record::of(&request.session.id) else { return Ok(None) };
-    read(store, request, record, request.now)
-}
+impl Work {
+    /// What `asker` may see of a record. `undated` serves if no line has a usable time.
+    pub fn read(asker: &Asker, record: &Record, undated: Timestamp) -> Result<Option<Self>> {
+        let (mut lines, viewer) = (in_order(record, asker)?, Viewer::of(asker.request));
+        lines.retain(|line| viewer.may_see(line.sender.as_ref()));
+        Ok(Self::of(record, lines, undated).shown_to(asker))
+    }
 
-/// The most recently active other session that did any work, unless it is too old.
-pub fn previous(store: &dyn Store, request: &Request) -> Result<Option<Work>> {
-    let own = Record::of(&request.session.id);
-    let oldest = request.now - request.settings.recap_max_age_days * DAY;
-    let mut candidates = Vec::new();
-    for (record, modified) in Record::all(store, request.now)? {
-        // One record that cannot be read must not cost every later session its recap.
-        if let Ok(time) = record.last_time(store, request.now)
-            && Some(&record) != own.as_ref()
-        {
-            candidates.push((time.unwrap_or(modified), modified, record));
+    pub fn of(record: &Record, lines: Vec<Line>, undated: Timestamp) -> Self {
+        let mut work = Self {
+            id: record.id().to_owned(),
+            started: lines.iter().find_map(|line| line.ts).unwrap_or(undated),
+            last_active: lines.last().and_then(|line| line.ts).unwrap_or(undated),
+            branch: lines.last().and_then(|line| line.branch.clone()),
+            worktree: lines.last().and_then(|line| line.worktree.clone()),
+            ..Self::default()
+        };
+        // The answer to "thanks" says nothing of the work.
+        let mut is_working = true;
+        for line in lines {
+            work.agent = line.agent.or(work.agent);
+            match (line.kind.as_str(), line.text, line.path) {
+                ("prompt", Some(text), _) => {
+                    is_working = filler::says_something(&text);
+                    work.last_words.take_if(|_| is_working);
+                    work.prompts.push(text);
+                }
+                ("edit", _, Some(path)) if !path.is_empty() => {
+                    is_working = true;
+                    work.files.push((path, line.by.is_some()));
+                }
+                ("commit", Some(subject), _) => {
+                    is_working = true;
+                    work.commits.push((line.id.unwrap_or_default(), subject));
+                }
+                ("reply", Some(text), _) if is_working => work.last_words = Some(text),
+                _ => {}
+            }
         }
-    }
-    candidates.sort_by(|a, b| {
-        b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1)).then_with(|| b.2.name.cmp(&a.2.name))
-    });
-
-    let mut best: Option<Work> = None;
-    for (latest, modified, record) in candidates {
-        // What the viewer may see of a record can be older than its last line, but not newer.
-        let is_beaten =
-            |time| time < oldest || best.as_ref().is_some_and(|b| time <= b.last_active);
-        if is_beaten(latest) {
-            break;
+        work.files.reverse();
+        if work.prompts.iter().any(|text| filler::says_something(text)) {
+            work.prompts.retain(|text| filler::says_something(text));
         }
-        let work = read(store, request, record, modified)?;
-        best = work.filter(|work| !is_beaten(work.last_active)).or(best);
+        work.tidy();
+        work
     }
-    Ok(best)
+
+    /// Adds a later part of the same session.
+    pub fn extend(&mut self, later: Self) {
+        let earlier = std::mem::replace(self, later);
+        self.started = earlier.started.min(self.started);
+        self.agent = self.agent.take().or(earlier.agent);
+        self.prompts.splice(..0, earlier.prompts);
+        self.more_prompts += earlier.more_prompts;
+        self.files.extend(earlier.files);
+        self.more_files += earlier.more_files;
+        self.commits.splice(..0, earlier.commits);
+        self.more_commits += earlier.more_commits;
+        self.tidy();
+    }
+
+    fn tidy(&mut self) {
+        self.prompts.dedup();
+        let files = std::mem::take(&mut self.files);
+        let by_tools: BTreeSet<_> =
+            files.iter().filter(|(_, by_shell)| !by_shell).map(|(path, _)| path).collect();
+        let paths = distinct(files.iter().map(|(path, _)| path));
+        self.files = paths.map(|path| (path.clone(), !by_tools.contains(path))).collect();
+        if self.files.len() > SHOWN_FILES {
+            // One run of a formatter must not push the real edits out of sight.
+            self.files.sort_by_key(|(_, by_shell)| *by_shell);
+        }
+        // An amended commit keeps its subject.
+        let mut subjects = BTreeSet::new();
+        self.commits.reverse();
+        self.commits.retain(|(_, subject)| subjects.insert(subject.clone()));
+        self.commits.reverse();
+    }
+
+    /// Without what `asker` is not to be shown; none if that leaves only greetings.
+    pub fn shown_to(mut self, asker: &Asker) -> Option<Self> {
+        let (withheld, has_outcome) = (asker.store.withheld(), asker.choices.outcome);
+        self.files
+            .retain(|(path, by_shell)| (has_outcome || !by_shell) && !withheld.has_anywhere(path));
+        if !has_outcome {
+            (self.commits, self.more_commits, self.last_words) = (Vec::new(), 0, None);
+        }
+        self.is_worth_telling().then_some(self)
+    }
+
+    pub fn is_worth_telling(&self) -> bool {
+        self.has_changes() || self.prompts.iter().any(|text| filler::says_something(text))
+    }
+
+    /// Whether it was more than a side question.
+    pub fn is_substantial(&self) -> bool {
+        self.has_changes() || self.prompts.len() + self.more_prompts >= CONVERSATION_PROMPTS
+    }
+
+    fn has_changes(&self) -> bool {
+        !self.files.is_empty() || !self.commits.is_empty()
+    }
+
+    /// With all of its text redacted, on one line and cut short, whatever wrote it.
+    pub fn fit_to_show(mut self) -> Self {
+        let each = |texts: Vec<&mut String>, fit: fn(&str) -> Redacted<'static>| {
+            texts.into_iter().for_each(|text| *text = fit(text).into());
+        };
+        let names = [&mut self.agent, &mut self.branch, &mut self.worktree];
+        let (ids, subjects): (Vec<_>, _) = self.commits.iter_mut().map(|(a, b)| (a, b)).unzip();
+        each(names.into_iter().flatten().chain(ids).collect(), condense::name);
+        each(subjects, condense::subject);
+        each(self.prompts.iter_mut().collect(), condense::prompt);
+        each(self.files.iter_mut().map(|(path, _)| path).collect(), condense::path);
+        each(self.last_words.iter_mut().collect(), condense::last_words);
+        self.id = one_line(&self.id);
+        self
+    }
+
+    /// With only its first prompt, and its latest prompts, files and commits.
+    pub fn shortened(mut self, latest_prompts: usize) -> Self {
+        let dropped = self.prompts.len().saturating_sub(1 + latest_prompts);
+        if dropped > 0 {
+            self.more_prompts += self.prompts.drain(1..=dropped).len();
+        }
+        self.more_files += self.files.drain(self.files.len().min(SHOWN_FILES)..).len();
+        let dropped = self.commits.len().saturating_sub(SHOWN_COMMITS);
+        self.more_commits += self.commits.drain(..dropped).len();
+        self
+    }
 }
 
-/// None if the session only exchanged greetings. `undated` serves if no line has a usable time.
-fn read(
-    store: &dyn Store,
-    request: &Request,
-    record: Record,
-    undated: Timestamp,
-) -> Result<Option<Work>> {
-    let lines = visible_lines(record.lines(store)?, request);
-    let last_active = lines.last().and_then(|line| line.ts).unwrap_or(undated);
-    let branch = lines.last().and_then(|line| line.branch.clone());
-    let (mut prompts, mut files) = (Vec::new(), Vec::new());
-    for line in lines {
-        match line.kind.as_str() {
-            "prompt" => prompts.extend(line.text),
-            _ => files.extend(line.path),
-        }
-    }
-    let withheld = store.withheld();
-    let is_shown = |path: &&String| !path.is_empty() && !withheld.has_anywhere(path);
-    files = distinct(files.iter().rev()).filter(is_shown).cloned().collect();
-
-    if prompts.iter().any(|text| filler::says_something(text)) {
-        prompts.retain(|text| filler::says_something(text));
-    } else if files.is_empty() {
-        return Ok(None);
-    }
-    prompts.dedup();
-    Ok(Some(Work { record, last_active, branch, prompts, files }))
-}
-
-/// The prompts and edits that the request may see, in order of time.
-fn visible_lines(mut lines: Vec<Line>, request: &Request) -> Vec<Line> {
-    lines.retain(|line| matches!(line.kind.as_str(), "prompt" | "edit"));
-    let (mut time, mut asker) = (None, None);
+/// A record's lines in order of time, each with its sender.
+pub fn in_order(record: &Record, asker: &Asker) -> Result<Vec<Line>> {
+    let mut lines = record.lines(asker.store)?;
+    lines.retain(|line| matches!(line.kind.as_str(), "prompt" | "edit" | "commit" | "reply"));
+    let (mut time, mut speaker) = (None, None);
     for line in &mut lines {
-        time = line.ts.and_then(|ts| plausible(ts, request.now)).or(time);
+        time = line.ts.and_then(|ts| plausible(ts, asker.request.now)).or(time);
         line.ts = time;
         // A tool's event may not say whose turn it was.
         if line.kind == "prompt" {
-            asker.clone_from(&line.sender);
+            speaker.clone_from(&line.sender);
         } else if line.sender.is_none() {
-            line.sender.clone_from(&asker);
+            line.sender.clone_from(&speaker);
         }
     }
-    let viewer = Viewer::of(request);
-    lines.retain(|line| viewer.may_see(line.sender.as_ref()));
     // Hooks run side by side, and a record that was saved from pruning has its old lines last.
     lines.sort_by(|a, b| a.ts.unwrap_or(0.0).total_cmp(&b.ts.unwrap_or(0.0)));
-    lines
+    Ok(lines)
 }

@@ -5,11 +5,14 @@ mod options;
 #[cfg(test)]
 mod tests;
 
-use neuralmind_common::settings::{OUTPUT_CACHE_MAX, RECALL_TRACE, RECALL_WEIGHTS};
+use neuralmind_common::settings::{
+    OUTPUT_CACHE_MAX, RECALL_TRACE, RECALL_WEIGHTS, RECAP_OUTCOME, SESSION_DIGEST_DAYS,
+};
 
 use crate::error::{Error, Result};
 use crate::lessons::dictation;
 use crate::recall::{self, Asked, Experience, Said, Wanted, Weights};
+use crate::recap::{Asker, Beginning, Choices, Opening};
 use crate::redact::redact;
 use crate::session::{Fact, Session};
 use crate::store::Store;
@@ -26,6 +29,7 @@ pub struct Turn {
     request: Request,
     options: Options,
     draft: ReplyDraft,
+    agent: Option<String>,
     /// Where the agent works; empty at the project's root.
     folder: String,
     lent: Vec<Source>,
@@ -40,6 +44,7 @@ impl Turn {
             request,
             options: Options::default(),
             draft,
+            agent: None,
             folder: String::new(),
             lent: Vec::new(),
             dictated: None,
@@ -51,15 +56,33 @@ impl Turn {
         self.options.set(name, value)
     }
 
-    pub fn start(&mut self, store: &dyn Store, kind: StartKind) -> Reply {
-        let Self { request, draft, .. } = self;
-        draft.add(|room| recap::opening(store, request, kind, room));
-        draft.attempt(recap::prune(store, request));
+    pub fn run_by(&mut self, agent: String) {
+        self.agent = Some(agent);
+    }
+
+    pub fn start(&mut self, store: &dyn Store, beginning: Beginning) -> Reply {
+        let opening = self.asker(store).opening(beginning, self.draft.room());
+        let Opening { block, recapped } = self.draft.attempt(opening).unwrap_or_default();
+        self.draft.add(|_| Ok(block));
+        self.draft.attempt(self.asker(store).prune(recapped.as_deref()));
         // A cleared conversation can keep its id.
-        if kind != StartKind::Resumed {
-            draft.attempt(Session::of(store, request).forget_shown());
+        if !matches!(beginning, Beginning::As(StartKind::Resumed)) {
+            self.draft.attempt(Session::of(store, &self.request).forget_shown());
         }
-        draft.reply()
+        self.draft.reply()
+    }
+
+    /// This session, among the records of all.
+    pub fn asker<'a>(&'a self, store: &'a dyn Store) -> Asker<'a> {
+        let outcome = self.options.read(RECAP_OUTCOME);
+        let choices = Choices { outcome, digest_days: self.options.read(SESSION_DIGEST_DAYS) };
+        Asker { store, request: &self.request, choices }
+    }
+
+    /// An event that only adds to the session's record.
+    pub fn record(&mut self, store: &dyn Store, add: impl FnOnce(&Asker) -> Result<()>) -> Reply {
+        self.draft.attempt(add(&self.asker(store)));
+        self.draft.reply()
     }
 
     pub fn work_in(&mut self, folder: &str) -> Result<()> {
@@ -135,11 +158,11 @@ impl Turn {
         sources: Vec<Source>,
     ) -> Reply {
         let (weights, sources) = (self.weights(), self.showable(message, sources));
-        let Self { request, draft, dictated, .. } = self;
+        let Self { request, draft, dictated, agent, .. } = self;
         let weights = draft.attempt(weights).unwrap_or_else(Weights::fitted);
         let Some(message) = recap::typed_text(message) else { return draft.reply() };
         let (session, features) = (Session::of(store, request), request.settings.features);
-        draft.attempt(recap::record_prompt(store, request, message));
+        draft.attempt(Asker::new(store, request).record_prompt(agent.as_deref(), message));
         draft.attempt(precedents::record_prompt(store, request, message));
         let known = draft.attempt(session.marks()).unwrap_or_default();
         if features.contains(Features::LESSONS) {
@@ -191,7 +214,7 @@ impl Turn {
 
     pub fn observe(&mut self, store: &dyn Store, activity: &Activity) -> Reply {
         let Self { request, draft, .. } = self;
-        draft.attempt(recap::record_activity(store, request, activity));
+        draft.attempt(Asker::new(store, request).record_activity(activity));
         draft.attempt(links::observe(store, request, activity));
         draft.attempt(note_opened(store, request, activity));
         draft.reply()

@@ -8,7 +8,7 @@ use crate::text::chars;
 fn project() -> MemoryStore {
     let store = MemoryStore::default();
     store.now.set(NOW);
-    recap::record_prompt(&store, &request("earlier", NOW), "add retries").unwrap();
+    Asker::new(&store, &request("earlier", NOW)).record_prompt(None, "add retries").unwrap();
     lessons::add(&store, &draft("use bun not npm", ""), false, NOW).unwrap();
     store
 }
@@ -18,7 +18,7 @@ fn opening(max_chars: u32) -> [String; 2] {
     let (store, mut request) = (project(), request("s", NOW));
     request.settings.max_chars = max_chars;
     let mut turn = Turn::new(request);
-    let start = turn.start(&store, StartKind::Fresh);
+    let start = turn.start(&store, Beginning::As(StartKind::Fresh));
     [start.text, turn.prompt(&store, "npm install", Ranking::empty(), Vec::new()).text]
 }
 
@@ -35,7 +35,7 @@ fn a_turns_events_share_one_budget() {
 #[test]
 fn a_reply_has_all_the_text_but_only_its_own_faults() {
     let (store, mut turn) = (project(), Turn::new(request("s", NOW)));
-    let text = turn.start(&store, StartKind::Fresh).text;
+    let text = turn.start(&store, Beginning::As(StartKind::Fresh)).text;
     let refused = turn.before_edit(&store, "../outside");
     assert_eq!((&refused.text, refused.faults.len()), (&text, 1));
     let failed = turn.fail(Error::StorageFull);

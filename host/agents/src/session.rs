@@ -8,13 +8,13 @@ use neuralmind_memory::background::{self, Pending};
 use neuralmind_memory::links::{bundle, overview};
 use neuralmind_memory::privacy::Restricted;
 use neuralmind_memory::recall::{self, Gathered, Question};
-use neuralmind_memory::{build, lessons};
+use neuralmind_memory::{build, lessons, safekeeping, shell_effects, worktrees};
 use neuralmind_runtime::sandbox::{Failure, Limits, Turn};
 use neuralmind_runtime::wit::capture::Exchange;
 use neuralmind_runtime::wit::recap::ShellRun;
 use neuralmind_runtime::wit::turn::{Activity, Reply, StartKind};
 use neuralmind_runtime::wit::types::{Features, Request};
-use neuralmind_runtime::{Project, settings};
+use neuralmind_runtime::{Project, platform, settings};
 
 use crate::list::AGENTS;
 use crate::restrict;
@@ -50,7 +50,28 @@ impl<'a> Session<'a> {
 
     /// The session starts.
     pub fn start(&mut self, kind: StartKind) -> Result<()> {
-        self.event(|turn| turn.start(kind))?;
+        self.begin(|turn| turn.start(kind))
+    }
+
+    /// The session starts in place of one that the user has just [cleared](Self::clear).
+    pub fn start_cleared(&mut self) -> Result<()> {
+        self.begin(|turn| turn.start_cleared(&terminal()))
+    }
+
+    /// The user clears the session.
+    pub fn clear(&mut self) -> Result<()> {
+        self.event(|turn| turn.clear(&terminal()))
+    }
+
+    /// Names the agent in what is recorded.
+    pub fn run_by(&mut self, agent: &str) -> Result<()> {
+        self.turn.run_by(agent)
+    }
+
+    fn begin(&mut self, start: impl FnOnce(&mut Turn) -> Result<Reply>) -> Result<()> {
+        worktrees::notice_removals(self.project);
+        self.event(start)?;
+        self.tell_of_set_aside();
         if self.request.settings.features.contains(Features::LEARN) {
             let project = self.project;
             let imported = bundle::import_changed(project, self.turn.sandbox(), false).map(drop);
@@ -78,6 +99,7 @@ impl<'a> Session<'a> {
     /// Call it before [`prompt`](Self::prompt), and only with the user's own words.
     pub fn remember(&mut self, message: &str) -> Result<()> {
         self.event(|turn| turn.remember(message))?;
+        self.attempt(safekeeping::mirror(self.project));
         // Fetched now, it outlives a guest that a later event stops.
         self.notices();
         Ok(())
@@ -85,6 +107,7 @@ impl<'a> Session<'a> {
 
     /// The user sends `message`.
     pub fn prompt(&mut self, message: &str) -> Result<()> {
+        self.tell_of_set_aside();
         self.catch_up();
         let Gathered { ranking, sources, .. } = self.recall(message);
         self.event(|turn| turn.prompt(message, &ranking, &sources))
@@ -135,9 +158,29 @@ impl<'a> Session<'a> {
 
     /// The agent has run a shell command.
     pub fn ran(&mut self, run: &ShellRun) -> Result<()> {
+        self.ran_in(run, self.project.root(), None)
+    }
+
+    /// Like [`ran`](Self::ran), for one that ended in `folder` and is known to have taken `seconds`.
+    pub fn ran_in(&mut self, run: &ShellRun, folder: &Path, seconds: Option<f64>) -> Result<()> {
         self.event(|turn| turn.shell(run))?;
+        if self.records_outcome() {
+            let effects = shell_effects::gather(self.project, &run.command, folder, seconds);
+            self.event(|turn| turn.after_shell(run, &effects))?;
+            self.attempt(Pending::note_shell(self.project));
+        }
         // It may have been a checkout or a code generator, which the next prompt should know of.
         self.attempt(background::refresh_if_due(self.project));
+        Ok(())
+    }
+
+    /// The agent has ended its turn with `last_words`.
+    pub fn answered(&mut self, last_words: &str) -> Result<()> {
+        self.event(|turn| turn.finish(last_words))?;
+        // The next session should know which files this turn's commands changed.
+        if Pending::has_shell(self.project) {
+            self.attempt(background::refresh(self.project));
+        }
         Ok(())
     }
 
@@ -159,6 +202,18 @@ impl<'a> Session<'a> {
     /// What the events came to.
     pub fn finish(self) -> Outcome {
         self.outcome
+    }
+
+    fn records_outcome(&self) -> bool {
+        self.request.settings.features.contains(Features::RECAP | Features::LEARN)
+            && settings::get(settings::RECAP_OUTCOME)
+    }
+
+    fn tell_of_set_aside(&mut self) {
+        let is_users = self.request.session.sender.is_none() && !self.request.session.id.is_empty();
+        if let Some(news) = is_users.then(|| safekeeping::untold(self.project)).flatten() {
+            self.notify(format!("NeuralMind {news}."));
+        }
     }
 
     /// Indexes the lessons that a person or a pull has changed.
@@ -206,6 +261,11 @@ impl<'a> Session<'a> {
         self.outcome.faults.extend(faults.into_iter().map(|fault| Failure(fault).into()));
         Ok(())
     }
+}
+
+/// Tells the agent's process from others, where the system says which that is.
+fn terminal() -> String {
+    platform::parent_id().map(|id| id.to_string()).unwrap_or_default()
 }
 
 fn with_home_as_tilde(file: &Path) -> String {

@@ -16,6 +16,8 @@ pub(crate) const INTERVAL_SECONDS: RangeInclusive<f64> = 2.0..=60.0;
 const EDITED: &str = "edited";
 /// Those that the running build has taken on.
 const TAKEN: &str = "edited.taken";
+/// Says that a shell command has run since the last build began.
+const SHELL: &str = "shell-ran";
 
 static IS_OUR_PROGRAM: AtomicBool = AtomicBool::new(false);
 
@@ -71,6 +73,16 @@ impl Pending {
         project.append_state(EDITED, &format!("{path}\n")).map(drop)
     }
 
+    /// A shell command may have changed any file.
+    pub fn note_shell(project: &Project) -> Result<()> {
+        project.append_state(SHELL, "").map(drop)
+    }
+
+    /// Whether one has, since the last build began.
+    pub fn has_shell(project: &Project) -> bool {
+        project.state_file(SHELL).exists()
+    }
+
     /// Newest first.
     pub fn read(project: &Project) -> Vec<String> {
         // In this order, a rename between the two reads loses nothing.
@@ -83,6 +95,7 @@ impl Pending {
     /// A build begins. What changes from now on is left for the next one to find.
     pub(crate) fn take(project: &Project) -> io::Result<()> {
         let state = project.own_dir();
+        ignore_missing(fs::remove_file(state.join(SHELL)))?;
         // Prompts still need the list of a build that was killed. The newer one waits for the next.
         if state.join(TAKEN).exists() {
             return Ok(());

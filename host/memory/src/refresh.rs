@@ -25,7 +25,8 @@ pub fn run(root: &Path, mut force: bool) -> Result<()> {
                 hook_log::failure(&project, "refresh", &format!("{error:#}"));
             }
         })?;
-        if Pending::read(&project).is_empty() && !project.git_has_moved() {
+        let is_current = Pending::read(&project).is_empty() && !Pending::has_shell(&project);
+        if is_current && !project.git_has_moved() {
             break;
         }
         force = false;

@@ -16,8 +16,9 @@ use neuralmind_runtime::atomic::{self, Owner};
 use neuralmind_runtime::git::Checkout;
 use neuralmind_runtime::locks::Safekeeping;
 use neuralmind_runtime::paths::existing_dir;
-use neuralmind_runtime::project::trust::{self, KEPT, SET_ASIDE, TOKEN, is_stamped};
+use neuralmind_runtime::project::trust::{self, KEPT, SET_ASIDE, TOKEN, UNTOLD, is_stamped};
 use neuralmind_runtime::{Project, clock, platform};
+use neuralmind_scan::build_command;
 
 const FOLDERS: [&str; 2] = ["lessons", "decisions"];
 const IMPORTED_DECISIONS: &str = "decisions.json";
@@ -37,6 +38,16 @@ pub fn once_built(start: &Path) -> Option<(PathBuf, PathBuf)> {
     let checkout = Checkout::around(&start)?;
     let with_copies = |root: &Path| Some((root.to_owned(), checkout.annex(KEPT, root)?));
     start.ancestors().map_while(with_copies).find(|(_, copies)| is_stamped(copies))
+}
+
+/// That files were set aside while nobody was looking, as a clause; once.
+pub fn untold(project: &Project) -> Option<String> {
+    fs::remove_file(project.state_file(UNTOLD)).ok()?;
+    let adopt = build_command(project.home().root(), " --adopt");
+    Some(format!(
+        "moved files that git tracks in .neuralmind/ to .neuralmind/set-aside/, since they may have \
+         come with a pull; if they are yours, run {adopt}"
+    ))
 }
 
 /// Brings back what a new `.neuralmind/` lacks, and says so.

@@ -75,7 +75,8 @@ fn resolve(written: fn(&str) -> Option<String>) -> Settings {
 }
 
 /// Reads `telegram:123,discord:456`. Anything else, such as `none`, names nobody.
-fn senders(list: &str) -> Vec<Sender> {
+#[doc(hidden)]
+pub fn senders(list: &str) -> Vec<Sender> {
     list.split(',')
         .filter_map(|sender| sender.split_once(':'))
         .map(|(platform, id)| Sender { platform: platform.trim().into(), id: id.trim().into() })

@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use neuralmind_common::figures::count;
 use neuralmind_memory::build::{self, Options, Plan, Report, Scope};
 use neuralmind_memory::links::{Namespace, bundle};
+use neuralmind_memory::safekeeping;
 use neuralmind_runtime::git::Checkout;
 use neuralmind_runtime::locks::{Build, Busy};
 use neuralmind_runtime::paths::{existing_dir, is_too_wide};
@@ -130,6 +131,10 @@ pub fn add_remarks(project: &Project, report: &mut Report) {
 
 fn claim(root: &Path, adopt: bool) -> Result<Project> {
     let (project, claim) = Project::claim(root, adopt)?;
+    let untold = safekeeping::untold(&project);
+    if let Some(news) = untold.filter(|_| claim.set_aside == 0 && !adopt) {
+        output::note(news);
+    }
     if claim.set_aside > 0 {
         output::note(format_args!(
             "moved {} from .neuralmind/ to .neuralmind/set-aside/, since git does not show them to be \

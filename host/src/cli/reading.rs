@@ -6,6 +6,7 @@ use anyhow::Result;
 use neuralmind_agents::restrict;
 use neuralmind_memory::privacy::Restricted;
 use neuralmind_memory::reading::Reading;
+use neuralmind_memory::safekeeping;
 use neuralmind_runtime::Project;
 
 use super::output;
@@ -28,7 +29,14 @@ pub fn restricted(project: &Project) -> Project {
 }
 
 pub fn begin(path: &Path) -> Result<Reading> {
-    Reading::begin(restrict::for_command(&Project::open(path)?))
+    Reading::begin(restrict::for_command(&open(path)?))
+}
+
+/// The project that `path` is in. Opening it may set files aside, which the user is told.
+pub fn open(path: &Path) -> Result<Project> {
+    let project = Project::open(path)?;
+    safekeeping::untold(&project).into_iter().for_each(output::note);
+    Ok(project)
 }
 
 pub fn told(reading: Reading) -> Reading {

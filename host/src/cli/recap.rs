@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use neuralmind_agents::fleet::mirror;
 use neuralmind_common::figures::count;
+use neuralmind_memory::sessions;
 use neuralmind_runtime::locks::{Lessons, Queue};
 use neuralmind_runtime::project::{Project, STATE_DIR};
 use neuralmind_runtime::wit::recap::{Erasure, Summary};
@@ -18,12 +19,16 @@ use super::{output, reading};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   neuralmind recap
+  neuralmind recap --session 3f9c2ab1
   neuralmind recap ~/src/shop --clear")]
 pub struct Args {
     /// A folder in the project
     #[arg(default_value = ".")]
     path: PathBuf,
-    /// Delete the project's stored prompts, transcripts and shell output instead
+    /// Show this session's instead; `neuralmind sessions` has the ids, and the start of one will do
+    #[arg(long, value_name = "ID", conflicts_with = "clear")]
+    session: Option<String>,
+    /// Delete the project's stored prompts, digests, transcripts and shell output instead
     #[arg(long)]
     clear: bool,
     /// Print JSON
@@ -34,7 +39,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     match Project::open(&args.path) {
         Ok(project) if args.clear => clear(&project, args.json),
-        Ok(project) => show(&reading::restricted(&project), args.json),
+        Ok(project) => show(&reading::restricted(&project), &args),
+        Err(error) if args.session.is_some() => Err(error),
         // Having no recap is no failure, but leaving records that were to be deleted is.
         Err(unbuilt)
             if args.path.is_dir() && !(args.clear && args.path.join(STATE_DIR).exists()) =>
@@ -89,22 +95,21 @@ fn clear(project: &Project, as_json: bool) -> Result<()> {
     Ok(())
 }
 
-fn show(project: &Project, as_json: bool) -> Result<()> {
+fn show(project: &Project, Args { session, json: as_json, .. }: &Args) -> Result<()> {
     let request = project.request("", None);
-    let summary = project.sandbox(Limits::COMMAND)?.recap().previous(&request)?;
-    if !as_json {
-        return output::line(
-            summary.map_or_else(|| why_none(&request.settings), |found| found.text),
-        );
+    let found = sessions::recap(project, &request, session.as_deref())?;
+    if let Some(id) = session.as_ref().filter(|_| found.is_none()) {
+        ensure!(request.settings.features.contains(Features::RECAP), why_none(&request.settings));
+        bail!("no session has the id `{id}`; `neuralmind sessions` lists them");
     }
-    let recap = summary.map(|Summary { last_active, branch, prompts, files, text }| {
-        json!({
-            "last_active": last_active,
-            "branch": branch,
-            "prompts": prompts,
-            "files": files,
-            "text": text,
-        })
+    if !as_json {
+        return output::line(found.map_or_else(|| why_none(&request.settings), |it| it.0.text));
+    }
+    let recap = found.map(|(Summary { prompts, files, text, .. }, digest)| {
+        let mut recap = sessions::to_json(&digest);
+        (recap["prompts"], recap["files"]) = (prompts.into(), files.into());
+        recap["text"] = text.into();
+        recap
     });
     output::json(&json!({"recap": recap}))
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use neuralmind_memory::worktrees;
 use neuralmind_runtime::Project;
 use neuralmind_runtime::paths::{existing_dir, expand_home, is_too_wide};
 
@@ -16,6 +17,12 @@ impl Workspace {
     pub fn around(folder: &Path) -> Result<Self> {
         let folder = existing_dir(folder)?;
         Ok(Self { folder })
+    }
+
+    /// The same, in the worktree that has `cwd`, if that is another one of its repository.
+    pub fn seen_from(&self, cwd: Option<PathBuf>) -> Self {
+        let twin = cwd.and_then(|cwd| worktrees::twin(&self.folder, &cwd));
+        Self { folder: twin.unwrap_or_else(|| self.folder.clone()) }
     }
 
     /// Where a tool's `project_path` points. An empty one is the server's own folder.

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use neuralmind_runtime::settings::{self, SUBAGENT_RECALL};
 
-use super::command::{HOOKS, SUBAGENTS};
+use super::command::{ADDED, HOOKS, Hook};
 use super::hooks::{self, Scope};
 use crate::finding::Finding;
 use crate::install::{NAME, is_this_binary, shell_word};
@@ -24,8 +24,8 @@ pub fn check(root: &Path) -> Result<Option<Finding>> {
         all.extend(settings.registrations);
     }
     let has_plugin = hooks::has_plugin(root);
-    let lacks = |hook| !all.iter().any(|it| it.serves(hook));
-    let missing = HOOKS.iter().find(|hook| **hook != SUBAGENTS && lacks(hook));
+    let lacks = |hook: &Hook| !all.iter().any(|it| it.serves(hook));
+    let missing = HOOKS.iter().find(|hook| ADDED.iter().all(|it| it.0 != **hook) && lacks(hook));
     let install = format!("run `neuralmind install-hooks {}`", shell_word(root));
     places.extend(has_plugin.then(|| "the plugin".to_owned()));
 
@@ -45,18 +45,25 @@ pub fn check(root: &Path) -> Result<Option<Finding>> {
         Finding::warn(format!("the {} hook `{}` is missing", hook.event, hook.action), install)
     } else {
         let wired = format!("wired by {}", places.join(" and "));
-        let is_wanted = lacks(&SUBAGENTS) && settings::get(SUBAGENT_RECALL);
-        match is_wanted.then(|| update(root, has_plugin)).flatten() {
-            Some(fix) => Finding::advise(format!("{wired}, without the hook for subagents"), fix),
+        let is_wanted =
+            |hook: &Hook| hook.action != "subagent-task" || settings::get(SUBAGENT_RECALL);
+        let added = ADDED.iter().filter(|(hook, _)| is_wanted(hook) && lacks(hook));
+        let (uses, fixes): (Vec<_>, Vec<_>) =
+            added.filter_map(|(hook, what)| Some((*what, update(root, has_plugin, hook)?))).unzip();
+        match fixes.into_iter().next() {
+            Some(fix) => Finding::advise(
+                format!("{wired}, without the hook for {}", uses.join(", for ")),
+                fix,
+            ),
             None => Finding::ok(wired),
         }
     }))
 }
 
-/// How to add the hook for subagents where the others are; none if the plugin has it.
-fn update(root: &Path, has_plugin: bool) -> Option<String> {
+/// How to add `hook` where the others are; none if the plugin has it.
+fn update(root: &Path, has_plugin: bool, hook: &Hook) -> Option<String> {
     if has_plugin {
-        let id = hooks::plugin_without(&SUBAGENTS)?;
+        let id = hooks::plugin_without(hook)?;
         return Some(format!("run `claude plugin update {}`", shell_word(&id)));
     }
     let place = match Scope::ALL.into_iter().find(|scope| scope.runs_this_binary(root))? {

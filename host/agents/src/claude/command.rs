@@ -11,21 +11,29 @@ pub const TIMEOUT_SECONDS: u64 = 10;
 
 const EDITS: Option<&str> = Some("Edit|Write|NotebookEdit");
 
-/// An install from release 0.1.0 lacks this one, and works without it.
-pub const SUBAGENTS: Hook =
+const SUBAGENTS: Hook =
     Hook { event: "PreToolUse", matcher: Some("Agent|Task"), action: "subagent-task" };
+const CLEAR: Hook = Hook { event: "SessionEnd", matcher: Some("clear"), action: "session-end" };
+const OUR_TOOLS: Hook =
+    Hook { event: "PreToolUse", matcher: Some("^mcp__.*__neuralmind_"), action: "tool-call" };
+
+/// An install from release 0.1.0 lacks these, and works without what they are for.
+pub const ADDED: [(Hook, &str); 3] =
+    [(SUBAGENTS, "subagents"), (CLEAR, "/clear"), (OUR_TOOLS, "tools in worktrees")];
 
 /// Every hook that does something. `claude_plugin/hooks/hooks.json` has the same.
-pub const HOOKS: [Hook; 9] = [
+pub const HOOKS: [Hook; 11] = [
     Hook { event: "SessionStart", matcher: None, action: "session-start" },
     Hook { event: "UserPromptSubmit", matcher: None, action: "prompt-submit" },
     Hook { event: "PreToolUse", matcher: EDITS, action: "stale-guard" },
     SUBAGENTS,
+    OUR_TOOLS,
     Hook { event: "PostToolUse", matcher: EDITS, action: "edit-activity" },
     Hook { event: "PostToolUse", matcher: Some("Read"), action: "compress-read" },
     Hook { event: "PostToolUse", matcher: Some("Bash"), action: "compress-bash" },
     Hook { event: "PostToolUseFailure", matcher: Some("Bash"), action: "compress-bash" },
     Hook { event: "Stop", matcher: None, action: "stop" },
+    CLEAR,
 ];
 
 #[derive(PartialEq)]

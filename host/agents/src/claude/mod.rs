@@ -20,7 +20,10 @@ use self::hooks::Scope;
 use crate::agent::{Agent, Names, OneShot};
 use crate::finding::Finding;
 use crate::install::{Journal, shell_word};
-use crate::protocol::Place;
+use crate::protocol::{Action, Call, Event, Place};
+
+/// Where it writes notes to itself, in its configuration's folder.
+const OWN_FOLDERS: [&str; 3] = ["plans", "projects", "agent-memory"];
 
 pub struct Claude;
 
@@ -31,6 +34,17 @@ impl Agent for Claude {
 
     fn place(&self, payload: &Value) -> Place {
         Place { launch_dir: launch_dir(), ..Place::of(payload) }
+    }
+
+    /// Its plans and its own memory are no part of the work.
+    fn read(&self, action: Action, payload: Value, cwd: &Path) -> Result<Option<Call>> {
+        let mut call = action.read(payload, cwd)?;
+        if let (Some(Call { event: Event::Edit(files), .. }), Ok(home)) =
+            (&mut call, hooks::config_dir())
+        {
+            files.retain(|file| !OWN_FOLDERS.iter().any(|it| file.starts_with(home.join(it))));
+        }
+        Ok(call)
     }
 
     fn unreadable(&self, project: &Project, cwd: &Path) -> Result<Vec<Rules>> {

@@ -2,6 +2,7 @@
 //!
 //! Whatever happens, the process exits 0 within its deadline, and logs what went wrong.
 
+mod cleaned;
 mod serve;
 mod watchdog;
 
@@ -14,7 +15,7 @@ use neuralmind_runtime::{platform, settings};
 use self::serve::Served;
 use self::watchdog::Watchdog;
 use crate::list;
-use crate::protocol::{Action, input};
+use crate::protocol::{Action, Call, Event, caller, input};
 
 /// Serves the hook called `name`.
 pub fn run(name: &str) {
@@ -36,8 +37,12 @@ pub fn run(name: &str) {
     let place = agent.place(&input.payload);
     let cwd = place.cwd.clone();
     let Some(call) = agent.read(action, input.payload, &cwd).transpose() else { return };
+    if let Ok(Call { event: Event::ToolCall(input), .. }) = &call {
+        return print(caller::reply(input, &place));
+    }
     let Some(project) = watchdog.watch(agent, place).project() else {
-        return log::debug!("{} is in no built project", cwd.display());
+        log::debug!("{} is in no built project", cwd.display());
+        return print(call.ok().and_then(|call| cleaned::reply(&call, agent, &cwd)));
     };
     log::debug!("`{name}` from {} in {}", agent.names().title, cwd.display());
     let call = match call {
@@ -51,16 +56,19 @@ pub fn run(name: &str) {
     match serve::serve(&project, &call, agent, &cwd) {
         Ok(Served { outcome, notice }) => {
             log::debug!("{} bytes to add, after {:?}", outcome.context.len(), started.elapsed());
-            if let Some(reply) = agent.reply(&call.event, &outcome.context, &notice) {
-                // One write under stdout's lock, which the watchdog waits for. If it fails, the
-                // agent is gone.
-                let _ = io::stdout().write_all(reply.as_bytes());
-            }
+            print(agent.reply(&call.event, &outcome.context, &notice));
             outcome.faults.iter().for_each(|fault| watchdog.report(fault));
         }
         Err(cause) => watchdog.report(&cause),
     }
     if !settings::get(settings::NO_LEARN) {
         hook_log::latency(&project, name, started.elapsed());
+    }
+}
+
+/// One write under stdout's lock, which the watchdog waits for. If it fails, the agent is gone.
+fn print(reply: Option<String>) {
+    if let Some(reply) = reply {
+        let _ = io::stdout().write_all(reply.as_bytes());
     }
 }

@@ -5,10 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 use neuralmind_memory::privacy::Restricted;
 use neuralmind_runtime::Project;
-use neuralmind_runtime::wit::turn::StartKind;
 
 use crate::agent::Agent;
-use crate::protocol::{Call, Event, Task};
+use crate::protocol::{Beginning, Call, Event, Task};
 use crate::restrict;
 use crate::session::{Outcome, Session};
 
@@ -22,7 +21,7 @@ pub struct Served {
 /// `agent` sent it, and works in `cwd`.
 pub fn serve(project: &Project, call: &Call, agent: &dyn Agent, cwd: &Path) -> Result<Served> {
     let only_records = match call.event {
-        Event::Stop { .. } | Event::Edit(_) | Event::Shell(_) => true,
+        Event::Stop { .. } | Event::Edit(_) | Event::Shell(..) | Event::Clear => true,
         Event::Read(_) => !agent.awaits_reads(),
         _ => false,
     };
@@ -46,11 +45,12 @@ pub fn serve(project: &Project, call: &Call, agent: &dyn Agent, cwd: &Path) -> R
 fn hand_over(session: &mut Session, event: &Event, agent: &dyn Agent, cwd: &Path) -> Result<()> {
     let source = agent.names().id;
     match event {
-        Event::Start(kind) => session.start(*kind)?,
-        Event::Prompt { text, first_turn } => {
-            if *first_turn {
-                session.start(StartKind::Fresh)?;
-            }
+        Event::Start(beginning) => begin(session, *beginning)?,
+        Event::Clear => session.clear()?,
+        Event::ToolCall(_) => {}
+        Event::Prompt { text, start } => {
+            start.map_or(Ok(()), |beginning| begin(session, beginning))?;
+            session.run_by(source)?;
             let is_dictation = session.dictates(text)?;
             if is_dictation {
                 session.remember(text)?;
@@ -66,6 +66,7 @@ fn hand_over(session: &mut Session, event: &Event, agent: &dyn Agent, cwd: &Path
             session.prompt(&task.text)?;
         }
         Event::Stop { user, assistant } => {
+            session.answered(assistant)?;
             if !session.dictates(user)? {
                 session.capture(source, user, assistant);
             }
@@ -78,7 +79,14 @@ fn hand_over(session: &mut Session, event: &Event, agent: &dyn Agent, cwd: &Path
                 files.iter().try_for_each(|file| session.after_read(file))?;
             }
         }
-        Event::Shell(run) => session.ran(run)?,
+        Event::Shell(run, seconds) => session.ran_in(run, cwd, *seconds)?,
     }
     Ok(())
+}
+
+fn begin(session: &mut Session, beginning: Beginning) -> Result<()> {
+    match beginning {
+        Beginning::As(kind) => session.start(kind),
+        Beginning::Cleared => session.start_cleared(),
+    }
 }

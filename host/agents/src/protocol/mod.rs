@@ -1,11 +1,12 @@
 //! The hook protocol that agents share, and the one type of event that it is read into.
 
+pub mod caller;
 pub mod input;
 mod payload;
 mod place;
 mod shell;
 mod task;
 
-pub use payload::{Action, Call, Event, reply, scalar, sender};
+pub use payload::{Action, Beginning, Call, Event, reply, scalar, sender};
 pub use place::Place;
 pub use task::Task;

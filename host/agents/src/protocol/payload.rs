@@ -1,7 +1,7 @@
 //! An agent's JSON becomes a [`Call`], and goes no further.
 //!
 //! The fields are Claude Code's. The Hermes plugin sends the same ones, and adds `agent`, `pin`,
-//! `platform`, `sender_id`, `first_turn` and `tool_input.file_paths`.
+//! `platform`, `sender_id`, `first_turn` (with a start's `source`) and `tool_input.file_paths`.
 
 use std::path::{Path, PathBuf};
 
@@ -30,6 +30,8 @@ pub enum Action {
     Read,
     Stop,
     Shell,
+    End,
+    ToolCall,
 }
 
 pub struct Call {
@@ -39,11 +41,13 @@ pub struct Call {
 }
 
 pub enum Event {
-    Start(StartKind),
-    /// With `first_turn`, the session's start comes in the same call.
+    Start(Beginning),
+    /// The user clears the conversation. A start follows, under a new id.
+    Clear,
+    /// On a first turn, the session's `start` may come in the same call.
     Prompt {
         text: String,
-        first_turn: bool,
+        start: Option<Beginning>,
     },
     /// A subagent is about to start.
     Delegate(Task),
@@ -55,12 +59,33 @@ pub enum Event {
         user: String,
         assistant: String,
     },
-    Shell(ShellRun),
+    /// With how many seconds it took, if the agent says.
+    Shell(ShellRun, Option<f64>),
+    /// One of our MCP tools is about to be called, with this input.
+    ToolCall(Value),
+}
+
+/// How a session starts.
+#[derive(Clone, Copy)]
+pub enum Beginning {
+    As(StartKind),
+    Cleared,
+}
+
+impl Beginning {
+    fn named(source: Option<&str>) -> Self {
+        match source {
+            Some("clear") => Self::Cleared,
+            Some("startup") => Self::As(StartKind::Fresh),
+            Some("compact") => Self::As(StartKind::Compacted),
+            _ => Self::As(StartKind::Resumed),
+        }
+    }
 }
 
 impl Action {
     /// None for a name that has nothing to do, such as the Python NeuralMind's `cap-search`,
-    /// `offload`, `pre-compact` and `session-end`, which existing settings still call.
+    /// `offload` and `pre-compact`, which existing settings still call.
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "session-start" => Self::Start,
@@ -70,7 +95,9 @@ impl Action {
             "edit-activity" => Self::Edit,
             "compress-read" | "read-activity" => Self::Read,
             "compress-bash" => Self::Shell,
-            "stop" if settings::get(settings::CAPTURE) => Self::Stop,
+            "stop" => Self::Stop,
+            "session-end" => Self::End,
+            "tool-call" => Self::ToolCall,
             _ => return None,
         })
     }
@@ -80,14 +107,11 @@ impl Action {
         let subagent = scalar(&payload["agent_id"]);
         let event = match self {
             Self::Start | Self::Prompt | Self::Stop if !subagent.is_empty() => return Ok(None),
-            Self::Start => Event::Start(match payload["source"].as_str() {
-                Some("startup" | "clear") => StartKind::Fresh,
-                Some("compact") => StartKind::Compacted,
-                _ => StartKind::Resumed,
-            }),
+            Self::Start => Event::Start(Beginning::named(payload["source"].as_str())),
             Self::Prompt => Event::Prompt {
                 text: take_text(&mut payload["prompt"]).context("the event has no `prompt`")?,
-                first_turn: payload["first_turn"] == true,
+                start: (payload["first_turn"] == true)
+                    .then(|| Beginning::named(payload["source"].as_str().or(Some("startup")))),
             },
             Self::Delegate => match Task::read(&mut payload)? {
                 Some(task) => Event::Delegate(task),
@@ -100,7 +124,15 @@ impl Action {
                 assistant: take_text(&mut payload["last_assistant_message"]).unwrap_or_default(),
             },
             Self::Read => Event::Read(files(&payload["tool_input"], cwd)?),
-            Self::Shell => Event::Shell(shell::run(&mut payload)?),
+            Self::Shell => {
+                let seconds = payload["duration_ms"].as_f64().map(|ms| ms / 1e3);
+                Event::Shell(shell::run(&mut payload)?, seconds)
+            }
+            Self::End if payload["reason"] == "clear" => Event::Clear,
+            Self::ToolCall if payload["tool_input"].is_object() => {
+                Event::ToolCall(payload["tool_input"].take())
+            }
+            Self::End | Self::ToolCall => return Ok(None),
         };
         let mut session = scalar(&payload["session_id"]);
         // A subagent's edits are its session's work, but what it reads and is told is its own.
@@ -203,7 +235,7 @@ mod tests {
         let parsed = |event, context, notice| {
             reply(&event, context, notice).map(|line| serde_json::from_str::<Value>(&line).unwrap())
         };
-        let start = parsed(Event::Start(StartKind::Fresh), "recap", "hello").unwrap();
+        let start = parsed(Event::Start(Beginning::Cleared), "recap", "hello").unwrap();
         assert_eq!(start["hookSpecificOutput"]["additionalContext"], "recap");
         assert_eq!(start["systemMessage"], "hello");
         assert_eq!(parsed(Event::Edit(vec![]), "", "hi"), Some(json!({"systemMessage": "hi"})));

@@ -1,7 +1,8 @@
 //! Decides which project an event belongs to.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use neuralmind_memory::worktrees;
 use neuralmind_runtime::Project;
 use neuralmind_runtime::paths::expand_home;
 use serde_json::Value;
@@ -26,7 +27,11 @@ impl Place {
 
     /// The built project to serve, if there is one.
     pub fn project(&self) -> Option<Project> {
-        let mut starts = self.named.iter().chain([&self.cwd]);
-        starts.find_map(|start| Project::locate(start, self.launch_dir.as_deref()))
+        let locate = |start: &Path| Project::locate(start, self.launch_dir.as_deref());
+        // A project that was named is meant in whichever worktree the agent has made of it.
+        let named = self.named.iter().find_map(|folder| {
+            worktrees::twin(folder, &self.cwd).and_then(|it| locate(&it)).or_else(|| locate(folder))
+        });
+        named.or_else(|| locate(&self.cwd))
     }
 }

@@ -6,13 +6,14 @@ mod plan;
 mod scope;
 mod status;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use neuralmind_runtime::locks::{Build, Guard};
 use neuralmind_runtime::project::{Project, Visit};
 use neuralmind_runtime::wit::index::{File, Summary};
+use neuralmind_runtime::wit::sessions::ChangedFile;
 use neuralmind_runtime::wit::types::Error;
 use neuralmind_runtime::{Failure, Limits, Sandbox, clock};
 use neuralmind_scan::{SkipReason, Survey};
@@ -20,10 +21,11 @@ use neuralmind_scan::{SkipReason, Survey};
 use self::batches::Added;
 pub use self::intake::Intake;
 pub use self::plan::Plan;
+use self::plan::Suspect;
 pub use self::scope::Scope;
 pub(crate) use self::status::BACKEND;
 use crate::background::{INTERVAL_SECONDS, Pending};
-use crate::{lessons, safekeeping, worktrees};
+use crate::{lessons, safekeeping, shell_effects, worktrees};
 
 /// Only a walk finds an editor's new file. Walks may take this share of the time between them.
 const WALKING_SHARE: f64 = 0.02;
@@ -152,6 +154,11 @@ fn update_index(
              if it is generated, name it in .neuralmindignore"
         )
     }));
+    if !known.is_empty() {
+        let changed = changed_otherwise(&plan, &files, &edited);
+        let attributed = changed.first().map(|_| sandbox.sessions().attribute(&changed));
+        report.notes.extend(attributed.and_then(Result::err).and_then(noted));
+    }
     report.summary = if is_unchanged && !options.force {
         sandbox.index().describe()?
     } else {
@@ -159,6 +166,18 @@ fn update_index(
         sandbox.index().commit(lock, &batches, &files, clock::now())?
     };
     Ok(report)
+}
+
+/// The files with new content that no agent's file tool is known to have written.
+fn changed_otherwise(plan: &Plan, read: &[File], edited: &[String]) -> Vec<ChangedFile> {
+    let edited: HashSet<_> = edited.iter().collect();
+    let is_changed = |(suspect, file): &(&Suspect, &File)| {
+        file.skipped.is_none()
+            && suspect.known.is_none_or(|old| old.digest != file.digest)
+            && !edited.contains(&file.path)
+    };
+    let changed = plan.suspects.iter().zip(read).filter(is_changed);
+    changed.map(|(suspect, file)| shell_effects::described(&suspect.entry, file.digest)).collect()
 }
 
 /// `read` has an entry for each of the plan's suspects.

@@ -1,13 +1,16 @@
 //! A session's events.
 
 use crate::wit::types::{Path, Request};
-use crate::wit::{recall, recap, turn};
+use crate::wit::{recall, recap, sessions, turn};
 
 resources! {
     Turn = neuralmind_memory_conversation.turn {
         into_turn(request: &Request);
         set(name: &str, value: &str) -> () = try_call call_set;
         start(kind: turn::StartKind) -> turn::Reply = call call_start;
+        run_by(agent: &str) -> () = call call_run_by;
+        clear(terminal: &str) -> turn::Reply = call call_clear;
+        start_cleared(terminal: &str) -> turn::Reply = call call_start_cleared;
         work_in(folder: &Path) -> () = try_call call_work_in;
         leads(message: &str) -> Vec<String> = try_call call_leads;
         lend(sources: &[recall::Source]) -> () = call call_lend;
@@ -24,10 +27,19 @@ resources! {
         notices() -> Vec<String> = call call_notices;
         observe(activity: &turn::Activity) -> turn::Reply = call call_observe;
         shell(run: &recap::ShellRun) -> turn::Reply = call call_shell;
+        after_shell(run: &recap::ShellRun, effects: &sessions::ShellEffects)
+            -> turn::Reply = call call_after_shell;
+        finish(last_words: &str) -> turn::Reply = call call_finish;
+        find_sessions(query: &str, limit: u32) -> sessions::Found = try_call call_find_sessions;
+        recap_of(session: Option<&str>)
+            -> Option<(recap::Summary, sessions::Digest)> = try_call call_recap_of;
     }
 }
 
 interfaces! {
+    sessions: SessionsCalls = neuralmind_memory_sessions {
+        attribute(changed: &[sessions::ChangedFile]) -> () = try_call call_attribute;
+    }
     turn: TurnCalls = neuralmind_memory_turn {
         start(request: &Request, kind: turn::StartKind) -> turn::Reply = call call_start;
         prompt(request: &Request, message: &str, ranking: &recall::Ranking, sources: &[recall::Source])

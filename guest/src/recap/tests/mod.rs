@@ -1,3 +1,6 @@
+mod earlier;
+mod outcome;
+
 use std::cell::Cell;
 
 use super::*;
@@ -8,6 +11,19 @@ use crate::wit::recap::ShellRun;
 use crate::wit::types::{Sender, Session, Settings, Timestamp};
 
 const START: Timestamp = 1_800_000_000.0;
+
+fn record_prompt(store: &dyn Store, request: &Request, prompt: &str) -> Result<()> {
+    Asker::new(store, request).record_prompt(None, prompt)
+}
+
+fn opening(store: &dyn Store, request: &Request, kind: StartKind, room: usize) -> Option<String> {
+    let opening = Asker::new(store, request).opening(Beginning::As(kind), room);
+    opening.unwrap().block.map(String::from)
+}
+
+fn prune(store: &dyn Store, request: &Request) -> Result<()> {
+    Asker::new(store, request).prune(None)
+}
 
 /// A project's records, and a clock that ticks with every request.
 struct World {
@@ -42,17 +58,20 @@ impl World {
     }
 
     fn edit(&self, who: &str, path: &str) {
-        record_activity(&self.store, &self.request(who), &Activity::Edit(path.into())).unwrap();
+        let edit = Activity::Edit(path.into());
+        Asker::new(&self.store, &self.request(who)).record_activity(&edit).unwrap();
     }
 
     fn start(&self, who: &str, kind: StartKind) -> String {
-        let block = opening(&self.store, &self.request(who), kind, 9_500).unwrap();
-        block.unwrap_or_default().into()
+        opening(&self.store, &self.request(who), kind, 9_500).unwrap_or_default()
     }
 
     /// The prompts of the session that `who` would get a recap of.
     fn recapped(&self, who: &str) -> Vec<String> {
-        preview(&self.store, &self.request(who)).unwrap().map_or(Vec::new(), |found| found.prompts)
+        Asker::new(&self.store, &self.request(who))
+            .preview()
+            .unwrap()
+            .map_or(Vec::new(), |found| found.prompts)
     }
 
     fn put(&self, stem: &str, text: &str) {
@@ -108,7 +127,7 @@ fn files_are_limited_and_a_tight_budget_shortens_the_block() {
     world.say("a", &["add retries"]);
     (0..15).for_each(|n| world.edit("a", &format!("src/module_{n}.py")));
     assert!(world.start("b", StartKind::Fresh).ends_with("src/module_3.py, +3 more"));
-    let within = |room| opening(&world.store, &world.request("b"), StartKind::Fresh, room).unwrap();
+    let within = |room| opening(&world.store, &world.request("b"), StartKind::Fresh, room);
     assert!(within(400).unwrap().ends_with("src/module_11.py, +11 more"));
     assert_eq!(within(100), None);
 }

@@ -1,0 +1,128 @@
+//! Picks the session that a new one's recap is about.
+
+use neuralmind_common::state::WORKTREES;
+
+use super::digest::Digests;
+use super::record::Record;
+use super::work::Work;
+use super::{Asker, condense};
+use crate::error::Result;
+use crate::time::DAY;
+use crate::wit::types::Timestamp;
+
+/// How much older a session on this branch may be, and still beat one on another.
+const SAME_BRANCH_LEAD: f64 = 3.0 * DAY;
+/// Of this many records, the last line is looked at in case the file's time is wrong.
+const DOUBTED_TIMES: usize = 10;
+/// Some two hundred sessions.
+const DIGEST_BYTES: usize = 256 << 10;
+
+pub struct Chosen {
+    pub work: Work,
+    /// The latest side question that came after it.
+    pub aside: Option<Work>,
+}
+
+/// Of two sessions, the greater is recapped.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Rank {
+    /// Not in another linked worktree that is still in use.
+    is_near: bool,
+    is_substantial: bool,
+    /// In this checkout or on this branch.
+    is_here: bool,
+    time: Timestamp,
+}
+
+impl Rank {
+    fn of_work(work: &Work, asker: &Asker) -> Self {
+        let (branch, worktree) = (work.branch.as_deref(), work.worktree.as_deref());
+        Self::of(work.last_active, work.is_substantial(), branch, worktree, asker)
+    }
+
+    fn of(
+        last_active: Timestamp,
+        is_substantial: bool,
+        branch: Option<&str>,
+        worktree: Option<&str>,
+        asker: &Asker,
+    ) -> Self {
+        let own_branch = asker.request.session.branch.as_deref().map(condense::name);
+        // What was done in a worktree that is gone is the main checkout's latest work.
+        let place = worktree.filter(|name| asker.has_worktree(name));
+        let is_same_place = asker.is_in(place);
+        let is_same_branch = match (branch, own_branch.as_deref()) {
+            (Some(branch), Some(own)) if branch == own => true,
+            (Some(_), Some(_)) => is_same_place && place != worktree,
+            _ => is_same_place,
+        };
+        let is_here = is_same_place || is_same_branch;
+        let time = last_active + if is_same_branch { SAME_BRANCH_LEAD } else { 0.0 };
+        Self { is_near: is_here || place.is_none(), is_substantial, is_here, time }
+    }
+
+    /// The best that a session can be which was last active at `time`.
+    fn at_most(time: Timestamp) -> Self {
+        Self { is_near: true, is_substantial: true, is_here: true, time: time + SAME_BRANCH_LEAD }
+    }
+}
+
+impl Asker<'_> {
+    /// Whether a linked worktree, by its name in a record, is still in use.
+    pub(super) fn has_worktree(&self, name: &str) -> bool {
+        self.store.stat(&format!("{WORKTREES}/{name}")).is_ok_and(|found| found.is_some())
+    }
+
+    pub(super) fn is_in(&self, worktree: Option<&str>) -> bool {
+        worktree == self.store.worktree().map(condense::name).as_deref()
+    }
+}
+
+/// The last real work in this checkout, or the nearest thing to it, unless that is too old.
+pub fn previous(asker: &Asker) -> Result<Option<Chosen>> {
+    let (store, now) = (asker.store, asker.request.now);
+    let (own, oldest) = (Record::of(&asker.request.session.id), asker.oldest_recap());
+    let mut records = Record::all(store, now)?;
+    records.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| b.0.name.cmp(&a.0.name)));
+
+    let (mut best, mut aside): (Option<(Rank, Work)>, Option<Work>) = (None, None);
+    let could_win = |best: &Option<(Rank, Work)>, rank| best.as_ref().is_none_or(|it| rank > it.0);
+    for (nth, (record, modified)) in records.iter().enumerate() {
+        // What the asker may see of a record can be older than its last line, but not newer.
+        let is_due = |time| time >= oldest && could_win(&best, Rank::at_most(time));
+        let last_line = || record.last_time(store, now).ok().flatten();
+        let is_doubted = nth < DOUBTED_TIMES || *modified == 0.0;
+        let is_due = is_due(*modified) || is_doubted && last_line().is_some_and(is_due);
+        if !is_due || Some(record) == own.as_ref() {
+            continue;
+        }
+        // One record that cannot be read must not cost every later session its recap.
+        let work = Work::read(asker, record, *modified).ok().flatten();
+        let Some(work) = work.filter(|work| work.last_active >= oldest) else { continue };
+        let rank = Rank::of_work(&work, asker);
+        let is_latest = aside.as_ref().is_none_or(|it| work.last_active > it.last_active);
+        if rank.is_here && !rank.is_substantial && is_latest {
+            aside = Some(work.clone());
+        }
+        if could_win(&best, rank) {
+            best = Some((rank, work));
+        }
+    }
+
+    // Digests are older than most records, so they matter only if none of those is a good answer.
+    if could_win(&best, Rank::at_most(oldest - SAME_BRANCH_LEAD)) {
+        let digests = Digests::since(store, oldest, DIGEST_BYTES)?;
+        for it in digests.visible(asker).filter(|it| it.last_active >= oldest) {
+            let rank = Rank::of(it.last_active, it.is_substantial, it.branch, it.worktree, asker);
+            let is_own = own.as_ref().is_some_and(|own| own.id() == it.id);
+            if could_win(&best, rank) && !is_own {
+                let work = it.work().and_then(|work| work.shown_to(asker));
+                best = work.map(|work| (rank, work)).or(best);
+            }
+        }
+    }
+    Ok(best.map(|(_, work)| {
+        let aside = aside.filter(|it| it.last_active > work.last_active);
+        Chosen { work, aside }
+    }))
+}

@@ -1,0 +1,173 @@
+//! What is kept of a session once its record goes: `digests/<week>.v1`, a journal for each week.
+//!
+//! A record's fields are the time, the id, the sender, the kind, the branch, the worktree, the terms
+//! and the [`Work`] as JSON. Only the last takes time to read, and a search needs it for few.
+
+use std::collections::BTreeMap;
+
+use super::Asker;
+use super::audience::Viewer;
+use super::record::{Line, Record};
+use super::work::{self, Work};
+use crate::clock::Clock;
+use crate::error::Result;
+use crate::store::Store;
+use crate::text::{Term, Tokenizer, one_line};
+use crate::time::DAY;
+use crate::wit::types::Timestamp;
+use crate::{journal, lists};
+
+pub const FOLDER: &str = "digests";
+const EXTENSION: &str = ".v1";
+const WEEK: f64 = 7.0 * DAY;
+const SUBSTANTIAL: &str = "work";
+/// Enough for a day's prompts.
+const MAX_TERMS: usize = 256;
+const LATEST_PROMPTS: usize = 5;
+
+/// One sender's part of a session, still as text.
+pub struct Digest<'a> {
+    pub last_active: Timestamp,
+    pub id: &'a str,
+    pub is_substantial: bool,
+    pub branch: Option<&'a str>,
+    pub worktree: Option<&'a str>,
+    pub terms: &'a str,
+    work: &'a str,
+}
+
+impl Digest<'_> {
+    pub fn work(&self) -> Option<Work> {
+        serde_json::from_str(self.work).ok()
+    }
+}
+
+/// The text of some weeks.
+pub struct Digests(Vec<String>);
+
+impl Digests {
+    /// The latest `max_bytes` of those that may be from after `oldest`.
+    pub fn since(store: &dyn Store, oldest: Timestamp, mut max_bytes: usize) -> Result<Self> {
+        let mut texts = Vec::new();
+        for (week, name) in weeks(store)?.iter().rev() {
+            if end_of(*week) >= oldest && max_bytes > 0 {
+                let bytes = store.tail(name, max_bytes)?;
+                max_bytes -= bytes.len();
+                // The lossy way is several times slower, and seldom needed.
+                let text = String::from_utf8(bytes);
+                texts.push(text.unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into()));
+            }
+        }
+        Ok(Self(texts))
+    }
+
+    pub fn all(asker: &Asker) -> Result<Self> {
+        Self::since(asker.store, asker.oldest_digest(), usize::MAX)
+    }
+
+    /// Those that `asker` may see, and that have not expired.
+    pub fn visible(&self, asker: &Asker) -> impl Iterator<Item = Digest<'_>> {
+        let (viewer, oldest) = (Viewer::of(asker.request), asker.oldest_digest());
+        self.0.iter().flat_map(|text| journal::records(text)).filter_map(move |fields| {
+            let [time, id, sender, kind, branch, worktree, terms, work] = fields[..] else {
+                return None;
+            };
+            let [sender, branch, worktree] =
+                [sender, branch, worktree].map(|it| Some(it).filter(|it| !it.is_empty()));
+            let last_active = time.parse().ok().filter(|time| *time >= oldest)?;
+            let is_substantial = kind == SUBSTANTIAL;
+            let digest = Digest { last_active, id, is_substantial, branch, worktree, terms, work };
+            viewer.may_see(sender.map(str::to_owned).as_ref()).then_some(digest)
+        })
+    }
+}
+
+/// One session, from the digests of its earlier parts and what its record has now.
+pub fn joined<'a>(
+    digests: impl Iterator<Item = &'a Digest<'a>>,
+    recorded: Option<Work>,
+    asker: &Asker,
+) -> Option<Work> {
+    let mut parts: Vec<_> = digests.filter_map(|it| it.work()?.shown_to(asker)).collect();
+    parts.extend(recorded);
+    parts.sort_by(|a, b| {
+        a.started.total_cmp(&b.started).then(b.last_active.total_cmp(&a.last_active))
+    });
+    // Two processes may have digested one record, or one did and was killed before it deleted it.
+    parts.dedup_by(|shorter, longer| shorter.started == longer.started);
+    parts.sort_by(|a, b| a.last_active.total_cmp(&b.last_active));
+    parts.into_iter().reduce(|mut whole, later| {
+        whole.extend(later);
+        whole
+    })
+}
+
+/// Stores a digest of `record` for each sender who did any work in it.
+pub fn keep(asker: &Asker, record: &Record, undated: Timestamp) -> Result<()> {
+    let mut by_sender: BTreeMap<Option<String>, Vec<Line>> = BTreeMap::new();
+    for line in work::in_order(record, asker)? {
+        by_sender.entry(line.sender.clone()).or_default().push(line);
+    }
+    for (sender, lines) in by_sender {
+        let work = Work::of(record, lines, undated);
+        if !work.is_worth_telling() {
+            continue;
+        }
+        let work = work.fit_to_show();
+        let (terms, kind) = (terms_of(&work), if work.is_substantial() { SUBSTANTIAL } else { "" });
+        let work = work.shortened(LATEST_PROMPTS);
+        let fields = [
+            &work.last_active.to_string(),
+            &work.id,
+            // A sender's field is never empty, whatever a foreign line held.
+            &sender.map(|hash| format!("{:-<1}", one_line(&hash))).unwrap_or_default(),
+            kind,
+            work.branch.as_deref().unwrap_or_default(),
+            work.worktree.as_deref().unwrap_or_default(),
+            &terms,
+            &serde_json::to_string(&work).expect("plain fields always serialise"),
+        ];
+        let name = format!("{FOLDER}/{}{EXTENSION}", (work.last_active / WEEK) as u64);
+        asker.store.append(&name, journal::record(&fields).as_bytes())?;
+    }
+    Ok(())
+}
+
+/// Deletes the weeks that ended more than `days` ago; with none, all of them.
+pub fn expire(store: &dyn Store, clock: &Clock, days: f64) -> Result<()> {
+    let is_over = |week: &u64| days == 0.0 || clock.surely() - end_of(*week) > days * DAY;
+    weeks(store)?.iter().filter(|(week, _)| is_over(week)).try_for_each(|(_, it)| store.remove(it))
+}
+
+/// Deletes every digest.
+pub fn clear(store: &dyn Store) -> Result<()> {
+    weeks(store)?.values().try_for_each(|name| store.remove(name))
+}
+
+/// The hashes of a session's words, each as [`spelled`].
+pub fn terms_of(work: &Work) -> String {
+    let texts = (work.prompts.iter().take(1).chain(&work.branch).chain(&work.last_words))
+        .chain(work.commits.iter().map(|(_, subject)| subject))
+        .chain(work.prompts.iter().rev())
+        .chain(work.files.iter().map(|(path, _)| path));
+    let mut tokenizer = Tokenizer::default();
+    let terms = texts.flat_map(|text| tokenizer.collect::<Vec<_>>(text));
+    lists::distinct(terms).take(MAX_TERMS).map(spelled).collect()
+}
+
+/// The top 28 bits in hexadecimal, and a space. Among 2,000 sessions, about one word in a thousand
+/// finds one by chance.
+pub fn spelled(term: Term) -> String {
+    format!("{:07x} ", term >> 36)
+}
+
+fn weeks(store: &dyn Store) -> Result<BTreeMap<u64, String>> {
+    let week = |name: String| {
+        Some((name.strip_suffix(EXTENSION)?.parse().ok()?, format!("{FOLDER}/{name}")))
+    };
+    Ok(store.list(FOLDER)?.into_iter().filter_map(|file| week(file.name)).collect())
+}
+
+fn end_of(week: u64) -> Timestamp {
+    (week as f64 + 1.0) * WEEK
+}

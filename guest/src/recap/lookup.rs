@@ -1,0 +1,64 @@
+//! Answers those who ask about sessions: commands and tools. It changes nothing.
+
+use super::block::{self, Occasion};
+use super::choice::{self, Chosen};
+use super::search::{self, Hit};
+use super::work::Work;
+use super::{Asker, condense};
+use crate::error::Result;
+use crate::wit::recap::Summary;
+use crate::wit::sessions::{Commit, Digest, Found};
+
+impl Asker<'_> {
+    /// What a new session would be told of the previous one.
+    pub fn preview(&self) -> Result<Option<Summary>> {
+        Ok(self.recap(None)?.map(|(summary, _)| summary))
+    }
+
+    /// The recap of the session `id`, or else the one that a new session would get.
+    pub fn recap(&self, id: Option<&str>) -> Result<Option<(Summary, Digest)>> {
+        let (chosen, occasion) = match id {
+            _ if !self.is_on() => return Ok(None),
+            None => (choice::previous(self)?, Occasion::Start),
+            Some(id) => (
+                search::named(self, id)?.map(|work| Chosen { work, aside: None }),
+                Occasion::Lookup,
+            ),
+        };
+        let Some(chosen) = chosen else { return Ok(None) };
+        let room = self.request.settings.max_chars as usize;
+        let text = block::render(&chosen, occasion, self, room).unwrap_or_default().into();
+        let digest = digest(Hit { work: chosen.work.clone(), matching_prompt: None });
+        let Work { last_active, branch, prompts, files, .. } = chosen.work.fit_to_show();
+        let files = files.into_iter().map(|(path, _)| path).collect();
+        Ok(Some((Summary { last_active, branch, prompts, files, text }, digest)))
+    }
+
+    /// The sessions that have the words of `query`; with none, the latest.
+    pub fn sessions(&self, query: &str, limit: usize) -> Result<Found> {
+        let (hits, total) =
+            if self.is_on() { search::find(self, query, limit)? } else { (Vec::new(), 0) };
+        Ok(Found { sessions: hits.into_iter().map(digest).collect(), total: total as u32 })
+    }
+}
+
+fn digest(Hit { work, matching_prompt }: Hit) -> Digest {
+    let work = work.shortened(0).fit_to_show();
+    let commit = |(id, subject)| Commit { id, subject };
+    Digest {
+        id: work.id,
+        started: work.started,
+        last_active: work.last_active,
+        agent: work.agent,
+        branch: work.branch,
+        worktree: work.worktree,
+        prompt_count: (work.prompts.len() + work.more_prompts) as u32,
+        first_prompt: work.prompts.into_iter().next(),
+        matching_prompt: matching_prompt.map(|text| condense::prompt(&text).into()),
+        last_words: work.last_words.filter(|words| !words.is_empty()),
+        commit_count: (work.commits.len() + work.more_commits) as u32,
+        commits: work.commits.into_iter().rev().map(commit).collect(),
+        file_count: (work.files.len() + work.more_files) as u32,
+        files: work.files.into_iter().map(|(path, _)| path).collect(),
+    }
+}

@@ -1,0 +1,146 @@
+//! Finds earlier sessions, among the records and the digests.
+
+use std::collections::BTreeMap;
+
+use memchr::memmem::Finder;
+
+use super::Asker;
+use super::digest::{self, Digest, Digests};
+use super::record::Record;
+use super::work::Work;
+use crate::error::{Error, Result};
+use crate::lists::distinct;
+use crate::text::{Term, Tokenizer, head, quoted};
+use crate::wit::types::Timestamp;
+
+/// Words that ask for sessions, and say nothing of which.
+const ASKING: &str = "ago before day did earlier happen last month previous recent recently session \
+                      time today week work yesterday";
+const MAX_QUERY_CHARS: usize = 2000;
+/// Each term is a bit of a `u64`.
+const MAX_TERMS: usize = 64;
+/// A session that scores less than this share of the best one is left out.
+const MIN_SHARE: f64 = 0.5;
+
+pub struct Hit {
+    pub work: Work,
+    /// The prompt that has most of the query's words, unless it is the first.
+    pub matching_prompt: Option<String>,
+}
+
+/// All that is stored of one session.
+#[derive(Default)]
+struct Stored<'a> {
+    recorded: Option<Work>,
+    digests: Vec<Digest<'a>>,
+}
+
+impl Stored<'_> {
+    fn last_active(&self) -> Timestamp {
+        let times = self.digests.iter().map(|it| it.last_active);
+        times.chain(self.recorded.as_ref().map(|it| it.last_active)).fold(0.0, f64::max)
+    }
+
+    fn work(self, asker: &Asker) -> Option<Work> {
+        digest::joined(self.digests.iter(), self.recorded, asker)
+    }
+}
+
+/// Up to `limit` sessions, best first, and how many there are. Without words, the latest come first.
+pub fn find(asker: &Asker, query: &str, limit: usize) -> Result<(Vec<Hit>, usize)> {
+    let terms = terms_of(query);
+    let spellings: Vec<_> = terms.iter().copied().map(digest::spelled).collect();
+    let finders: Vec<_> = spellings.iter().map(Finder::new).collect();
+    let held_in = |text: &str| {
+        let held = finders.iter().enumerate().filter(|(_, it)| it.find(text.as_bytes()).is_some());
+        held.fold(0u64, |bits, (nth, _)| bits | 1 << nth)
+    };
+    let digests = Digests::all(asker)?;
+    let mut sessions = Vec::new();
+    for stored in gather(asker, &digests, |_| true)?.into_values() {
+        let recorded = stored.recorded.iter().filter(|_| !terms.is_empty());
+        let recorded = recorded.map(|work| held_in(&digest::terms_of(work)));
+        let held = stored.digests.iter().map(|it| held_in(it.terms)).chain(recorded);
+        sessions.push((held.fold(0, |a, b| a | b), stored));
+    }
+    let rarity = |nth: usize| {
+        let holders = sessions.iter().filter(|(held, _)| held >> nth & 1 == 1).count();
+        (1.0 + sessions.len() as f64 / holders.max(1) as f64).ln()
+    };
+    let rarities: Vec<_> = (0..terms.len()).map(rarity).collect();
+    let score = |held: u64| {
+        rarities.iter().enumerate().filter(|(nth, _)| held >> nth & 1 == 1).map(|it| it.1).sum()
+    };
+    let mut scored: Vec<(f64, _, _)> =
+        sessions.into_iter().map(|(held, it)| (score(held), it.last_active(), it)).collect();
+    let least = scored.iter().map(|it| it.0 * MIN_SHARE).fold(f64::MIN_POSITIVE, f64::max);
+    scored.retain(|it| terms.is_empty() || it.0 >= least);
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1)));
+
+    let total = scored.len();
+    let works = scored.into_iter().filter_map(|(_, _, stored)| stored.work(asker));
+    let hit = |work: Work| Hit { matching_prompt: matching_prompt(&work, &terms), work };
+    Ok((works.take(limit).map(hit).collect(), total))
+}
+
+/// The session called `id`, or else the only one whose id starts with it.
+pub fn named(asker: &Asker, id: &str) -> Result<Option<Work>> {
+    let Some(record) = Record::of(id.trim()) else { return Ok(None) };
+    let digests = Digests::all(asker)?;
+    let mut found = gather(asker, &digests, |stored| stored.starts_with(record.id()))?;
+    match found.remove(record.id()) {
+        None if found.len() > 1 => Err(Error::InvalidInput(format!(
+            "{} sessions have an id that starts with {}; give more of it",
+            found.len(),
+            quoted(id)
+        ))),
+        exact => Ok(exact.or(found.into_values().next()).and_then(|stored| stored.work(asker))),
+    }
+}
+
+/// The session whose record has exactly this `id`.
+pub fn exactly(asker: &Asker, id: &str) -> Result<Option<Work>> {
+    let digests = Digests::all(asker)?;
+    Ok(gather(asker, &digests, |stored| stored == id)?.remove(id).and_then(|it| it.work(asker)))
+}
+
+fn gather<'a>(
+    asker: &Asker,
+    digests: &'a Digests,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<BTreeMap<String, Stored<'a>>> {
+    let mut sessions: BTreeMap<String, Stored> = BTreeMap::new();
+    for digest in digests.visible(asker).filter(|digest| is_wanted(digest.id)) {
+        sessions.entry(digest.id.to_owned()).or_default().digests.push(digest);
+    }
+    for (record, modified) in Record::all(asker.store, asker.request.now)? {
+        if is_wanted(record.id())
+            && let Some(work) = Work::read(asker, &record, modified)?
+        {
+            sessions.entry(record.id().to_owned()).or_default().recorded = Some(work);
+        }
+    }
+    Ok(sessions)
+}
+
+/// A question of several words is searched for its topic; `session` alone may well be the topic.
+fn terms_of(query: &str) -> Vec<Term> {
+    let mut tokenizer = Tokenizer::default();
+    let asking: Vec<_> = tokenizer.collect(ASKING);
+    let is_question = query.split_whitespace().nth(2).is_some();
+    let terms: Vec<_> = tokenizer.collect(head(query, MAX_QUERY_CHARS));
+    let telling =
+        distinct(terms.into_iter()).filter(|term| !(is_question && asking.contains(term)));
+    telling.take(MAX_TERMS).collect()
+}
+
+fn matching_prompt(work: &Work, terms: &[Term]) -> Option<String> {
+    let mut tokenizer = Tokenizer::default();
+    let mut shared = |prompt: &str| {
+        let own: Vec<_> = tokenizer.collect(prompt);
+        terms.iter().filter(|term| own.contains(term)).count()
+    };
+    let prompts = work.prompts.iter().enumerate().rev().filter(|_| !terms.is_empty());
+    let (nth, prompt) = prompts.max_by_key(|(_, prompt)| shared(prompt))?;
+    (nth > 0).then(|| prompt.clone())
+}

@@ -1,0 +1,61 @@
+//! Earlier sessions, for commands and tools.
+
+use anyhow::Result;
+use jiff::tz::TimeZone;
+use neuralmind_runtime::sandbox::Turn;
+use neuralmind_runtime::wit::recap::Summary;
+use neuralmind_runtime::wit::sessions::{Digest, Found};
+use neuralmind_runtime::wit::types::Request;
+use neuralmind_runtime::{Limits, Project, settings};
+use serde_json::{Value, json};
+
+use crate::worktrees;
+
+/// The sessions that have the words of `query`, or with none the latest, as `request` may see them.
+pub fn find(project: &Project, request: &Request, query: &str, limit: u32) -> Result<Found> {
+    turn(project, request)?.find_sessions(query, limit)
+}
+
+/// The recap of the session `id`, or else the one that a new session would get.
+pub fn recap(
+    project: &Project,
+    request: &Request,
+    id: Option<&str>,
+) -> Result<Option<(Summary, Digest)>> {
+    worktrees::notice_removals(project);
+    turn(project, request)?.recap_of(id)
+}
+
+/// A session, as commands and tools give it.
+pub fn to_json(session: &Digest) -> Value {
+    let commits = session.commits.iter().map(|it| json!({"id": it.id, "subject": it.subject}));
+    json!({
+        "id": session.id,
+        "date": local_time(session.last_active),
+        "started": session.started,
+        "last_active": session.last_active,
+        "agent": session.agent,
+        "branch": session.branch,
+        "worktree": session.worktree,
+        "prompt_count": session.prompt_count,
+        "first_prompt": session.first_prompt,
+        "matching_prompt": session.matching_prompt,
+        "last_words": session.last_words,
+        "commit_count": session.commit_count,
+        "commits": commits.collect::<Vec<_>>(),
+        "file_count": session.file_count,
+        "files": session.files,
+    })
+}
+
+/// To the minute, in the user's time zone.
+pub fn local_time(seconds: f64) -> String {
+    let time = jiff::Timestamp::from_second(seconds as i64).unwrap_or_default();
+    time.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+fn turn(project: &Project, request: &Request) -> Result<Turn> {
+    let mut turn = project.sandbox(Limits::COMMAND)?.into_turn(request)?;
+    settings::options().try_for_each(|(name, value)| turn.set(name, &value))?;
+    Ok(turn)
+}
