@@ -65,7 +65,7 @@ pub fn for_prompt(
     hits.extend(named.into_iter().take(MAX_BY_FILE));
     hits.retain(|hit| hit.shelf == Shelf::Team || Some(&*hit.id) != dictated);
     hits.sort_by_key(|hit| hit.shelf == Shelf::Team);
-    Ok(Block::of(hits.iter().map(item), room))
+    Ok(Block::of(hits.iter().map(|hit| item(hit, store)), room))
 }
 
 /// The first few lessons about a file that the session has not been shown.
@@ -77,11 +77,11 @@ pub fn for_file(
     room: usize,
 ) -> Result<Block> {
     let hits = by_file::about(store, &[path.to_owned()], now)?;
-    let new = hits.iter().map(item).filter(|item| !known.has(Fact::Lesson(item)));
+    let new = hits.iter().map(|hit| item(hit, store)).filter(|item| !known.has(Fact::Lesson(item)));
     Ok(Block::of(new.take(MAX_BY_FILE), room))
 }
 
-fn item(Hit { shelf, id, document, gist, .. }: &Hit) -> String {
+fn item(Hit { shelf, id, document, gist, .. }: &Hit, store: &dyn Store) -> String {
     let (title, insight) = (&*gist.title, &*gist.insight);
     let advice = match insight.starts_with(title.trim_end_matches('…')) {
         true => line(insight, MAX_INSIGHT).into(),
@@ -95,7 +95,9 @@ fn item(Hit { shelf, id, document, gist, .. }: &Hit) -> String {
     };
     let mut item = format!("- {label}: {advice}");
     if !["", title, insight].contains(&document.body()) || chars(insight) > MAX_INSIGHT {
-        item += &format!(" (more in {})", shelf.path(id));
+        let is_elsewhere = *shelf == Shelf::Own && store.worktree().is_some();
+        let checkout = if is_elsewhere { "the main checkout's " } else { "" };
+        item += &format!(" (more in {checkout}{})", shelf.path(id));
     }
     item
 }

@@ -8,6 +8,7 @@ use neuralmind_runtime::wit::navigate::{Definition, Dependent, FileSkeleton, Hit
 use neuralmind_runtime::wit::recall::Source;
 use neuralmind_runtime::wit::tracing;
 use neuralmind_runtime::wit::types::Document;
+use neuralmind_runtime::wit::types::Request;
 use neuralmind_runtime::{Limits, Project, Sandbox};
 use neuralmind_scan::{self as scan, Parser};
 use rayon::prelude::*;
@@ -131,6 +132,11 @@ pub fn impact(project: &Project, target: &str, depth: u32) -> Result<Impact> {
 
 /// A short orientation in the project, as Markdown.
 pub fn wakeup(project: &Project) -> Result<String> {
+    wakeup_for(project, &project.request("", None))
+}
+
+/// The same, with the last session that `request` may see.
+pub fn wakeup_for(project: &Project, request: &Request) -> Result<String> {
     let root = project.root();
     let name = root.file_name().unwrap_or_default().to_string_lossy();
     let readme = ["README.md", "README.rst", "README.txt", "README", "Readme.md", "readme.md"];
@@ -138,8 +144,7 @@ pub fn wakeup(project: &Project) -> Result<String> {
         let text = scan::read_path(root, path).filter(|_| !scan::is_ignored(root, path))?.text;
         Some(Source { path: path.into(), text })
     });
-    let request = project.request("", None);
-    project.sandbox(Limits::COMMAND)?.navigate().wakeup(&request, &name, readme.as_ref())
+    project.sandbox(Limits::COMMAND)?.navigate().wakeup(request, &name, readme.as_ref())
 }
 
 /// The file whose path is `target`, or else ends with it.

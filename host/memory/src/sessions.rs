@@ -26,6 +26,12 @@ pub fn recap(
     turn(project, request)?.recap_of(id)
 }
 
+/// What a search for `query` found, as commands and tools give it.
+pub fn list_to_json(query: &str, found: &Found) -> Value {
+    let sessions: Vec<_> = found.sessions.iter().map(to_json).collect();
+    json!({"query": query, "total": found.total, "sessions": sessions})
+}
+
 /// A session, as commands and tools give it.
 pub fn to_json(session: &Digest) -> Value {
     let commits = session.commits.iter().map(|it| json!({"id": it.id, "subject": it.subject}));

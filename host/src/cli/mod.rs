@@ -21,6 +21,7 @@ mod query;
 mod reading;
 mod recap;
 mod redact;
+mod sessions;
 
 use std::env;
 use std::process::ExitCode;
@@ -65,6 +66,7 @@ enum Command {
     Decisions(decisions::Args),
     Next(lookups::Next),
     Recap(recap::Args),
+    Sessions(sessions::Args),
     Last(last::Args),
     Stats(lookups::Stats),
     PromptSize(prompt_size::Args),
@@ -107,6 +109,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Decisions(args) => decisions::run(args),
         Command::Next(args) => lookups::next(args),
         Command::Recap(args) => recap::run(args),
+        Command::Sessions(args) => sessions::run(args),
         Command::Last(args) => last::run(args),
         Command::Stats(args) => lookups::stats(args),
         Command::PromptSize(args) => prompt_size::run(args),

@@ -52,6 +52,13 @@ pub fn note(text: impl Display) {
     aside(format_args!("{WARNING}note:{WARNING:#} {text}"));
 }
 
+/// The same, of a failure that leaves the command's result standing.
+pub fn note_failure(outcome: Result<()>) {
+    if let Err(cause) = outcome {
+        note(format_args!("{cause:#}"));
+    }
+}
+
 /// Says which of the Python NeuralMind's flags were given, and mean nothing here.
 pub fn ignored(flags: &[(&str, bool)]) {
     for (flag, _) in flags.iter().filter(|(_, is_given)| *is_given) {

@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use neuralmind_common::figures::count;
 use neuralmind_memory::sessions;
-use neuralmind_runtime::wit::sessions::{Digest, Found};
 use neuralmind_runtime::settings;
-use serde_json::json;
+use neuralmind_runtime::wit::sessions::{Digest, Found};
 
 use super::output::{self, STRONG};
 use super::reading;
@@ -42,12 +41,11 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (project, query) =
         (reading::restricted(&reading::open(&args.project_path)?), args.query.join(" "));
-    let Found { sessions, total } =
-        sessions::find(&project, &project.request("", None), &query, args.n.get())?;
+    let found = sessions::find(&project, &project.request("", None), &query, args.n.get())?;
     if args.json {
-        let sessions: Vec<_> = sessions.iter().map(sessions::to_json).collect();
-        return output::json(&json!({"query": query, "total": total, "sessions": sessions}));
+        return output::json(&sessions::list_to_json(&query, &found));
     }
+    let Found { sessions, total } = found;
     if sessions.is_empty() {
         return output::line(match query.trim() {
             _ if !settings::get(settings::SESSION_RECAP) => {

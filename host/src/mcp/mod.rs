@@ -1,4 +1,4 @@
-//! The MCP server: its methods here, the tools in `tools.rs`, and the wire in `stdio.rs`.
+//! The MCP server: its methods here, the tools in `tools/`, and the wire in `stdio.rs`.
 
 mod message;
 mod place;
@@ -24,7 +24,8 @@ use self::workspace::{Refusal, Workspace};
 
 const INSTRUCTIONS: &str = "A local index of this project's code and history. Use neuralmind_query \
     to find code by what it does, neuralmind_skeleton before reading a long file, and \
-    neuralmind_impact before changing a symbol.";
+    neuralmind_impact before changing a symbol. neuralmind_sessions finds earlier work, and \
+    neuralmind_remember stores what the user wants kept.";
 
 /// Serves on standard input and output until the client leaves.
 pub fn serve(folder: &Path) -> Result<()> {

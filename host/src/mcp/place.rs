@@ -3,24 +3,37 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use neuralmind_agents::restrict;
+use neuralmind_agents::protocol::caller::Caller;
+use neuralmind_agents::{AGENTS, restrict};
 use neuralmind_memory::privacy::Restricted;
 use neuralmind_memory::reading::Reading;
 use neuralmind_runtime::Project;
+use neuralmind_runtime::wit::types::Request;
 use serde_json::{Value, json};
 
 use super::workspace::Workspace;
 
-pub struct Place<'a> {
-    workspace: &'a Workspace,
+pub struct Place {
+    workspace: Workspace,
+    caller: Caller,
     project_path: String,
     /// Why the answer may be incomplete.
     pub notes: Vec<String>,
 }
 
-impl<'a> Place<'a> {
-    pub fn new(workspace: &'a Workspace, project_path: String) -> Self {
-        Self { workspace, project_path, notes: Vec::new() }
+impl Place {
+    pub fn new(workspace: &Workspace, project_path: String, caller: Caller) -> Self {
+        Self {
+            workspace: workspace.seen_from(caller.cwd()),
+            caller,
+            project_path,
+            notes: Vec::new(),
+        }
+    }
+
+    /// A request in the caller's name, for what depends on who may see whose sessions.
+    pub fn request(&self, project: &Project) -> Request {
+        self.caller.request(project, AGENTS.iter().any(|agent| agent.is_running_us()))
     }
 
     pub fn folder(&self) -> PathBuf {

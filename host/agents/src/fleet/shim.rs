@@ -8,6 +8,7 @@ use std::{process, thread};
 
 use anyhow::{Result, anyhow};
 use neuralmind_memory::lessons;
+use neuralmind_memory::privacy::Restricted;
 use neuralmind_runtime::settings::variable;
 use neuralmind_runtime::wit::capture::Exchange;
 use neuralmind_runtime::wit::fleet::Measurement;
@@ -143,7 +144,8 @@ impl Work {
         }
         let project = self.project(envelope)?;
         let request = project.request("", None);
-        let mut sandbox = project.sandbox(Limits { time: self.timeout + GRACE, ..Limits::HOOK })?;
+        let shown = Restricted::new(project).by_exclusions().project;
+        let mut sandbox = shown.sandbox(Limits { time: self.timeout + GRACE, ..Limits::HOOK })?;
         self.attempt("StorageError", lessons::catch_up(project, &mut sandbox, &request));
         let context = sandbox.fleet().recall(&prompt, &domain, request.now)?;
         let latency_ms = self.started.elapsed().as_secs_f64() * 1e3;

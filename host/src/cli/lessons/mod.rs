@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 use neuralmind_agents::{fleet, restrict};
 use neuralmind_memory::lessons::{self, team};
 use neuralmind_memory::reading::PATIENCE;
+use neuralmind_memory::safekeeping;
 use neuralmind_runtime::locks::{Guard, Lessons};
 use neuralmind_runtime::project::Project;
 use neuralmind_runtime::wit::lessons::{Details, Draft, Lesson, Origin, Standing};
@@ -19,6 +20,7 @@ use serde_json::json;
 
 use self::listing::{awaits_promotion, print, print_all, to_json};
 use super::output;
+use super::reading;
 
 /// Keep the corrections that every agent should remember
 #[derive(clap::Args)]
@@ -103,21 +105,23 @@ struct Add {
 
 pub fn run(Args { command, project_path, json }: Args) -> Result<ExitCode> {
     let project = &project(project_path.as_deref())?;
-    match command {
-        Command::Add(args) => add(project, args, json),
-        Command::List { quarantined } => list(project, quarantined, json),
-        Command::Show { id } => show(project, &id, json),
-        Command::Promote { ids } => promote(project, &ids, json),
-        Command::Forget { ids } => forget(project, &ids, json),
-        Command::Share { ids } => share(project, &ids, json),
-        Command::Drain(args) => return drain::run(project, args, json),
-    }?;
-    Ok(ExitCode::SUCCESS)
+    let done = |()| ExitCode::SUCCESS;
+    let outcome = match command {
+        Command::Add(args) => add(project, args, json).map(done),
+        Command::List { quarantined } => list(project, quarantined, json).map(done),
+        Command::Show { id } => show(project, &id, json).map(done),
+        Command::Promote { ids } => promote(project, &ids, json).map(done),
+        Command::Forget { ids } => forget(project, &ids, json).map(done),
+        Command::Share { ids } => share(project, &ids, json).map(done),
+        Command::Drain(args) => drain::run(project, args, json),
+    };
+    output::note_failure(safekeeping::mirror(project));
+    outcome
 }
 
 /// The given project, the one that the command is run in, or else the fleet's.
 fn project(given: Option<&Path>) -> Result<Project> {
-    Project::open(given.unwrap_or(Path::new("."))).or_else(|error| match given {
+    reading::open(given.unwrap_or(Path::new("."))).or_else(|error| match given {
         Some(_) => Err(error),
         None => fleet::Search::new(None, None).project().map_err(|_| error),
     })

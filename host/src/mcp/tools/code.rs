@@ -1,115 +1,26 @@
-//! The tools. Each is the struct of its arguments, whose doc comments the model reads.
+//! The tools that answer from the index and the links.
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use neuralmind_memory::reading::Reading;
-use neuralmind_memory::{build, decisions, navigate, recall, related, stats};
+use neuralmind_memory::{build, navigate, recall, related, stats};
 use neuralmind_runtime::Project;
-use rmcp::model::{self, ToolAnnotations};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::place::Place;
-use super::workspace::{Refusal, Workspace};
+use super::{Call, Place, count, filled};
 use crate::json as answers;
 
 /// Keeps the answer about a popular symbol within what clients pass on to a model.
 const MAX_DEPENDENTS: usize = 100;
 
-pub struct Tool {
-    pub definition: model::Tool,
-    /// Whether it is listed by default. Any tool can be called.
-    pub is_listed: bool,
-    pub call: fn(&Workspace, Value) -> Result<Vec<Value>>,
-}
-
-pub fn all() -> Vec<Tool> {
-    let unlisted = |tool| Tool { is_listed: false, ..tool };
-    let mut build = tool::<Build>("build");
-    build.definition.annotations = Some(local().destructive(false).idempotent(true));
-    vec![
-        tool::<Query>("query"),
-        tool::<Wakeup>("wakeup"),
-        tool::<Skeleton>("skeleton"),
-        tool::<Search>("search"),
-        tool::<Impact>("impact"),
-        tool::<QueryDecisions>("query_decisions"),
-        unlisted(tool::<NextLikely>("next_likely")),
-        unlisted(tool::<SynapticNeighbors>("synaptic_neighbors")),
-        unlisted(build),
-        unlisted(tool::<Stats>("stats")),
-    ]
-}
-
-trait Call: DeserializeOwned + JsonSchema {
-    fn answer(self, place: &mut Place) -> Result<Value>;
-}
-
-fn tool<T: Call>(name: &str) -> Tool {
-    let mut schema = schemars::schema_for!(T);
-    let description = schema.remove("description").unwrap_or_default();
-    let description = description.as_str().unwrap_or_default().replace('\n', " ");
-    let mut properties = schema.remove("properties").unwrap_or(json!({}));
-    properties["project_path"] =
-        json!({ "type": "string", "description": "The project's folder, if not the current one." });
-    let required = schema.remove("required").unwrap_or(json!([]));
-    let input = rmcp::object!({ "type": "object", "properties": properties, "required": required });
-    let definition = model::Tool::new(format!("neuralmind_{name}"), description, input);
-    let definition = definition.with_annotations(local().read_only(true));
-    Tool { definition, is_listed: true, call: call::<T> }
-}
-
-fn local() -> ToolAnnotations {
-    ToolAnnotations::new().open_world(false)
-}
-
-fn call<T: Call>(workspace: &Workspace, mut arguments: Value) -> Result<Vec<Value>> {
-    #[derive(Deserialize)]
-    struct Common {
-        #[serde(default)]
-        project_path: String,
-    }
-    // Some models spell an argument that they leave out as null.
-    if let Some(arguments) = arguments.as_object_mut() {
-        arguments.retain(|_, value| !value.is_null());
-        arguments.values_mut().for_each(respell_whole_number);
-    }
-    let Common { project_path } = parse(&arguments)?;
-    let mut place = Place::new(workspace, project_path);
-    let answer = parse::<T>(&arguments)?.answer(&mut place)?;
-    Ok(place.with_notes(answer))
-}
-
-/// To JSON Schema, `1.0` and `1e3` are integers.
-fn respell_whole_number(value: &mut Value) {
-    if let Some(number) = value.as_f64().filter(|number| *number == f64::from(*number as u32)) {
-        *value = json!(number as u32);
-    }
-}
-
-fn parse<T: DeserializeOwned>(arguments: &Value) -> Result<T, Refusal> {
-    serde_path_to_error::deserialize(arguments)
-        .map_err(|cause| Refusal::InvalidRequest(format!("{cause}; see the tool's input schema")))
-}
-
-fn filled<'a>(name: &str, text: &'a str) -> Result<&'a str> {
-    let advice = format!("`{name}` is empty; say what to look for");
-    ensure!(!text.trim().is_empty(), Refusal::InvalidRequest(advice));
-    Ok(text)
-}
-
-fn count<const N: u32>() -> NonZeroU32 {
-    const { NonZeroU32::new(N).unwrap() }
-}
-
 /// Returns the code that a question is about, with paths and lines. Prefer it to searching and
 /// reading whole files.
 #[derive(Deserialize, JsonSchema)]
-struct Query {
+pub struct Query {
     /// A question, an identifier, an error message or a whole issue.
     question: String,
     /// The most tokens of code and text to return.
@@ -147,12 +58,12 @@ impl Call for Query {
 /// Gives a short orientation: what the project is, its main folders and most-used files, recent
 /// decisions, and what the last session did.
 #[derive(Deserialize, JsonSchema)]
-struct Wakeup {}
+pub struct Wakeup {}
 
 impl Call for Wakeup {
     fn answer(self, place: &mut Place) -> Result<Value> {
         let Reading { project, summary, refreshed, .. } = place.with_history()?;
-        let context = navigate::wakeup(&project)?;
+        let context = navigate::wakeup_for(&project, &place.request(&project))?;
         let mut answer = answers::wakeup(&context);
         answer["reduction_ratio"] = json!(summary.text_bytes / context.len().max(1) as u64);
         answer["layers"] = json!(["orientation"]);
@@ -170,7 +81,7 @@ fn freshness(refreshed: Option<usize>) -> Value {
 /// Outlines a file: each definition's signature, nesting and lines. Use it to choose which lines
 /// to read.
 #[derive(Deserialize, JsonSchema)]
-struct Skeleton {
+pub struct Skeleton {
     /// Absolute, or from the project's root.
     file_path: PathBuf,
 }
@@ -185,7 +96,7 @@ impl Call for Skeleton {
 
 /// Lists the definitions that best match some words or a name, with their signatures and lines.
 #[derive(Deserialize, JsonSchema)]
-struct Search {
+pub struct Search {
     /// Words, or a symbol's name.
     query: String,
     /// The most results to return.
@@ -203,7 +114,7 @@ impl Call for Search {
 /// Lists what calls, imports or inherits from a symbol. Use it before changing one. It goes by
 /// names and imports, not types: check places that are not `certain`.
 #[derive(Deserialize, JsonSchema)]
-struct Impact {
+pub struct Impact {
     /// `name`, `Class.name`, `path/to/file:Class.name`, or a file's path.
     symbol: String,
     /// How many steps of dependents to follow.
@@ -219,29 +130,9 @@ impl Call for Impact {
     }
 }
 
-/// Finds why the code is as it is: the recorded `decisions` about a file, a symbol or a topic, and
-/// the `commits` whose messages explain it. A commit is history, not a decision.
-#[derive(Deserialize, JsonSchema)]
-struct QueryDecisions {
-    /// A file, a symbol, a topic or a question.
-    query: String,
-    /// The most decisions to return, and the most commits.
-    #[serde(default = "count::<5>")]
-    limit: NonZeroU32,
-}
-
-impl Call for QueryDecisions {
-    fn answer(self, place: &mut Place) -> Result<Value> {
-        let query = filled("query", &self.query)?;
-        let mut found = decisions::why(&place.with_history()?.project, query, self.limit.get())?;
-        place.notes.append(&mut found.notes);
-        Ok(json!({ "query": found.query, "decisions": found.decisions, "commits": found.commits }))
-    }
-}
-
 /// Lists the files that sessions usually turn to after a file.
 #[derive(Deserialize, JsonSchema)]
-struct NextLikely {
+pub struct NextLikely {
     /// The file's path.
     from_node: PathBuf,
     /// The most files to return.
@@ -259,7 +150,7 @@ impl Call for NextLikely {
 
 /// Lists the files that earlier work has linked to a file or a topic.
 #[derive(Deserialize, JsonSchema)]
-struct SynapticNeighbors {
+pub struct SynapticNeighbors {
     /// A file's path, or words.
     query: String,
     /// How many links to follow.
@@ -281,7 +172,7 @@ impl Call for SynapticNeighbors {
 
 /// Indexes the current project. Only the first build is needed: the other tools keep it fresh.
 #[derive(Deserialize, JsonSchema)]
-struct Build {
+pub struct Build {
     /// Read every file again.
     #[serde(default)]
     force: bool,
@@ -300,7 +191,7 @@ impl Call for Build {
 
 /// Gives the index's size and what has been learned, in figures.
 #[derive(Deserialize, JsonSchema)]
-struct Stats {}
+pub struct Stats {}
 
 impl Call for Stats {
     fn answer(self, place: &mut Place) -> Result<Value> {
