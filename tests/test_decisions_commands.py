@@ -249,3 +249,18 @@ def test_the_first_stored_version_opens(shop):
     assert "recorded by an agent" in guard(shop, "src/shop/sessions.py")
     assert "Recorded by an agent" in shop.run("decisions", "audit").stdout
     assert shop.json("decisions", "query", "sessions")[0]["author"] == "agent"
+
+
+def test_a_worktrees_decision_holds_in_the_others_from_the_next_prompt(shop):
+    other = shop.worktree("../other")
+    other.run("build")
+    with shop.holding("refresh"):
+        decision = record(other)["id"]
+        assert REASON in prompt(shop)
+        other.run("decisions", "invalidate", decision)
+        assert REASON not in prompt(shop)
+        other.run("decisions", "restore", decision)
+        assert REASON in prompt(shop)
+    other.write("src/shop/queue.py", "QUEUE = []\n")
+    record(other, title="Queue", files=["src/shop/queue.py"])
+    assert statuses(shop) == statuses(other) == {TITLE: "ACTIVE", "Queue": "ACTIVE"}

@@ -18,6 +18,8 @@ use crate::{links, path, text};
 enum Clash {
     /// Keep the second under another name.
     KeepBoth,
+    /// Put the second in `superseded/`, as its name says which it is.
+    KeepFirst,
     /// Add the lines that the first lacks.
     JoinLines,
     /// Add all of it, as it is a series of records in which one may well repeat.
@@ -29,7 +31,7 @@ enum Clash {
 /// How the names of shared data start. Caches and markers are left behind.
 const DATA: [(&str, Clash); 13] = [
     ("lessons/", Clash::KeepBoth),
-    ("decisions/", Clash::KeepBoth),
+    ("decisions/", Clash::KeepFirst),
     ("transcripts/", Clash::KeepBoth),
     ("set-aside/", Clash::KeepBoth),
     ("superseded/", Clash::KeepBoth),
@@ -63,6 +65,11 @@ fn take(store: &dyn Store, worktree: &Worktree, name: &str, clash: Clash) -> Res
     match clash {
         _ if new == kept => {}
         Clash::KeepBoth => return store.rename(&from, &second_name(name, worktree)).map(drop),
+        Clash::KeepFirst => {
+            return store
+                .rename(&from, &format!("superseded/{}/{name}", worktree.name()))
+                .map(drop);
+        }
         Clash::JoinLines => {
             let known: BTreeSet<_> = lines(&kept).collect();
             // A line at a time, since hooks may be adding theirs.

@@ -45,12 +45,12 @@ pub(crate) fn run(
     sandbox: &mut Sandbox,
     force: bool,
 ) -> Result<Option<Migrated>> {
-    let state = project.state_dir();
+    let state = project.own_dir();
     let is_used = [SYNAPSES, DECISIONS].iter().any(|name| state.join(name).exists());
     if !is_used || !force && state.join(RECEIPT).exists() {
         return Ok(None);
     }
-    let records = fs::read_dir(state.join("recaps")).into_iter().flatten().flatten();
+    let records = fs::read_dir(project.state_file("recaps")).into_iter().flatten().flatten();
     let recaps = records.filter(|file| file.path().extension().is_some_and(|it| it == "jsonl"));
     let mut migrated = Migrated { recaps: recaps.count(), ..Migrated::default() };
 
@@ -80,7 +80,7 @@ pub(crate) fn run(
 
 /// The decision to which the Python NeuralMind gave this `id`.
 pub(crate) fn note_with_id(project: &Project, id: &str) -> Result<Option<Note>> {
-    let (state, mut unused) = (project.state_dir(), Migrated::default());
+    let (state, mut unused) = (project.own_dir(), Migrated::default());
     let notes = read(&state, DECISIONS, &mut unused, |database| notes(database, project))?;
     Ok(notes.into_iter().find_map(|(own, note)| own.eq_ignore_ascii_case(id).then_some(note)))
 }

@@ -57,7 +57,7 @@ pub fn to_json(session: &Digest) -> Value {
 /// To the minute, in the user's time zone.
 pub fn local_time(seconds: f64) -> String {
     let time = jiff::Timestamp::from_second(seconds as i64).unwrap_or_default();
-    time.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    jiff::ZonedDateTime::new(time, TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 fn turn(project: &Project, request: &Request) -> Result<Turn> {

@@ -75,7 +75,7 @@ locks! {
     Refresh = "refresh";
     /// Held by the one drain of the queue, for as long as it runs.
     Drain = "drain";
-    /// Held while the index, the cache of commits or the stored decisions change.
+    /// Held while the index or the cache of commits changes.
     Build = "build";
     /// Held while `.neuralmind/` is stamped, and while what a clone brought is set aside.
     Claim = "claim";

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use neuralmind_common::figures::count;
 use neuralmind_memory::build::{self, Options, Plan, Report, Scope};
 use neuralmind_memory::links::{Namespace, bundle};
-use neuralmind_memory::safekeeping;
+use neuralmind_memory::{decisions, safekeeping};
 use neuralmind_runtime::git::Checkout;
 use neuralmind_runtime::locks::{Build, Busy};
 use neuralmind_runtime::paths::{existing_dir, is_too_wide};
@@ -123,9 +123,11 @@ pub fn claim_and_build(root: &Path, adopt: bool, options: Options) -> Result<(Pr
 
 /// Adds what is only worth saying to someone who asked for a build.
 pub fn add_remarks(project: &Project, report: &mut Report) {
-    for remark in scan::last_notices(project).iter().filter(|notice| notice.is_remark) {
-        output::note(remark);
-        report.notes.push(remark.to_string());
+    let remarks = scan::last_notices(project).into_iter().filter(|notice| notice.is_remark);
+    let faults = decisions::faults(project).unwrap_or_default();
+    for remark in remarks.map(|notice| notice.to_string()).chain(faults) {
+        output::note(&remark);
+        report.notes.push(remark);
     }
 }
 

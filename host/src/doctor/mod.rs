@@ -57,6 +57,7 @@ pub fn examine(folder: &Path, stale_after: Option<Duration>) -> Report {
             ("rules", with_git(project, rules::rules)),
             ("trust", with_git(project, project::trust)),
             ("lessons", lessons::lessons(project)),
+            ("decisions", project::decisions(project)),
             ("team-memory", project::team_memory(project)),
             ("hook-failures", project::hook_failures(project)),
         ] {

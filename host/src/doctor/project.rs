@@ -7,8 +7,8 @@ use anyhow::Result;
 use neuralmind_agents::install::shell_word;
 use neuralmind_common::figures::count;
 use neuralmind_memory::build::{self, Plan, Scope};
-use neuralmind_memory::hook_log;
 use neuralmind_memory::links::bundle::{self, BUNDLE};
+use neuralmind_memory::{decisions, hook_log, safekeeping};
 use neuralmind_runtime::project::{Project, STATE_DIR};
 use neuralmind_runtime::wit::index::Summary;
 use neuralmind_runtime::{Limits, clock};
@@ -22,7 +22,11 @@ pub fn is_recent(time: f64) -> bool {
 
 pub fn built(folder: &Path, project: Option<&Project>) -> Finding {
     if let Some(project) = project {
-        return Finding::ok(project.root().display().to_string());
+        let (root, state) = (project.root(), project.state_dir());
+        return Finding::ok(match state == root.join(STATE_DIR) {
+            true => root.display().to_string(),
+            false => format!("{}, a worktree whose memory is {}", root.display(), state.display()),
+        });
     }
     let state = folder.join(STATE_DIR);
     let build = run_build(folder, "");
@@ -34,6 +38,9 @@ pub fn built(folder: &Path, project: Option<&Project>) -> Finding {
             format!("{} was not made by your build, so hooks ignore it", state.display()),
             build,
         )
+    } else if let Some((root, _)) = safekeeping::once_built(folder) {
+        let fix = format!("{}, which restores its lessons and decisions", run_build(&root, ""));
+        Finding::fail(format!("{} has lost its {STATE_DIR}/", root.display()), fix)
     } else {
         Finding::fail(format!("{} is not in a built project", folder.display()), build)
     }
@@ -96,6 +103,12 @@ pub fn trust(project: &Project) -> Result<Option<Finding>> {
             ),
         )),
     })
+}
+
+pub fn decisions(project: &Project) -> Result<Option<Finding>> {
+    // Without an index, that check has said it all.
+    let fault = decisions::faults(project).unwrap_or_default().into_iter().next();
+    Ok(fault.map(|it| Finding::warn(it, "`neuralmind decisions audit` names every such file")))
 }
 
 pub fn team_memory(project: &Project) -> Result<Option<Finding>> {

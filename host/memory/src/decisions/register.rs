@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::Entry;
 use crate::commits::revisions;
 use crate::reading::PATIENCE;
-use crate::{migrate, navigate};
+use crate::{migrate, navigate, safekeeping};
 
 /// A decision to record.
 pub struct Draft {
@@ -95,7 +95,7 @@ pub fn scan(project: &Project, since: Option<&str>) -> Result<Scan> {
         false => revisions::changes(project, &head, since)?,
     };
     let mut sandbox = project.sandbox(Limits::COMMAND)?;
-    let doubts = sandbox.decisions().scan(&lock(project)?, &commits, clock::now())?;
+    let doubts = changing(project, |lock| sandbox.decisions().scan(lock, &commits, clock::now()))?;
     let doubt = |wit::Doubt { entry, reason }| {
         let Entry { id, title, .. } = Entry::of(entry);
         Doubt { id, title, reason }
@@ -114,7 +114,7 @@ fn add(project: &Project, folder: &Path, draft: Draft, by_agent: bool) -> Result
     let files = files.iter().map(|file| spelled(project, &mut sandbox, folder, file));
     let (files, commit) = (files.collect::<Result<_>>()?, anchor(project, commit.as_deref())?);
     let draft = wit::Draft { title, rationale, files, commit, details, by_agent };
-    sandbox.decisions().add(&lock(project)?, &draft, clock::now()).map(Entry::of)
+    changing(project, |lock| sandbox.decisions().add(lock, &draft, clock::now())).map(Entry::of)
 }
 
 fn set_status(
@@ -131,11 +131,17 @@ fn set_status(
     let (reason, commit) = (reason.to_owned(), anchor(project, commit)?);
     let change = Change { status, reason, commit, time: clock::now() };
     let id = own_id.as_deref().unwrap_or(id);
-    sandbox.decisions().set_status(&lock(project)?, id, &change).map(Entry::of)
+    changing(project, |lock| sandbox.decisions().set_status(lock, id, &change)).map(Entry::of)
 }
 
-fn lock(project: &Project) -> Result<Guard<Decisions>> {
-    project.hold_within(PATIENCE)
+fn changing<T>(
+    project: &Project,
+    change: impl FnOnce(&Guard<Decisions>) -> Result<T>,
+) -> Result<T> {
+    let changed = change(&project.hold_within(PATIENCE)?)?;
+    // The change itself has been made. The next build tries again, and reports a failure.
+    let _ = safekeeping::mirror(project);
+    Ok(changed)
 }
 
 /// The id of `revision`, or of `HEAD`. An id may be that of a commit which has not been fetched.
