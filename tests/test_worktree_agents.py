@@ -105,7 +105,7 @@ def test_clear_brings_back_its_own_terminals_work(shop, claude):
     lengthen_timeouts(shop.root / ".claude/settings.json")
     with terminal(claude) as a, terminal(claude) as b:
         for say, task in [(a, "wrap gifts"), (b, "retry uploads")]:
-            say(task, call("Write", file_path=str(shop.root / f"{task}.md"), content="x\n"))
+            say(task, call("Write", file_path=str(shop.root / f"{task[0]}.md"), content="x\n"))
         a("/clear")
         seen = a("go on")
     assert 'It started with: "wrap gifts"' in seen and "retry uploads" not in seen

@@ -46,6 +46,7 @@ def test_work_in_a_worktree_survives_its_removal_during_a_refresh(shop):
     tree.prompt("make uploads retry", session="there")
     tree.edited("src/shop/uploader.py", session="there")
     tree.settle()
+    # This prompt gets no recall, and starts a long refresh.
     (tree.own / "index/manifest").unlink()
     tree.prompt("RetryPolicy", session="")
     assert tree.is_locked("refresh")
@@ -58,7 +59,8 @@ def test_work_in_a_worktree_survives_its_removal_during_a_refresh(shop):
     assert LESSON in shop.prompt(ASKS_FOR_IT)
     shop.run("build")
     assert list((shop.state / "worktrees").iterdir()) == []
-    assert not list(shop.state.glob("hook-failures.*"))
+    failures = (shop.state / "hook-failures.v1.jsonl").read_text().split("\n")
+    assert {json.loads(line)["action"] for line in failures if line} == {"prompt-submit"}
 
 
 def test_each_worktree_gets_its_own_recap_and_last_command(shop):
