@@ -7,7 +7,17 @@ from pathlib import Path
 
 from bench.harness import Context
 
-BENCHMARKS = ("accuracy", "fit", "speed", "redaction", "replay", "aging", "sessions", "lessons", "rewind")
+BENCHMARKS = (
+    "accuracy",
+    "fit",
+    "speed",
+    "redaction",
+    "replay",
+    "aging",
+    "sessions",
+    "lessons",
+    "rewind",
+)
 
 
 def main() -> None:

@@ -35,6 +35,8 @@ def test_no_byte_of_a_secret_is_left(shop):
             shop.write(f".neuralmind/{shelf}/{name}", (shop.state / name).read_bytes())
     for name in [
         "recaps/old.jsonl.pruned",
+        "digests/2900.v1",
+        "worktrees/x/last_output.json",
         "last_output.json.0123456789abcdef.tmp",
         "transcripts/s1.jsonl.0123456789abcdef.tmp",
         "lessons/half.md.0123456789abcdef.tmp",
@@ -48,13 +50,13 @@ def test_no_byte_of_a_secret_is_left(shop):
     ]:
         shop.write(f".neuralmind/{name}", WORD)
     hashed = [shop.state / "sessions/turns", shop.state / "recall-trace.jsonl"]
-    assert len(holding_the_word(shop)) == 27 and all(file.exists() for file in hashed)
+    assert len(holding_the_word(shop)) == 29 and all(file.exists() for file in hashed)
 
     assert shop.json("recap", "--clear") == {
         "cleared": 5,
         "transcripts": 4,
-        "shell_outputs": 4,
-        "other_files": 16,
+        "shell_outputs": 5,
+        "other_files": 18,
         "left": {"lessons": 0, "paths": []},
     }
     assert holding_the_word(shop) == set() and not any(file.exists() for file in hashed)

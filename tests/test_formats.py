@@ -165,6 +165,22 @@ def test_what_earlier_prompts_led_to(stored):
     assert INVOICE in stored.prompt(prompt)
 
 
+def test_digests(stored):
+    copy(ADDED / "state/digests", stored.state / "digests")
+    [found] = stored.json("sessions", "coupon", env={"NEURALMIND_SESSION_DIGEST_DAYS": 99_999})[
+        "sessions"
+    ]
+    assert (found["id"], found["agent"], found["worktree"]) == ("coupons", "claude", "tree")
+    assert (found["first_prompt"], found["last_words"]) == ("redeem coupons", "They work.")
+    assert found["commits"] == [{"id": "3f9c2ab", "subject": "Redeem coupons"}]
+    assert found["files"] == [INVOICE, BASKET]
+
+
+def test_the_teams_lessons(stored):
+    copy(ADDED / "project", stored.root)
+    assert "towncrier" in stored.read("README.md")
+
+
 def test_the_trusted_config(stored):
     stored.write(".neuralmind.yaml", "include_ignored: [generated/]\n")
     stored.commit("Index the generated code")
@@ -176,6 +192,7 @@ def test_the_trusted_config(stored):
 def test_every_format_of_data_has_a_sample():
     samples = files_in(STORED / "state") + files_in(ADDED / "state")
     samples += [f"<project>/{name}" for name in files_in(STORED / "project")]
+    samples += [f"<project>/{name}" for name in files_in(ADDED / "project")]
     samples += [f"<Hermes home>/{name}" for name in files_in(STORED / "hermes")]
     patterns = documented("In `.neuralmind/`", "data") + documented("Elsewhere", "data")
     assert len(patterns) > 20

@@ -226,12 +226,9 @@ def test_the_manifest_names_every_hook(plugin):
     assert len(plugin.hooks) == 5 and all(f"  - {name}\n" in manifest for name in plugin.hooks)
 
 
-def test_answers_are_forwarded_only_for_capture(shop, plugin, monkeypatch):
+def test_answers_are_forwarded(shop, plugin):
     sent = shop.home / "sent"
     plugin.run_instead(f'echo "$2" >"{sent}"; cat >>"{sent}"')
-    plugin.replay("post_llm_call")
-    assert not sent.exists()
-    monkeypatch.setenv("NEURALMIND_CAPTURE", "1")
     plugin.replay("post_llm_call")
     action, payload = sent.read_text().split("\n", 1)
     messages = [json.loads(payload)[f"last_{role}_message"] for role in ("user", "assistant")]

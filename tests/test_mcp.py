@@ -8,6 +8,8 @@ from mcp import ClientSession, McpError, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 LISTED = ["query", "wakeup", "skeleton", "search", "impact", "query_decisions"]
+LISTED += ["sessions", "remember"]
+WRITING = ["neuralmind_remember", "neuralmind_build"]
 UNLISTED = ["next_likely", "synaptic_neighbors", "build", "stats"]
 
 
@@ -28,7 +30,7 @@ def connect(project, work, *, command=("neuralmind", "mcp"), cwd=None, env=None)
     return asyncio.run(asyncio.wait_for(run(), 120))
 
 
-async def ask(session, tool, **arguments):
+async def ask(session, tool, /, **arguments):
     result = await session.call_tool(f"neuralmind_{tool}", arguments)
     [item] = result.content
     answer = json.loads(item.text)
@@ -44,7 +46,7 @@ def tools(project, **options):
     return connect(project, lambda session: session.list_tools(), **options).tools
 
 
-def test_six_tools_are_listed_unless_all_are_asked_for(project):
+def test_eight_tools_are_listed_unless_all_are_asked_for(project):
     assert [tool.name for tool in tools(project)] == [f"neuralmind_{name}" for name in LISTED]
     every = tools(project, command=["neuralmind-mcp"], env={"NEURALMIND_MCP_TOOLS": "all"})
     assert [tool.name for tool in every] == [f"neuralmind_{name}" for name in LISTED + UNLISTED]
@@ -52,7 +54,7 @@ def test_six_tools_are_listed_unless_all_are_asked_for(project):
         assert tool.description
         assert "project_path" in tool.inputSchema["properties"]
         assert "project_path" not in tool.inputSchema["required"]
-        assert bool(tool.annotations.readOnlyHint) == (tool.name != "neuralmind_build")
+        assert bool(tool.annotations.readOnlyHint) == (tool.name not in WRITING)
 
 
 def test_every_tool_answers(shop):

@@ -20,7 +20,9 @@ def shell(project, command, *, timed=True, **options):
     if timed:
         options["duration_ms"] = (time.time() - started) * 1000
     response = {"stdout": output.decode()}
-    project.hook("compress-bash", tool_input={"command": command}, tool_response=response, **options)
+    project.hook(
+        "compress-bash", tool_input={"command": command}, tool_response=response, **options
+    )
 
 
 def recap(project, **options):
@@ -38,7 +40,11 @@ def test_files_that_a_command_names_and_changes_are_listed_at_once(shop, timed):
     shop.prompt("add a licence header")
     shop.settle()
     with shop.holding("refresh"):
-        shell(shop, f"cat README.md; touch src/shop/config.py; sed -i '1i# MIT' {' '.join(SHOP)}", timed=timed)
+        shell(
+            shop,
+            f"cat README.md; touch src/shop/config.py; sed -i '1i# MIT' {' '.join(SHOP)}",
+            timed=timed,
+        )
         assert sorted(recap(shop)["files"]) == SHOP
 
 

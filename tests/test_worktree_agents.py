@@ -38,7 +38,9 @@ def test_claude_code_in_its_own_worktree(taught, claude):
         call("Bash", command="sed -i '1i# MIT' src/shop/config.py && git commit -qam 'Add MIT'"),
     ]
     flags = ["--worktree", "x", "--allowedTools", "Bash"]
-    assert_knew_the_main_checkout(claude.ask(TASK, calls=calls, answer="Added lodash.", flags=flags))
+    assert_knew_the_main_checkout(
+        claude.ask(TASK, calls=calls, answer="Added lodash.", flags=flags)
+    )
     taught.git("worktree", "remove", "--force", "--force", tree)
     assert_is_recapped(claude.ask("go on").first_request, "src/shop/config.py", '"Add MIT"')
 

@@ -1,4 +1,5 @@
-//! The files that hooks append to: the links' log, a session's trail and marks, turns and recaps.
+//! The files that hooks append to: the links' log, a session's trail and marks, turns, recaps
+//! and digests.
 
 use std::sync::LazyLock;
 
@@ -14,13 +15,13 @@ use crate::{journal, links, path, recap};
 
 pub const TARGET: Target = Target {
     name: "journal",
-    modules: "journal.rs links/log.rs precedents.rs session.rs recap/record.rs",
+    modules: "journal.rs links/log.rs precedents.rs session.rs recap/record.rs recap/digest.rs",
     seeds: || (0..).zip(&*JOURNALS).map(|(nth, file)| [&[nth][..], &file.1].concat()).collect(),
     check,
 };
 
 static JOURNALS: LazyLock<Vec<&(String, Vec<u8>)>> = LazyLock::new(|| {
-    let starts = ["recaps/", "sessions/", "synapses/log"];
+    let starts = ["digests/", "recaps/", "sessions/", "synapses/log"];
     STORED.iter().filter(|(name, _)| starts.iter().any(|it| name.starts_with(it))).collect()
 });
 

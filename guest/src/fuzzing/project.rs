@@ -16,7 +16,7 @@ use crate::wit::recall::{Changes, Findings, Source};
 use crate::wit::synapses::Layer;
 use crate::wit::turn::{Activity, Reply, StartKind};
 use crate::wit::types::{Document, Timestamp};
-use crate::{bundles, commits, index, lessons, links, upkeep};
+use crate::{bundles, commits, index, journal, lessons, links, upkeep};
 
 pub const NOW: Timestamp = 1_800_000_000.0;
 /// Little enough that some answers must be cut to fit.
@@ -70,7 +70,9 @@ pub fn put(store: &MemoryStore, name: &str, bytes: &[u8]) {
 
 pub fn files(store: &MemoryStore) -> Vec<(String, Vec<u8>)> {
     let mut files = Vec::new();
-    for folder in ["", "history/", "index/", "lessons/", "recaps/", "sessions/", "synapses/"] {
+    for folder in
+        ["", "digests/", "history/", "index/", "lessons/", "recaps/", "sessions/", "synapses/"]
+    {
         for file in store.list(folder.trim_end_matches('/')).unwrap() {
             let name = format!("{folder}{}", file.name);
             files.push((name.clone(), store.read(&name).unwrap().unwrap()));
@@ -138,5 +140,8 @@ fn worked_in() -> MemoryStore {
     // A file that the session has open would get no excerpt.
     turn().start(&store, Beginning::As(StartKind::Compacted));
     work("update the changelog", ["CHANGES.rst", "lib/part0.py"]);
+    let work = r#"{"id":"old","prompts":["retry the upload"],"files":[["a.py",true]]}"#;
+    let fields = ["1799999000", "old", "", "work", "main", "", "0000000 ", work];
+    put(&store, "digests/2976.v1", journal::record(&fields).as_bytes());
     store
 }

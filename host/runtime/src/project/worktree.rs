@@ -15,7 +15,7 @@ use crate::{Limits, Sandbox, clock};
 const JOINED: &str = "joined";
 /// What a new worktree takes from an older checkout. Each prompt checks the files that it names, and
 /// a refresh then catches up with the rest.
-const INHERITED: [&str; 4] = ["index", "history", "scope", "trusted-config.v1.json"];
+const INHERITED: [&str; 3] = ["index", "history", "scope"];
 
 #[derive(Clone, Debug)]
 pub struct Worktree {

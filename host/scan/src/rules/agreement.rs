@@ -23,9 +23,11 @@ pub fn record(project: &Project, config: &Config) -> Result<()> {
     project.write_state(FILE, &format!("{}\n", serde_json::to_string(config)?))
 }
 
-/// What was last agreed to.
+/// What was last agreed to. A linked worktree starts with its main one's word.
 pub fn agreed(project: &Project) -> Option<Config> {
-    serde_json::from_str(&project.read_state(FILE)?).ok()
+    // A pull there may have brought a file that no build has set aside yet.
+    let main = || project.home().read_state(FILE).filter(|_| project.committed_state().is_empty());
+    serde_json::from_str(&project.read_state(FILE).or_else(main)?).ok()
 }
 
 /// Whether git tracks the project, but not its config `name`, which therefore did not come with it.
