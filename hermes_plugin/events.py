@@ -118,9 +118,9 @@ class Events:
 
     def _caller(self, call: Json, cwd: str) -> Json:
         profile = self._host.profile()
-        turn = self._turn_of(profile, call) if profile else None
-        if not (profile and turn and turn.is_users):
-            # A subagent or a job may be working for any sender, so it counts as one more.
+        turn = self._begun(profile, call) if profile else None
+        if not (turn and turn.is_users):
+            # A subagent, a job or a turn that we did not see begin may be any sender's.
             turn = Turn(is_users=False, cwd=cwd, platform="unattended")
         shared = (profile.environ if profile else os.environ).get("NEURALMIND_RECAP_SENDERS")
         who = {"platform": turn.platform, "sender_id": turn.sender_id, "shared_senders": shared}
@@ -165,14 +165,17 @@ class Events:
         return turn
 
     def _turn_of(self, profile: Profile, call: Json) -> Turn:
+        begun = self._begun(profile, call)
+        return begun or Turn(is_users=True, cwd=_working_directory(_ids(call)[1]))
+
+    def _begun(self, profile: Profile, call: Json) -> Turn | None:
         session, task = _ids(call)
         if _is_review() or not _is_attended(call):
             return Turn(is_users=False, cwd="")
         ids = [(session, task), (session, ""), ("", task)]
         keys = [(profile.home, *key) for key in ids if any(key)]
         with self._lock:
-            known = [self._turns[key] for key in keys if key in self._turns]
-        return known[0] if known else Turn(is_users=True, cwd=_working_directory(task))
+            return next((self._turns[key] for key in keys if key in self._turns), None)
 
     @contextmanager
     def _harmless(self) -> Iterator[None]:

@@ -34,7 +34,9 @@ class Plugin:
         spec = importlib.util.spec_from_file_location("installed", self.folder / "__init__.py")
         sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
-        module.register(SimpleNamespace(register_hook=self.hooks.__setitem__))
+        self.middleware = {}
+        registers = {"register_hook": self.hooks, "register_middleware": self.middleware}
+        module.register(SimpleNamespace(**{k: it.__setitem__ for k, it in registers.items()}))
 
     def replay(self, name, **changes):
         """Makes a recorded call, waits for what it started, and gives its context."""
@@ -224,6 +226,27 @@ def test_a_notice_ends_its_own_sessions_next_answer(plugin):
 def test_the_manifest_names_every_hook(plugin):
     manifest = (plugin.folder / "plugin.yaml").read_text()
     assert len(plugin.hooks) == 5 and all(f"  - {name}\n" in manifest for name in plugin.hooks)
+
+
+@pytest.mark.parametrize(("bypass", "platform"), [("0", "telegram"), ("1", "unattended")])
+def test_a_tools_caller_is_never_taken_for_the_desk(plugin, monkeypatch, bypass, platform):
+    monkeypatch.setenv("NEURALMIND_BYPASS", bypass)
+    ids = {"session_id": "chat", "task_id": "chat"}
+    plugin.hooks["pre_llm_call"](user_message="hi", platform="telegram", sender_id="2", **ids)
+    args = {"_caller": {"platform": "cli"}}
+    call = {"tool_name": "mcp__neuralmind__neuralmind_sessions", "args": args, **ids}
+    assert plugin.middleware["tool_request"](**call)["args"]["_caller"]["platform"] == platform
+
+
+def test_a_new_session_in_the_terminal_gets_the_one_that_it_replaced(shop, plugin):
+    def first_turn(session, message):
+        call = {"session_id": session, "user_message": message, "is_first_turn": True}
+        return (plugin.hooks["pre_llm_call"](platform="cli", **call) or {}).get("context", "")
+
+    first_turn("one", PROMPT)
+    shop.edited("README.md", session="another-terminal")
+    recap = first_turn("two", "go on")
+    assert "was just cleared" in recap and PROMPT in recap and "README.md" not in recap
 
 
 def test_answers_are_forwarded(shop, plugin):

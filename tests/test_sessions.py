@@ -48,6 +48,19 @@ def test_files_that_a_command_names_and_changes_are_listed_at_once(shop, timed):
         assert sorted(recap(shop)["files"]) == SHOP
 
 
+def test_what_a_checkout_writes_is_no_edit(shop):
+    shop.git("switch", "-qc", "other")
+    shop.write(SHOP[0], "BASKET = []\n")
+    shop.commit("Empty the basket")
+    shop.git("switch", "-q", "main")
+    shop.run("build")
+    shop.prompt("what is in the other branch's basket?")
+    shop.settle()
+    shell(shop, f"git switch -q other && cat {SHOP[0]}")
+    shop.run("build")
+    assert recap(shop)["files"] == []
+
+
 def test_files_that_it_does_not_name_are_listed_after_the_turn(shop):
     shop.prompt("add a licence header")
     shop.settle()

@@ -22,7 +22,7 @@ def taught(shop):
 
 
 def assert_knew_the_main_checkout(turn):
-    assert LESSON in turn.first_request and EARLIER in turn.first_request
+    assert turn.first_request.count(LESSON) == 1 and EARLIER in turn.first_request
 
 
 def assert_is_recapped(block, *more):
@@ -31,7 +31,7 @@ def assert_is_recapped(block, *more):
 
 
 def test_claude_code_in_its_own_worktree(taught, claude):
-    taught.run("install-hooks", "--global", env=claude.environment())
+    claude.neuralmind("init")
     tree = taught.root / ".claude/worktrees/x"
     calls = [
         call("Write", file_path=str(tree / "deps.py"), content="DEPS = 1\n"),

@@ -3,6 +3,9 @@
 /// Has a folder for each linked worktree, with that one's own files under their usual names.
 pub const WORKTREES: &str = "worktrees";
 
+/// In such a folder, says that it is ready. It is written once for each worktree of that name.
+pub const JOINED: &str = "joined";
+
 /// How the names of those start: what describes a checkout's files, its commits or its shell.
 #[rustfmt::skip]
 const PER_CHECKOUT: &[&str] = &[

@@ -27,6 +27,11 @@ impl Viewer {
         }
     }
 
+    /// The agent's answers to the desk may quote any sender, so a sender gets only their own.
+    pub fn may_hear(&self, author: Option<&String>) -> bool {
+        self.author.is_none() || self.author.as_ref() == author
+    }
+
     pub fn may_see(&self, author: Option<&String>) -> bool {
         match (self.author.as_ref(), author) {
             (Some(sender), None) | (None, Some(sender)) => {

@@ -1,6 +1,6 @@
 //! Words a session's work for a model.
 
-use super::choice::Chosen;
+use super::choice::{Chosen, Place};
 use super::work::{SHOWN_COMMITS, SHOWN_FILES, Work};
 use super::{Asker, condense};
 use crate::redact::Redacted;
@@ -85,15 +85,13 @@ fn heading(work: &Work, occasion: Occasion, asker: &Asker) -> String {
     if let Some(branch) = work.branch.as_deref().filter(|it| Some(*it) != present.as_deref()) {
         heading += &format!("\nIt was on another branch: \"{branch}\"");
     }
-    match work.worktree.as_deref() {
-        place if asker.is_in(place) => {}
-        Some(name) if asker.has_worktree(name) => {
-            heading += &format!("\nIt was in another worktree: \"{name}\"");
-        }
-        Some(name) => heading += &format!("\nIt was in a worktree that is gone: \"{name}\""),
-        None => heading += "\nIt was in the main checkout.",
-    }
     heading
+        + &match Place::of(work.worktree.as_deref(), work.last_active, asker) {
+            Place::Here => String::new(),
+            Place::Main => "\nIt was in the main checkout.".into(),
+            Place::Linked(name) => format!("\nIt was in another worktree: \"{name}\""),
+            Place::Gone(name) => format!("\nIt was in a worktree that is gone: \"{name}\""),
+        }
 }
 
 fn prompts(work: &Work, limit: usize) -> Option<String> {

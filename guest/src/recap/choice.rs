@@ -1,6 +1,6 @@
 //! Picks the session that a new one's recap is about.
 
-use neuralmind_common::state::WORKTREES;
+use neuralmind_common::state::{JOINED, WORKTREES};
 
 use super::digest::Digests;
 use super::record::Record;
@@ -48,17 +48,22 @@ impl Rank {
         asker: &Asker,
     ) -> Self {
         let own_branch = asker.request.session.branch.as_deref().map(condense::name);
+        let place = Place::of(worktree, last_active, asker);
         // What was done in a worktree that is gone is the main checkout's latest work.
-        let place = worktree.filter(|name| asker.has_worktree(name));
-        let is_same_place = asker.is_in(place);
+        let has_come_home = matches!(place, Place::Gone(_)) && asker.store.worktree().is_none();
+        let is_same_place = place == Place::Here || has_come_home;
         let is_same_branch = match (branch, own_branch.as_deref()) {
-            (Some(branch), Some(own)) if branch == own => true,
-            (Some(_), Some(_)) => is_same_place && place != worktree,
+            (Some(branch), Some(own)) => branch == own || has_come_home,
             _ => is_same_place,
         };
         let is_here = is_same_place || is_same_branch;
         let time = last_active + if is_same_branch { SAME_BRANCH_LEAD } else { 0.0 };
-        Self { is_near: is_here || place.is_none(), is_substantial, is_here, time }
+        Self {
+            is_near: is_here || !matches!(place, Place::Linked(_)),
+            is_substantial,
+            is_here,
+            time,
+        }
     }
 
     /// The best that a session can be which was last active at `time`.
@@ -67,14 +72,32 @@ impl Rank {
     }
 }
 
-impl Asker<'_> {
-    /// Whether a linked worktree, by its name in a record, is still in use.
-    pub(super) fn has_worktree(&self, name: &str) -> bool {
-        self.store.stat(&format!("{WORKTREES}/{name}")).is_ok_and(|found| found.is_some())
-    }
+/// Where a session was, as the one who asks sees it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place<'a> {
+    Here,
+    Main,
+    Linked(&'a str),
+    /// That worktree has been removed, though a new one may have its name.
+    Gone(&'a str),
+}
 
-    pub(super) fn is_in(&self, worktree: Option<&str>) -> bool {
-        worktree == self.store.worktree().map(condense::name).as_deref()
+impl<'a> Place<'a> {
+    pub fn of(worktree: Option<&'a str>, last_active: Timestamp, asker: &Asker) -> Self {
+        let own = asker.store.worktree().map(condense::name);
+        let Some(name) = worktree else {
+            return if own.is_none() { Self::Here } else { Self::Main };
+        };
+        let stat = |path: String| asker.store.stat(&path).ok().flatten();
+        let is_there = match stat(format!("{WORKTREES}/{name}/{JOINED}")) {
+            Some(joined) => joined.modified <= last_active,
+            None => stat(format!("{WORKTREES}/{name}")).is_some(),
+        };
+        match is_there {
+            true if own.as_deref() == Some(name) => Self::Here,
+            true => Self::Linked(name),
+            false => Self::Gone(name),
+        }
     }
 }
 

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::Asker;
 use super::audience::Viewer;
 use super::record::{Line, Record};
@@ -34,11 +36,13 @@ pub struct Digest<'a> {
     pub worktree: Option<&'a str>,
     pub terms: &'a str,
     work: &'a str,
+    may_hear: bool,
 }
 
 impl Digest<'_> {
     pub fn work(&self) -> Option<Work> {
-        serde_json::from_str(self.work).ok()
+        let work: Work = serde_json::from_str(self.work).ok()?;
+        Some(Work { last_words: work.last_words.filter(|_| self.may_hear), ..work })
     }
 }
 
@@ -76,8 +80,11 @@ impl Digests {
                 [sender, branch, worktree].map(|it| Some(it).filter(|it| !it.is_empty()));
             let last_active = time.parse().ok().filter(|time| *time >= oldest)?;
             let is_substantial = kind == SUBSTANTIAL;
-            let digest = Digest { last_active, id, is_substantial, branch, worktree, terms, work };
-            viewer.may_see(sender.map(str::to_owned).as_ref()).then_some(digest)
+            let sender = sender.map(str::to_owned);
+            let may_hear = viewer.may_hear(sender.as_ref());
+            let digest =
+                Digest { last_active, id, is_substantial, branch, worktree, terms, work, may_hear };
+            viewer.may_see(sender.as_ref()).then_some(digest)
         })
     }
 }
@@ -149,10 +156,18 @@ pub fn terms_of(work: &Work) -> String {
     let texts = (work.prompts.iter().take(1).chain(&work.branch).chain(&work.last_words))
         .chain(work.commits.iter().map(|(_, subject)| subject))
         .chain(work.prompts.iter().rev())
-        .chain(work.files.iter().map(|(path, _)| path));
+        .chain(work.files.iter().map(|(path, _)| path))
+        .chain(work.earlier_words.iter().rev());
     let mut tokenizer = Tokenizer::default();
-    let terms = texts.flat_map(|text| tokenizer.collect::<Vec<_>>(text));
+    let ids = work.commits.iter().rev().filter_map(|(id, _)| commit_term(id));
+    let terms = ids.chain(texts.flat_map(|text| tokenizer.collect::<Vec<_>>(text)));
     lists::distinct(terms).take(MAX_TERMS).map(spelled).collect()
+}
+
+/// The term for a word that could be a commit's id, which is no word to the tokenizer.
+pub fn commit_term(word: &str) -> Option<Term> {
+    let start = word.get(..7).filter(|_| word.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+    Some(xxh3_64(start.to_ascii_lowercase().as_bytes()))
 }
 
 /// The top 28 bits in hexadecimal, and a space. Among 2,000 sessions, about one word in a thousand

@@ -8,7 +8,6 @@ use super::{Asker, condense};
 use crate::error::Result;
 use crate::index::Index;
 use crate::store::Store;
-use crate::text::words;
 use crate::wit::recap::ShellRun;
 use crate::wit::sessions::{ChangedFile, ShellEffects};
 use crate::wit::types::Timestamp;
@@ -22,8 +21,6 @@ const LAG_SECONDS: f64 = 1.5;
 const MAX_GUESSED_SECONDS: f64 = 600.0;
 /// Bounds what one refresh adds to the records.
 const MAX_FILES: usize = 200;
-/// Words of the git commands that commit.
-const COMMITTING: [&str; 3] = ["commit", "cherry", "revert"];
 
 pub fn record(asker: &Asker, run: &ShellRun, effects: &ShellEffects) -> Result<()> {
     let Some(record) = Record::of(&asker.request.session.id) else { return Ok(()) };
@@ -36,9 +33,8 @@ pub fn record(asker: &Asker, run: &ShellRun, effects: &ShellEffects) -> Result<(
     let moves: Vec<_> = (effects.reflog.lines().filter_map(Move::parse))
         .filter(|it| it.time >= start.floor())
         .collect();
-    for (id, subject) in commits(run, &moves, !effects.reflog.is_empty()) {
-        let (id, text) = (condense::name(id), condense::subject(subject));
-        record.add(store, &origin, Event::Commit { id, text })?;
+    for event in history(run, &moves) {
+        record.add(store, &origin, event)?;
     }
     let note = |end: Timestamp, id: &str| {
         let fields = [&start.to_string(), &end.to_string(), id, &origin.to_json()];
@@ -46,11 +42,12 @@ pub fn record(asker: &Asker, run: &ShellRun, effects: &ShellEffects) -> Result<(
     };
     note(end, record.id())?;
     // What a checkout, a pull or a rebase has written is no session's work.
-    if let Some(last) = moves.iter().rfind(|it| it.rewrites_files()) {
-        note(end.min(last.time + 1.0), "")?;
-    }
+    let rewritten =
+        moves.iter().rfind(|it| it.rewrites_files(run)).map(|it| end.min(it.time + 1.0));
+    rewritten.map_or(Ok(()), |until| note(until, ""))?;
 
-    let mut named = effects.named_files.iter().filter(|file| file.modified >= start).peekable();
+    let since = rewritten.unwrap_or(start).max(start);
+    let mut named = effects.named_files.iter().filter(|file| file.modified >= since).peekable();
     let Some(Ok(index)) = named.peek().map(|_| Index::open(store)) else { return Ok(()) };
     for file in named {
         let indexed = index.id_of(&file.path)?.map(|id| index.record(id)).transpose()?.flatten();
@@ -76,16 +73,32 @@ pub fn attribute(store: &dyn Store, changed: &[ChangedFile]) -> Result<()> {
         .try_for_each(|(file, record, at)| record.add(store, at, Event::shell_edit(&file.path)))
 }
 
-/// The ids and subjects of the commits that `run` made. One that it gives no sign of is more likely
-/// the user's own, made while tests ran.
-fn commits<'a>(run: &'a ShellRun, moves: &[Move<'a>], has_log: bool) -> Vec<(&'a str, &'a str)> {
-    let is_asked_for = words(&run.command).any(|word| COMMITTING.contains(&word));
-    let announced: Vec<_> = run.stdout.lines().filter_map(announced_commit).collect();
-    if !has_log {
-        return if is_asked_for { announced } else { Vec::new() };
+/// The commits that `run` made or undid, in order. One that it gives no sign of is more likely the
+/// user's own, made while tests ran.
+fn history(run: &ShellRun, moves: &[Move]) -> Vec<Event> {
+    let is_asked_for = has_word(run, &["commit", "cherry-pick", "revert"]);
+    let mut announced: Vec<_> = run.stdout.lines().filter_map(announced_commit).collect();
+    let commit = |id, text| Event::Commit { id: condense::name(id), text: condense::subject(text) };
+    let mut events = Vec::new();
+    for it in moves {
+        let back_to = (it.action == "reset").then(|| condense::name(it.id));
+        if it.action == "commit (amend)" || back_to.is_some() && it.id != it.old {
+            events.push(Event::Undo { id: condense::name(it.old), back_to });
+        }
+        let mut is_announced = || announced.extract_if(.., |(id, _)| *id == it.id).count() > 0;
+        if it.is_commit() && (is_announced() || is_asked_for) {
+            events.push(commit(it.id, it.subject));
+        }
     }
-    let made = moves.iter().filter(|it| it.is_commit()).map(|it| (it.id, it.subject));
-    made.filter(|(id, _)| is_asked_for || announced.iter().any(|it| it.0 == *id)).collect()
+    // The rest were made in a submodule or another worktree, or where git keeps no such log.
+    let elsewhere = announced.into_iter().filter(|_| is_asked_for);
+    events.extend(elsewhere.map(|(id, subject)| commit(id, subject)));
+    events
+}
+
+fn has_word(run: &ShellRun, any_of: &[&str]) -> bool {
+    let mut words = run.command.split(|c: char| !c.is_alphanumeric() && c != '-');
+    words.any(|word| any_of.contains(&word))
 }
 
 /// A time in which files were written: by a session's command or, without a record, by git.
@@ -111,8 +124,8 @@ impl Run {
 
 /// A line of git's log of `HEAD`.
 struct Move<'a> {
+    old: &'a str,
     id: &'a str,
-    has_moved: bool,
     time: Timestamp,
     action: &'a str,
     subject: &'a str,
@@ -125,12 +138,17 @@ impl<'a> Move<'a> {
         let (action, subject) = message.split_once(": ").unwrap_or((message, ""));
         let (id, time) =
             (head.split(' ').nth(1)?.get(..7)?, head.rsplit(' ').nth(1)?.parse().ok()?);
-        Some(Self { id, has_moved: !head.starts_with(id), time, action, subject })
+        Some(Self { old: head.get(..7)?, id, time, action, subject })
     }
 
-    /// Making a branch is logged as a checkout too.
-    fn rewrites_files(&self) -> bool {
-        !self.action.starts_with("commit") && (self.has_moved || self.action != "checkout")
+    fn rewrites_files(&self, run: &ShellRun) -> bool {
+        match self.action {
+            // Making a branch is logged so too.
+            "checkout" => self.old != self.id,
+            // So is a stash, and the log does not say whether a reset was hard.
+            "reset" => !has_word(run, &["reset"]) || has_word(run, &["--hard", "stash"]),
+            action => !action.starts_with("commit"),
+        }
     }
 
     fn is_commit(&self) -> bool {

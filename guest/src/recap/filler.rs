@@ -44,12 +44,32 @@ const FILLER: &[&str] = &[
 /// A longer prompt says something, whatever its words.
 const MAX_WORDS: usize = 14;
 
+/// Filler with one of these is a courtesy, unless it also has one of the next.
+#[rustfmt::skip]
+const COURTESIES: &[&str] = &[
+    "appreciate", "appreciated", "bye", "cheers", "ciao", "danke", "goodbye", "gracias", "hello",
+    "hey", "hi", "merci", "morning", "night", "obrigado", "thank", "thanks", "thankyou", "thx",
+    "tomorrow", "ty", "спасибо", "ありがとう", "ありがとうございます", "好的谢谢", "谢谢", "감사합니다",
+];
+const GO_AHEADS: &[&str] =
+    &["ahead", "commit", "continue", "do", "go", "proceed", "push", "ship", "try", "yes"];
+
+/// Whether it only thanks or greets, so that its answer says nothing of the work either.
+pub fn is_courtesy(prompt: &str) -> bool {
+    let has = |list: &[&str]| words(prompt).any(|word| list.contains(&&*word));
+    !says_something(prompt) && has(COURTESIES) && !has(GO_AHEADS)
+}
+
 pub fn says_something(prompt: &str) -> bool {
+    words(prompt).enumerate().any(|(index, word)| index >= MAX_WORDS || !is_filler(&word))
+}
+
+fn words(prompt: &str) -> impl Iterator<Item = String> {
     // In a shared chat, Hermes puts the sender's name first.
     let named = prompt.strip_prefix('[').and_then(|rest| rest.split_once("] "));
     let prompt = named.map_or(prompt, |(_, rest)| rest);
     let words = prompt.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.enumerate().any(|(index, word)| index >= MAX_WORDS || !is_filler(&word.to_lowercase()))
+    words.map(str::to_lowercase)
 }
 
 fn is_filler(word: &str) -> bool {

@@ -38,7 +38,8 @@ impl Asker<'_> {
     pub fn sessions(&self, query: &str, limit: usize) -> Result<Found> {
         let (hits, total) =
             if self.is_on() { search::find(self, query, limit)? } else { (Vec::new(), 0) };
-        Ok(Found { sessions: hits.into_iter().map(digest).collect(), total: total as u32 })
+        let sessions = hits.into_iter().map(digest).collect();
+        Ok(Found { sessions, total: total as u32, searched: search::has_topic(query) })
     }
 }
 

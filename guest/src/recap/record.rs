@@ -52,6 +52,12 @@ pub enum Event {
         id: Redacted<'static>,
         text: Redacted<'static>,
     },
+    /// A commit was amended, or reset away along with those after `back_to`.
+    Undo {
+        id: Redacted<'static>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        back_to: Option<Redacted<'static>>,
+    },
     /// The agent's last words in a turn.
     Reply {
         text: Redacted<'static>,
@@ -112,6 +118,7 @@ pub struct Line {
     pub agent: Option<String>,
     pub by: Option<String>,
     pub id: Option<String>,
+    pub back_to: Option<String>,
 }
 
 impl Record {

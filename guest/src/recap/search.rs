@@ -10,7 +10,7 @@ use super::record::Record;
 use super::work::Work;
 use crate::error::{Error, Result};
 use crate::lists::distinct;
-use crate::text::{Term, Tokenizer, head, quoted};
+use crate::text::{Term, Tokenizer, head, quoted, words};
 use crate::wit::types::Timestamp;
 
 /// Words that ask for sessions, and say nothing of which.
@@ -123,15 +123,24 @@ fn gather<'a>(
     Ok(sessions)
 }
 
-/// A question of several words is searched for its topic; `session` alone may well be the topic.
+/// Whether `query` has anything to search for.
+pub fn has_topic(query: &str) -> bool {
+    !terms_of(query).is_empty()
+}
+
+/// A question of several words is searched for its topic, which may be `session` if that is all, or
+/// if it is what the question is "about".
 fn terms_of(query: &str) -> Vec<Term> {
-    let mut tokenizer = Tokenizer::default();
-    let asking: Vec<_> = tokenizer.collect(ASKING);
-    let is_question = query.split_whitespace().nth(2).is_some();
-    let terms: Vec<_> = tokenizer.collect(head(query, MAX_QUERY_CHARS));
-    let telling =
-        distinct(terms.into_iter()).filter(|term| !(is_question && asking.contains(term)));
-    telling.take(MAX_TERMS).collect()
+    let (query, mut tokenizer) = (head(query, MAX_QUERY_CHARS), Tokenizer::default());
+    let mut asking: Vec<_> = match query.split_whitespace().nth(2) {
+        Some(_) => tokenizer.collect(ASKING),
+        None => Vec::new(),
+    };
+    let topic = words(query).skip_while(|word| *word != "about").nth(1).unwrap_or_default();
+    asking.retain(|term| !tokenizer.word(topic).contains(term));
+    let mut terms: Vec<_> = tokenizer.collect(query);
+    terms.extend(words(query).filter_map(digest::commit_term));
+    distinct(terms.into_iter()).filter(|term| !asking.contains(term)).take(MAX_TERMS).collect()
 }
 
 fn matching_prompt(work: &Work, terms: &[Term]) -> Option<String> {

@@ -41,6 +41,9 @@ pub struct Work {
     pub commits: Vec<(String, String)>,
     pub more_commits: usize,
     pub last_words: Option<String>,
+    /// The other answers, oldest first. They are searched, and never shown.
+    #[serde(skip)]
+    pub earlier_words: Vec<String>,
 }
 
 impl Work {
@@ -48,6 +51,7 @@ impl Work {
     pub fn read(asker: &Asker, record: &Record, undated: Timestamp) -> Result<Option<Self>> {
         let (mut lines, viewer) = (in_order(record, asker)?, Viewer::of(asker.request));
         lines.retain(|line| viewer.may_see(line.sender.as_ref()));
+        lines.retain(|line| line.kind != "reply" || viewer.may_hear(line.sender.as_ref()));
         Ok(Self::of(record, lines, undated).shown_to(asker))
     }
 
@@ -66,8 +70,9 @@ impl Work {
             work.agent = line.agent.or(work.agent);
             match (line.kind.as_str(), line.text, line.path) {
                 ("prompt", Some(text), _) => {
-                    is_working = filler::says_something(&text);
-                    work.last_words.take_if(|_| is_working);
+                    is_working = !filler::is_courtesy(&text);
+                    let answered = work.last_words.take_if(|_| filler::says_something(&text));
+                    work.earlier_words.extend(answered);
                     work.prompts.push(text);
                 }
                 ("edit", _, Some(path)) if !path.is_empty() => {
@@ -78,7 +83,10 @@ impl Work {
                     is_working = true;
                     work.commits.push((line.id.unwrap_or_default(), subject));
                 }
-                ("reply", Some(text), _) if is_working => work.last_words = Some(text),
+                ("undo", _, _) => work.undo(line.id.as_deref(), line.back_to.as_deref()),
+                ("reply", Some(text), _) if is_working => {
+                    work.earlier_words.extend(work.last_words.replace(text));
+                }
                 _ => {}
             }
         }
@@ -115,11 +123,17 @@ impl Work {
             // One run of a formatter must not push the real edits out of sight.
             self.files.sort_by_key(|(_, by_shell)| *by_shell);
         }
-        // An amended commit keeps its subject.
-        let mut subjects = BTreeSet::new();
-        self.commits.reverse();
-        self.commits.retain(|(_, subject)| subjects.insert(subject.clone()));
-        self.commits.reverse();
+        let mut ids = BTreeSet::new();
+        self.commits.retain(|(id, _)| ids.insert(id.clone()));
+    }
+
+    /// Drops the commit `id` and, if `HEAD` went `back_to` another, those between the two.
+    fn undo(&mut self, id: Option<&str>, back_to: Option<&str>) {
+        let find = |id| self.commits.iter().rposition(|commit| Some(&*commit.0) == id);
+        let Some(last) = find(id) else { return };
+        let first = back_to.map_or(last, |_| find(back_to).map_or(0, |kept| kept + 1));
+        let undone = self.commits.get(first..=last).unwrap_or_default().to_vec();
+        self.commits.retain(|commit| !undone.contains(commit));
     }
 
     /// Without what `asker` is not to be shown; none if that leaves only greetings.
@@ -129,6 +143,7 @@ impl Work {
             .retain(|(path, by_shell)| (has_outcome || !by_shell) && !withheld.has_anywhere(path));
         if !has_outcome {
             (self.commits, self.more_commits, self.last_words) = (Vec::new(), 0, None);
+            self.earlier_words.clear();
         }
         self.is_worth_telling().then_some(self)
     }
@@ -178,7 +193,9 @@ impl Work {
 /// A record's lines in order of time, each with its sender.
 pub fn in_order(record: &Record, asker: &Asker) -> Result<Vec<Line>> {
     let mut lines = record.lines(asker.store)?;
-    lines.retain(|line| matches!(line.kind.as_str(), "prompt" | "edit" | "commit" | "reply"));
+    lines.retain(|line| {
+        matches!(line.kind.as_str(), "prompt" | "edit" | "commit" | "undo" | "reply")
+    });
     let (mut time, mut speaker) = (None, None);
     for line in &mut lines {
         time = line.ts.and_then(|ts| plausible(ts, asker.request.now)).or(time);

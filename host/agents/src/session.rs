@@ -71,7 +71,7 @@ impl<'a> Session<'a> {
     fn begin(&mut self, start: impl FnOnce(&mut Turn) -> Result<Reply>) -> Result<()> {
         worktrees::notice_removals(self.project);
         self.event(start)?;
-        self.tell_of_set_aside();
+        self.tell_of_moved_files();
         if self.request.settings.features.contains(Features::LEARN) {
             let project = self.project;
             let imported = bundle::import_changed(project, self.turn.sandbox(), false).map(drop);
@@ -107,7 +107,7 @@ impl<'a> Session<'a> {
 
     /// The user sends `message`.
     pub fn prompt(&mut self, message: &str) -> Result<()> {
-        self.tell_of_set_aside();
+        self.tell_of_moved_files();
         self.catch_up();
         let Gathered { ranking, sources, .. } = self.recall(message);
         self.event(|turn| turn.prompt(message, &ranking, &sources))
@@ -209,9 +209,9 @@ impl<'a> Session<'a> {
             && settings::get(settings::RECAP_OUTCOME)
     }
 
-    fn tell_of_set_aside(&mut self) {
+    fn tell_of_moved_files(&mut self) {
         let is_users = self.request.session.sender.is_none() && !self.request.session.id.is_empty();
-        if let Some(news) = is_users.then(|| safekeeping::untold(self.project)).flatten() {
+        for news in if is_users { safekeeping::untold(self.project) } else { Vec::new() } {
             self.notify(format!("NeuralMind {news}."));
         }
     }

@@ -1,7 +1,7 @@
 //! Keeps copies of what a person wrote in git's own folder, which `git clean -xfd` spares.
 //!
 //! A token in both folders says that the copies are of this very `.neuralmind/`. While it matches, a
-//! file that is missing there was deleted on purpose; otherwise it was lost, and a build restores it.
+//! file that is missing there was deleted; otherwise it was lost, and a build restores it.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -22,6 +22,12 @@ use neuralmind_scan::build_command;
 
 const FOLDERS: [&str; 2] = ["lessons", "decisions"];
 const IMPORTED_DECISIONS: &str = "decisions.json";
+/// Lists the copies whose files have vanished, and since when. Git may have taken those, with a reset
+/// or a stash, so they are kept for a while. They are not restored, as they may have been deleted.
+const VANISHED: &str = "vanished.json";
+const VANISHED_SECONDS: f64 = 30.0 * 86_400.0;
+/// Says that some have, until the user has been told.
+const VANISHED_UNTOLD: &str = "kept.untold";
 /// Time for a `git clean` that has begun with the lessons to get to the token.
 const CLEANING: Duration = Duration::from_millis(250);
 
@@ -40,14 +46,24 @@ pub fn once_built(start: &Path) -> Option<(PathBuf, PathBuf)> {
     start.ancestors().map_while(with_copies).find(|(_, copies)| is_stamped(copies))
 }
 
-/// That files were set aside while nobody was looking, as a clause; once.
-pub fn untold(project: &Project) -> Option<String> {
-    fs::remove_file(project.state_file(UNTOLD)).ok()?;
-    let adopt = build_command(project.home().root(), " --adopt");
-    Some(format!(
-        "moved files that git tracks in .neuralmind/ to .neuralmind/set-aside/, since they may have \
-         come with a pull; if they are yours, run {adopt}"
-    ))
+/// What has happened to files while nobody was looking, as clauses; each is given once.
+pub fn untold(project: &Project) -> Vec<String> {
+    let is_untold = |marker| fs::remove_file(project.state_file(marker)).is_ok();
+    let set_aside = is_untold(UNTOLD).then(|| {
+        format!(
+            "moved files that git tracks in .neuralmind/ to .neuralmind/set-aside/, since they may \
+             have come with a pull; if they are yours, run {}",
+            build_command(project.home().root(), " --adopt")
+        )
+    });
+    let vanished = is_untold(VANISHED_UNTOLD).then(|| folder(project)).flatten().map(|copies| {
+        format!(
+            "found lessons or decisions gone from .neuralmind/; if you did not delete them, their \
+             copies stay in {} for 30 days",
+            copies.display()
+        )
+    });
+    set_aside.into_iter().chain(vanished).collect()
 }
 
 /// Brings back what a new `.neuralmind/` lacks, and says so.
@@ -63,7 +79,9 @@ pub(crate) fn restore(project: &Project) -> Result<Option<String>> {
     let (state, is_ours) = (project.state_dir(), is_stamped(&copies));
     let (kept, present) = (files(&copies), files(&state));
     let aside = state.join(SET_ASIDE).join(format!("{:.6}", clock::now()));
-    let lost: Vec<_> = kept.keys().filter(|name| !present.contains_key(*name)).collect();
+    let vanished = vanished(&copies);
+    let is_lost = |name: &&PathBuf| !present.contains_key(*name) && !vanished.contains_key(*name);
+    let lost: Vec<_> = kept.keys().filter(is_lost).collect();
     for name in &lost {
         let target = if is_ours { &state } else { &aside };
         write(&target.join(name), &read(&copies.join(name))?, None)?;
@@ -86,11 +104,26 @@ pub(crate) fn restore(project: &Project) -> Result<Option<String>> {
     }))
 }
 
+/// Runs `change`, which may delete lessons for good, and makes the copies follow.
+pub fn deleting<T>(project: &Project, change: impl FnOnce() -> T) -> (T, Result<()>) {
+    let before = files(&project.state_dir());
+    let outcome = change();
+    let after = files(&project.state_dir());
+    let deleted = before.keys().filter(|name| !after.contains_key(*name));
+    if let Some(copies) = folder(project).filter(|copies| is_stamped(copies)) {
+        // One may have had no copy yet. Any other cause leaves it for 30 days, as is then said.
+        deleted.for_each(|name| drop(fs::remove_file(copies.join(name))));
+    }
+    (outcome, mirror(project))
+}
+
 /// Makes the copies follow the files. Call it after every change to a lesson or a decision.
 pub fn mirror(project: &Project) -> Result<()> {
-    let Some(copies) = folder(project).filter(|copies| are_paired(project, copies)) else {
+    // A folder that is being cleaned away must not be paired again.
+    let Some(copies) = folder(project).filter(|_| is_stamped(&project.state_dir())) else {
         return Ok(());
     };
+    restore(project)?;
     let (state, _lock) = (project.state_dir(), project.hold::<Safekeeping>()?);
     let (present, kept) = (files(&state), files(&copies));
     let changed = present.iter().filter(|(name, look)| kept.get(*name) != Some(look));
@@ -103,13 +136,40 @@ pub fn mirror(project: &Project) -> Result<()> {
             write(&copies.join(name), &content, Some(modified))?;
         }
     }
-    let deleted: Vec<_> = kept.keys().filter(|name| !present.contains_key(*name)).collect();
-    if !deleted.is_empty() {
+    note_vanished(project, &copies, kept.into_keys().filter(|name| !present.contains_key(name)))
+}
+
+fn note_vanished(
+    project: &Project,
+    copies: &Path,
+    missing: impl Iterator<Item = PathBuf>,
+) -> Result<()> {
+    let (earlier, now) = (vanished(copies), clock::now());
+    let dated = |name: PathBuf| {
+        let since = earlier.get(&name).map_or(now, |since| *since);
+        (name, since)
+    };
+    let mut listed: BTreeMap<_, _> = missing.map(dated).collect();
+    if listed.keys().any(|name| !earlier.contains_key(name)) {
         thread::sleep(CLEANING);
-        let mut deleted = deleted.into_iter().filter(|_| are_paired(project, &copies));
-        deleted.try_for_each(|name| fs::remove_file(copies.join(name)))?;
+        if !are_paired(project, copies) {
+            return Ok(());
+        }
+        project.write_state(VANISHED_UNTOLD, "")?;
     }
-    Ok(())
+    listed.retain(|name, since| {
+        now - *since < VANISHED_SECONDS || fs::remove_file(copies.join(name)).is_err()
+    });
+    if listed == earlier {
+        Ok(())
+    } else {
+        write(&copies.join(VANISHED), &serde_json::to_vec(&listed)?, None)
+    }
+}
+
+fn vanished(copies: &Path) -> BTreeMap<PathBuf, f64> {
+    let listed = read(&copies.join(VANISHED)).ok();
+    listed.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
 }
 
 fn may_hold_gits_files(project: &Project) -> bool {

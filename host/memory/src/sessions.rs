@@ -29,7 +29,17 @@ pub fn recap(
 /// What a search for `query` found, as commands and tools give it.
 pub fn list_to_json(query: &str, found: &Found) -> Value {
     let sessions: Vec<_> = found.sessions.iter().map(to_json).collect();
-    json!({"query": query, "total": found.total, "sessions": sessions})
+    let mut answer = json!({"query": query, "total": found.total, "sessions": sessions});
+    if let Some(note) = note(query, found) {
+        answer["notes"] = json!([note]);
+    }
+    answer
+}
+
+/// Says so if a list is no answer to its query.
+pub fn note(query: &str, found: &Found) -> Option<&'static str> {
+    let note = "the query has no word to search for, so these are the latest sessions";
+    (!found.searched && !query.trim().is_empty()).then_some(note)
 }
 
 /// A session, as commands and tools give it.

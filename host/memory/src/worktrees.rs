@@ -7,21 +7,14 @@ use anyhow::{Context, Result};
 use neuralmind_common::state::WORKTREES;
 use neuralmind_runtime::git::Checkout;
 use neuralmind_runtime::paths::existing_dir;
-use neuralmind_runtime::{Project, Sandbox, clock};
+use neuralmind_runtime::project::STATE_DIR;
+use neuralmind_runtime::project::trust::is_stamped;
+use neuralmind_runtime::{Project, Sandbox};
 
-/// Starts no name that git gives a worktree.
-const GONE: &str = ".gone-";
-/// Where a memory that was carried over, but is not merged yet, has its data.
-const UNMERGED: [&str; 8] = [
-    "recaps",
-    "lessons",
-    "transcripts",
-    "synapses",
-    "set-aside",
-    "decisions",
-    "decisions.json",
-    "fleet-ledger.json",
-];
+/// What to say of a project that [`keeps_apart`].
+pub const APART: &str = "this worktree cannot use the main checkout's .neuralmind/, so its memory \
+    will go with it; if it was moved, run `git worktree repair` here, and otherwise check that you \
+    can write there";
 
 /// `folder`'s counterpart in the checkout around `cwd`, if that is another one of its repository.
 pub fn twin(folder: &Path, cwd: &Path) -> Option<PathBuf> {
@@ -31,37 +24,50 @@ pub fn twin(folder: &Path, cwd: &Path) -> Option<PathBuf> {
     (from.top != to.top && from.common_dir()? == to.common_dir()? && twin.is_dir()).then_some(twin)
 }
 
-/// Renames the folders of worktrees that git no longer has, which is how the guest knows. It is
-/// quick enough for a hook, and the next build deletes them.
+/// Renames the folders of worktrees that are gone, which is how the guest knows. It is quick enough
+/// for a hook, and the next build deletes them.
 pub fn notice_removals(project: &Project) {
     for (folder, name, is_gone) in folders(project) {
-        if is_gone && !name.starts_with(GONE) {
+        if is_gone && !name.starts_with('.') {
             // Another process may have been quicker.
-            let _ =
-                fs::rename(&folder, folder.with_file_name(format!("{GONE}{:.6}", clock::now())));
+            let _ = Project::retire(&folder);
+        }
+    }
+}
+
+/// Carries over the memories that the repository's other worktrees still keep for themselves.
+pub fn gather(project: &Project) {
+    let Some(git) = project.checkout().filter(|_| !keeps_apart(project)) else { return };
+    let (Some(repository), Ok(inside)) = (git.common_dir(), project.root().strip_prefix(&git.top))
+    else {
+        return;
+    };
+    for listed in fs::read_dir(repository.join("worktrees")).into_iter().flatten().flatten() {
+        let root = top_of(&listed.path()).map(|top| top.join(inside));
+        if let Some(root) = root.filter(|root| is_stamped(&root.join(STATE_DIR))) {
+            Project::locate(&root, None);
         }
     }
 }
 
 /// Finishes the merging of worktrees' old memories, and deletes the caches of those that are gone.
 pub(crate) fn tidy(project: &Project, sandbox: &mut Sandbox) -> Result<()> {
+    gather(project);
     for (folder, name, is_gone) in folders(project) {
-        let holds = |name| match fs::read_dir(folder.join(name)) {
-            Ok(mut entries) => entries.next().is_some(),
-            Err(_) => folder.join(name).exists(),
-        };
-        if UNMERGED.into_iter().any(holds) {
-            let merged = project.absorb(sandbox, &name);
-            merged.with_context(|| {
-                format!("a worktree's old memory in {} is not all merged", folder.display())
-            })?;
-        }
+        project.absorb(sandbox, &name).with_context(|| {
+            format!("a worktree's old memory in {} is not all merged", folder.display())
+        })?;
         if is_gone {
             // Its last refresh may still be writing there, and then the next build ends the job.
             let _ = fs::remove_dir_all(folder);
         }
     }
     Ok(())
+}
+
+/// Whether `project` is in a linked worktree, and its memory would go with that.
+pub fn keeps_apart(project: &Project) -> bool {
+    project.home().checkout().is_some_and(Checkout::is_linked)
 }
 
 /// Each worktree's folder, with its name and whether the worktree is gone.
@@ -74,12 +80,15 @@ fn folders(project: &Project) -> Vec<(PathBuf, String, bool)> {
         return Vec::new();
     };
     let describe = |entry: fs::DirEntry| {
-        let is_gone = !repository.join("worktrees").join(entry.file_name()).exists();
+        let is_gone = top_of(&repository.join("worktrees").join(entry.file_name())).is_none();
         (entry.path(), entry.file_name().to_string_lossy().into_owned(), is_gone)
     };
-    entries
-        .flatten()
-        .filter(|it| it.file_type().is_ok_and(|kind| kind.is_dir()))
-        .map(describe)
-        .collect()
+    let folders = entries.flatten().filter(|it| it.file_type().is_ok_and(|kind| kind.is_dir()));
+    folders.map(describe).collect()
+}
+
+/// The worktree that git's folder `listed` is for, if it is still there.
+fn top_of(listed: &Path) -> Option<PathBuf> {
+    let link = listed.join(fs::read_to_string(listed.join("gitdir")).ok()?.trim());
+    link.exists().then(|| link.with_file_name(""))
 }

@@ -9,10 +9,11 @@ use anyhow::{Result, ensure};
 use neuralmind_common::figures::count;
 use neuralmind_memory::build::{self, Options, Plan, Report, Scope};
 use neuralmind_memory::links::{Namespace, bundle};
-use neuralmind_memory::{decisions, safekeeping};
+use neuralmind_memory::{decisions, safekeeping, worktrees};
 use neuralmind_runtime::git::Checkout;
 use neuralmind_runtime::locks::{Build, Busy};
 use neuralmind_runtime::paths::{existing_dir, is_too_wide};
+use neuralmind_runtime::project::trust::UNTOLD;
 use neuralmind_runtime::{Limits, Project};
 use neuralmind_scan::{self as scan, SkipReason, Survey};
 use serde_json::json;
@@ -125,7 +126,9 @@ pub fn claim_and_build(root: &Path, adopt: bool, options: Options) -> Result<(Pr
 pub fn add_remarks(project: &Project, report: &mut Report) {
     let remarks = scan::last_notices(project).into_iter().filter(|notice| notice.is_remark);
     let faults = decisions::faults(project).unwrap_or_default();
-    for remark in remarks.map(|notice| notice.to_string()).chain(faults) {
+    let faults = faults.into_iter().chain(safekeeping::untold(project));
+    let apart = worktrees::keeps_apart(project).then(|| worktrees::APART.to_owned());
+    for remark in remarks.map(|notice| notice.to_string()).chain(faults).chain(apart) {
         output::note(&remark);
         report.notes.push(remark);
     }
@@ -133,9 +136,9 @@ pub fn add_remarks(project: &Project, report: &mut Report) {
 
 fn claim(root: &Path, adopt: bool) -> Result<Project> {
     let (project, claim) = Project::claim(root, adopt)?;
-    let untold = safekeeping::untold(&project);
-    if let Some(news) = untold.filter(|_| claim.set_aside == 0 && !adopt) {
-        output::note(news);
+    if claim.set_aside > 0 || adopt {
+        // What follows says it better.
+        let _ = std::fs::remove_file(project.state_file(UNTOLD));
     }
     if claim.set_aside > 0 {
         output::note(format_args!(

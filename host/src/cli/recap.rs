@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use neuralmind_agents::fleet::mirror;
 use neuralmind_common::figures::count;
-use neuralmind_memory::sessions;
+use neuralmind_memory::{sessions, worktrees};
 use neuralmind_runtime::locks::{Lessons, Queue};
 use neuralmind_runtime::project::{Project, STATE_DIR};
 use neuralmind_runtime::wit::recap::{Erasure, Summary};
@@ -56,6 +56,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn clear(project: &Project, as_json: bool) -> Result<()> {
+    worktrees::gather(project);
     let (_lessons, queue) = (project.hold::<Lessons>()?, project.hold::<Queue>()?);
     let Erasure { records, transcripts, shell_outputs, other_files, lessons, left, faults } =
         project.sandbox(Limits::COMMAND)?.recap().erase(&queue)?;

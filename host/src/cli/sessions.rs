@@ -45,7 +45,8 @@ pub fn run(args: Args) -> Result<()> {
     if args.json {
         return output::json(&sessions::list_to_json(&query, &found));
     }
-    let Found { sessions, total } = found;
+    sessions::note(&query, &found).into_iter().for_each(output::note);
+    let Found { sessions, total, .. } = found;
     if sessions.is_empty() {
         return output::line(match query.trim() {
             _ if !settings::get(settings::SESSION_RECAP) => {

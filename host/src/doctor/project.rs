@@ -9,6 +9,7 @@ use neuralmind_common::figures::count;
 use neuralmind_memory::build::{self, Plan, Scope};
 use neuralmind_memory::links::bundle::{self, BUNDLE};
 use neuralmind_memory::{decisions, hook_log, safekeeping};
+use neuralmind_runtime::git::Checkout;
 use neuralmind_runtime::project::{Project, STATE_DIR};
 use neuralmind_runtime::wit::index::Summary;
 use neuralmind_runtime::{Limits, clock};
@@ -38,6 +39,9 @@ pub fn built(folder: &Path, project: Option<&Project>) -> Finding {
             format!("{} was not made by your build, so hooks ignore it", state.display()),
             build,
         )
+    } else if Checkout::around(folder).is_some_and(|it| it.is_linked() && it.common_dir().is_none())
+    {
+        Finding::fail("git's list of worktrees lacks this folder", "run `git worktree repair` here")
     } else if let Some((root, _)) = safekeeping::once_built(folder) {
         let fix = format!("{}, which restores its lessons and decisions", run_build(&root, ""));
         Finding::fail(format!("{} has lost its {STATE_DIR}/", root.display()), fix)

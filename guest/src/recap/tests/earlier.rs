@@ -39,7 +39,7 @@ impl World {
     }
 
     /// Lets days pass as the clock can be trusted, and ten idle sessions push the others out.
-    fn age(&self, days: usize) {
+    pub(super) fn age(&self, days: usize) {
         for _ in 0..2 * days {
             self.wait(DAY / 2.0);
             Clock::read(&self.store, self.store.now.get()).unwrap();
@@ -48,7 +48,7 @@ impl World {
         Asker::new(&self.store, &self.request("new")).prune(Some("none")).unwrap();
     }
 
-    fn found(&self, who: &str, query: &str) -> Vec<String> {
+    pub(super) fn found(&self, who: &str, query: &str) -> Vec<String> {
         let found = Asker::new(&self.store, &self.request(who)).sessions(query, 10).unwrap();
         found.sessions.into_iter().map(|session| session.id).collect()
     }
@@ -91,6 +91,9 @@ fn the_work_of_a_worktree_that_is_gone_is_the_main_checkouts() {
     world.work("in-main", "main");
     world.work("in-x", "bx@x");
     assert_eq!(world.goal_at("main"), "task in-x");
+    world.work("later", "main");
+    world.add_worktree("x");
+    assert_eq!(world.goal_at("new-branch@x"), "task later");
 }
 
 #[test]

@@ -54,6 +54,11 @@ fn the_last_words_are_those_about_the_work() {
     assert!(words.starts_with("Added, with PASSWORD=[REDACTED:generic-secret-assignment] And so"));
     assert!(words.ends_with("Shall I push?") && words.chars().count() <= 400, "{words}");
     assert!(world.start("b", StartKind::Fresh).ends_with("Shall I push?\""));
+    for go_ahead in ["yes", "thanks, push it"] {
+        world.say("a", &[go_ahead]);
+        world.answer("a", &format!("Pushed after {go_ahead}"));
+        assert_eq!(world.latest().last_words.unwrap(), format!("Pushed after {go_ahead}"));
+    }
     world.say("a", &["now the invoices"]);
     assert_eq!(world.latest().last_words, None);
 }
@@ -64,6 +69,8 @@ fn a_commit_is_the_sessions_if_its_command_shows_it() {
         ("git commit -qm Retry", "", "commit: Retry", true),
         ("git ci --amend", "[main abcdef0] Retry", "commit (amend): Retry", true),
         ("git cherry-pick x", "", "cherry-pick: Retry", true),
+        ("cd lib; git commit", "[main abcdef0] Retry", "", true),
+        ("pre-commit run", "", "commit: Retry", false),
         ("pytest", "", "commit: Retry", false),
         ("git log --oneline", "abcdef0 Retry", "commit: Retry", false),
         ("git pull && echo commit", "", "pull: Fast-forward", false),
@@ -79,6 +86,62 @@ fn a_commit_is_the_sessions_if_its_command_shows_it() {
 }
 
 #[test]
+fn an_amended_or_reset_commit_is_no_longer_listed() {
+    for (last, expected) in [
+        ("c d commit: Same", "dcba"),
+        ("c d commit (amend): Reworded", "dba"),
+        ("c b reset: moving to HEAD~1", "ba"),
+        ("c 0 reset: moving to origin/main", ""),
+        ("c c reset: moving to HEAD", "cba"),
+    ] {
+        let world = World::new();
+        world.say("a", &["add retries"]);
+        let request = world.request("a");
+        let line = |text: &str| {
+            let (old, new) = (text[..1].repeat(40), text[2..3].repeat(40));
+            format!("{old} {new} A <a@b> {} +0000\t{}\n", request.now as u64, &text[4..])
+        };
+        let moves = ["0 a commit: Same", "a b commit: Same", "b c commit: Same", last];
+        let reflog = moves.map(line).concat();
+        let [command, stdout, stderr] = ["git commit", "", ""].map(String::from);
+        let run = ShellRun { command, exit_code: 0, stdout, stderr };
+        let effects = ShellEffects { seconds: Some(1.0), reflog, named_files: Vec::new() };
+        Asker::new(&world.store, &request).record_effects(&run, &effects).unwrap();
+        let ids: String = world.latest().commits.iter().map(|it| &it.id[..1]).collect();
+        assert_eq!(ids, expected, "{last}");
+    }
+}
+
+#[test]
+fn a_sender_is_not_told_what_the_agent_told_the_desk() {
+    let world = World::new();
+    world.say("desk", &["what did the others ask?"]);
+    world.answer("desk", "Ann asked about her landlord.");
+    for days in [0, 2] {
+        world.age(days);
+        assert!(world.start("new", StartKind::Fresh).contains("landlord"));
+        let senders = world.start("new@2", StartKind::Fresh);
+        assert!(senders.contains("the others") && !senders.contains("landlord"), "{senders}");
+    }
+}
+
+#[test]
+fn a_search_finds_commit_ids_and_earlier_answers_and_says_when_it_has_no_words() {
+    let world = World::new();
+    world.say("a", &["rework the sessions"]);
+    world.answer("a", "I would use a backoff.");
+    world.say("a", &["write it then"]);
+    world.run("a", "git commit", "", Some((OLD, "commit: Retry")));
+    world.answer("a", "Written.");
+    world.say("b", &["round the invoice"]);
+    for query in ["backoff", "abcdef0", NEW, "what did we do about sessions last week"] {
+        assert_eq!(world.found("new", query), ["a"], "{query}");
+    }
+    let found = Asker::new(&world.store, &world.request("new")).sessions("what did we do", 9);
+    assert!(found.is_ok_and(|found| !found.searched && found.total == 2));
+}
+
+#[test]
 fn a_changed_file_is_the_work_of_the_command_that_was_running() {
     let world = World::new();
     world.say("a", &["rename it everywhere"]);
@@ -89,7 +152,11 @@ fn a_changed_file_is_the_work_of_the_command_that_was_running() {
     let end = world.run("a", "git pull; codemod", "", Some((OLD, "pull: Fast-forward")));
     world.changed("pulled.py", end - 6.0);
     world.changed("after-pull.py", end - 1.0);
-    assert_eq!(world.latest().files, ["after-pull.py", "during.py"]);
+    for (command, path) in [("git reset --hard", "reset.py"), ("codemod; git reset", "unstaged.py")]
+    {
+        world.changed(path, world.run("a", command, "", Some((NEW, "reset: moving"))) - 6.0);
+    }
+    assert_eq!(world.latest().files, ["unstaged.py", "after-pull.py", "during.py"]);
 }
 
 #[test]

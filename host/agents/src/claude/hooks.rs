@@ -119,11 +119,22 @@ pub fn stranger(project: &Path) -> Result<Option<(String, String)>> {
 
 pub fn install(project: &Path, scope: Scope, journal: &mut Journal) -> Result<()> {
     let is_bare = scope == Scope::Shared || (scope == Scope::Global && is_this_binary(NAME));
-    let program = if is_bare { NAME.to_owned() } else { binary()? };
+    register(project, scope, &if is_bare { NAME.to_owned() } else { binary()? }, journal)?;
+    journal.notes.extend(stranger(project)?.map(|(problem, fix)| format!("{problem}; {fix}")));
+    Ok(())
+}
+
+/// A new worktree lacks the shared file until that is committed, but Claude Code reads the main
+/// checkout's local one there. It runs a command that is in both once.
+pub fn repeat_locally(project: &Path, journal: &mut Journal) -> Result<()> {
+    register(project, Scope::Local, NAME, journal)
+}
+
+fn register(project: &Path, scope: Scope, program: &str, journal: &mut Journal) -> Result<()> {
     let (file, target) = (scope.file(project)?, target(project, scope)?);
     let mut settings = scope.load(project)?;
     let before = settings.text();
-    settings.register(&program).with_context(|| mend(&file))?;
+    settings.register(program).with_context(|| mend(&file))?;
     if settings.text() == before {
         journal.steps.push(format!("The hooks in {} are up to date", file.display()));
     } else {
@@ -133,7 +144,6 @@ pub fn install(project: &Path, scope: Scope, journal: &mut Journal) -> Result<()
     if scope == Scope::Local {
         keep_out_of_git(project, &file, journal);
     }
-    journal.notes.extend(stranger(project)?.map(|(problem, fix)| format!("{problem}; {fix}")));
     Ok(())
 }
 

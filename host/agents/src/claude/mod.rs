@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use neuralmind_memory::privacy::Rules;
 use neuralmind_runtime::Project;
+use neuralmind_runtime::git::Checkout;
 use serde_json::Value;
 
 use self::hooks::Scope;
@@ -93,13 +94,17 @@ impl Agent for Claude {
         if !hooks::is_present(root) {
             return Ok(None);
         }
-        let wired = Scope::ALL.into_iter().find(|scope| scope.runs_this_binary(root));
+        let scopes = [Scope::Shared, Scope::Local, Scope::Global];
+        let wired = scopes.into_iter().find(|scope| scope.runs_this_binary(root));
         if wired.is_none() && hooks::has_plugin(root) && Scope::usual() == Scope::Shared {
             journal.steps.push("The plugin already provides the hooks".into());
             return Ok(Some("claude plugin uninstall neuralmind".into()));
         }
         let scope = wired.unwrap_or_else(Scope::usual);
         hooks::install(root, scope, journal)?;
+        if scope == Scope::Shared && Checkout::around(root).is_some() {
+            hooks::repeat_locally(root, journal)?;
+        }
         let place = if scope == Scope::Global { "--global".into() } else { shell_word(root) };
         Ok(Some(format!("neuralmind install-hooks {place} --uninstall")))
     }

@@ -132,12 +132,15 @@ impl Checkout {
             "/" => purpose.to_owned(),
             inside => format!("{purpose}-{:016x}", xxhash_rust::xxh3::xxh3_64(inside.as_bytes())),
         };
-        Some(self.common_dir()?.join("neuralmind").join(name))
+        Some(self.common_dir()?.join(crate::project::STATE_DIR).join(name))
     }
 
     /// For a linked worktree, the top folder of the repository's main one, unless it is bare.
     pub fn main_worktree(&self) -> Option<PathBuf> {
         let common = self.is_linked().then(|| self.common_dir())??;
+        // A `.git` file beside a bare repository makes its folder look like a checkout.
+        let config = fs::read_to_string(common.join("config")).unwrap_or_default();
+        config.lines().all(|line| line.replace([' ', '\t'], "") != "bare=true").then_some(())?;
         let noted = || fs::read_to_string(self.annex(MAIN, &self.top)?).ok().map(PathBuf::from);
         let is_main = |top: &PathBuf| {
             Self::at(top)

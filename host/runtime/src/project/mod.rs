@@ -69,7 +69,7 @@ impl Project {
         if self.git_has_moved() && !self.committed_state().is_empty() {
             trust::claim(self.home(), false)?;
         }
-        self.join()
+        self.join(false)
     }
 
     /// The nearest built project at or above `start`. The search ends at the top of a repository,
@@ -101,13 +101,16 @@ impl Project {
         let alone = Self::at(&existing_dir(root)?);
         // The main checkout may be another user's, or read-only.
         let shared = alone.as_shared().filter(|shared| {
-            let has_room =
-                shared.home().checkout.is_some() || trust::make_room_for(&shared.state).is_ok();
-            has_room && trust::make_state_dir(&shared.state).is_ok()
+            let room = match shared.home() {
+                Self { checkout: None, state, .. } => trust::make_room_for(state),
+                // The project may be a folder that only this worktree's branch has so far.
+                main => std::fs::create_dir_all(&main.root).map_err(Into::into),
+            };
+            room.and_then(|()| trust::make_state_dir(&shared.state)).is_ok()
         });
         let project = shared.unwrap_or(alone);
         let claim = trust::claim(project.home(), adopt)?;
-        project.join()?;
+        project.join(true)?;
         debug::follow(&project);
         Ok((project, claim))
     }

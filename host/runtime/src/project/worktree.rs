@@ -4,15 +4,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use neuralmind_common::state::WORKTREES;
+use neuralmind_common::state::{JOINED, WORKTREES};
 
 use super::{Project, STATE_DIR, trust};
 use crate::git::Checkout;
 use crate::locks::{Claim, Decisions, Lessons, Links, Queue};
-use crate::{Limits, Sandbox, clock};
+use crate::{Limits, Sandbox, clock, platform};
 
-/// Says that a worktree's folder has all that it starts with.
-const JOINED: &str = "joined";
+/// Says that a build has taken in the worktree's `.neuralmind/`, which had no stamp.
+const TAKEN_IN: &str = "taken-in";
+/// Says that a worktree's folder may hold data that belongs in the shared one.
+const UNMERGED: &str = "unmerged";
 /// What a new worktree takes from an older checkout. Each prompt checks the files that it names, and
 /// a refresh then catches up with the rest.
 const INHERITED: [&str; 3] = ["index", "history", "scope"];
@@ -31,7 +33,8 @@ impl Project {
     pub(super) fn sharing(root: &Path, checkout: &Checkout) -> Option<Self> {
         let annex = checkout.is_linked().then(|| checkout.annex("memory", root))??;
         let home = match checkout.in_main_worktree(root).filter(|_| !trust::is_stamped(&annex)) {
-            Some(twin) => Self::at(&dunce::canonicalize(twin).ok()?),
+            Some(twin) if twin.ancestors().any(Path::is_symlink) => return None,
+            Some(twin) => Self::at(&twin.components().collect::<PathBuf>()),
             None => Self { checkout: None, state: annex, ..Self::at(root) },
         };
         let name = checkout.git_dir.file_name()?.to_string_lossy().into_owned();
@@ -58,17 +61,27 @@ impl Project {
         folders.into_iter().try_for_each(|folder| trust::make_state_dir(&folder))
     }
 
-    /// Readies a worktree's folder, and carries over the memory that it has kept for itself.
-    pub(super) fn join(&self) -> Result<()> {
+    /// Readies a worktree's folder, and carries over the memory that it has kept for itself. One
+    /// without a stamp may have come with git, and waits for the user's own build.
+    pub(super) fn join(&self, is_build: bool) -> Result<()> {
+        let (Some(worktree), Some(git)) = (&self.worktree, &self.checkout) else { return Ok(()) };
         let (own, apart) = (self.own_dir(), Self::at(&self.root));
-        let is_done = || own.join(JOINED).exists() && !trust::is_stamped(&apart.state);
-        let Some(worktree) = self.worktree.as_ref().filter(|_| !is_done()) else { return Ok(()) };
-        let _lock = self.hold::<Claim>()?;
-        if is_done() {
+        // Git gives a removed worktree's name to the next one.
+        let identity = platform::identity(&fs::metadata(git.git_dir.join("commondir"))?);
+        let joined_as = || fs::read_to_string(own.join(JOINED)).ok();
+        let has_own = || {
+            trust::is_stamped(&apart.state)
+                || is_build && apart.state.exists() && !own.join(TAKEN_IN).exists()
+        };
+        if joined_as().as_ref() == Some(&identity) && !has_own() {
             return Ok(());
         }
+        let _lock = self.hold::<Claim>()?;
+        if joined_as().is_some_and(|earlier| earlier != identity) {
+            Self::retire(&own)?;
+        }
         self.make_own_dir()?;
-        let brought = trust::users_files(&apart)?;
+        let brought = if has_own() { trust::users_files(&apart)? } else { Vec::new() };
         share(&apart.state, &own, &brought)?;
         let siblings = fs::read_dir(self.state.join(WORKTREES))?.flatten().map(|it| it.path());
         let mut older = [self.state_dir()].into_iter().chain(siblings);
@@ -81,19 +94,31 @@ impl Project {
             let _ = fs::remove_file(own.join("history/uncommitted"));
         }
         if !brought.is_empty() {
+            [UNMERGED, TAKEN_IN].iter().try_for_each(|marker| fs::write(own.join(marker), ""))?;
             // The files are safe where they are now. Each build tries again, and reports a failure.
             let _ = self.absorb(&mut self.sandbox(Limits::COMMAND)?, &worktree.name);
-            trust::vacate(&apart, &brought, &own)?;
         }
-        Ok(fs::write(own.join(JOINED), "")?)
+        trust::vacate(&apart, &brought, &own)?;
+        Ok(joined_as().map_or_else(|| fs::write(own.join(JOINED), &identity), |_| Ok(()))?)
     }
 
-    /// Merges the shared data that lies in the folder of the worktree `name`.
+    /// Merges any shared data that lies in the folder of the worktree `name`.
     #[doc(hidden)]
     pub fn absorb(&self, sandbox: &mut Sandbox, name: &str) -> Result<()> {
-        let links = self.hold::<Links>()?;
+        let marker = self.state.join(WORKTREES).join(name).join(UNMERGED);
+        let Some(links) = marker.exists().then(|| self.hold::<Links>()).transpose()? else {
+            return Ok(());
+        };
         let _others = (self.hold::<Decisions>()?, self.hold::<Lessons>()?, self.hold::<Queue>()?);
-        sandbox.worktrees().absorb(&links, name, clock::now())
+        sandbox.worktrees().absorb(&links, name, clock::now())?;
+        // Another process may have been quicker.
+        Ok(fs::remove_file(marker).unwrap_or_default())
+    }
+
+    /// Gives the `folder` of a worktree that is gone a name that git gives none.
+    #[doc(hidden)]
+    pub fn retire(folder: &Path) -> std::io::Result<()> {
+        fs::rename(folder, folder.with_file_name(format!(".gone-{:.6}", clock::now())))
     }
 }
 
