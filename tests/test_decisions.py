@@ -167,10 +167,30 @@ def test_a_revert_goes_by_the_number_of_a_request_in_this_repository(shop):
     shop.git("remote", "add", "origin", "git@example.com:Acme/shop.git")
     squash_on_github(shop, 12, "Retry")
     shop.commit('Revert "Bump it" (#13)\n\nReverts acme/tools#12')
+    for other in ["other/repo", "acme/sho", "me/shop"]:
+        shop.commit(f"Undo (#13)\n\nReverts {other}#12")
     shop.commit("Undo more (#14)\n\nReverts acme/shop#120")
     assert why(shop, UPLOADER) == [RATIONALE]
     shop.commit('Revert "Try again" (#15)\n\nReverts acme/shop#12')
     assert why(shop, UPLOADER) == []
+
+
+@pytest.mark.parametrize("is_inside", [True, False])
+@pytest.mark.parametrize("reverts", [1, 2])
+def test_a_squash_merge_has_what_its_branch_ended_with(shop, reverts, is_inside):
+    if not is_inside:
+        decide(shop)
+    shop.git("switch", "-qc", "topic")
+    if is_inside:
+        decide(shop)
+    for _ in range(reverts):
+        shop.git("revert", "--no-edit", "HEAD")
+    decide(shop, "Decision: baskets are capped", "src/shop/basket.py")
+    shop.git("switch", "-q", "main")
+    shop.git("merge", "-q", "--squash", "topic")
+    shop.git("commit", "-q", "--no-edit")
+    found = {it["title"] for it in shop.json("decisions", "audit")}
+    assert found == {"baskets are capped", *[RATIONALE] * (reverts - 1)}
 
 
 @pytest.mark.parametrize("is_merged", [False, True])

@@ -13,12 +13,59 @@ const CITING: [&str; 13] = [
     "close", "closed", "closes", "fix", "fixed", "fixes", "ref", "refs", "resolve", "resolved",
     "resolves", "reverts", "see",
 ];
+/// Labels that people put before a sentence of their own.
+const REMARKS: [&str; 8] =
+    ["note", "reason", "rationale", "rejected", "tested", "tests", "todo", "why"];
+/// Words that a sentence hardly ends with.
+const LEADING_ON: &str = "a an and are as at because between but by for from in into is not of on or \
+    over than the to under use uses using via with without";
+const ABBREVIATIONS: [&str; 4] = ["approx", "cf", "incl", "vs"];
+/// How many lines apart two items of a list may be.
+const MAX_ITEM_LINES: usize = 10;
 
-/// Whether `line` may go on with a sentence of the line above. It has no indentation.
+/// Whether the line at `at` goes on with the sentence that `so_far` ends in. It is not indented further.
+pub fn goes_on(so_far: &str, lines: &[&str], at: usize) -> bool {
+    let line = lines[at].trim_start();
+    let so_far = so_far.trim_end().trim_end_matches([')', '"', '\'', '”']);
+    let last = so_far.rsplit([' ', '(']).next().unwrap_or_default();
+    if last.ends_with(['.', '!', '?', '。', '！', '？']) && !is_abbreviation(last) {
+        return line.starts_with(char::is_lowercase) && is_prose(line);
+    }
+    let leads_on = LEADING_ON.split(' ').any(|word| word == last);
+    if let Some(number) = item_number(line) {
+        let near = lines.iter().take(at + MAX_ITEM_LINES).skip(at.saturating_sub(MAX_ITEM_LINES));
+        let is_listed = near.filter_map(|it| item_number(it)).any(|it| it.abs_diff(number) == 1);
+        return !is_listed && (leads_on || number > 2);
+    }
+    is_prose(line) || leads_on && is_name_and_clause(line)
+}
+
+/// `U.S.` or `vs.`
+fn is_abbreviation(word: &str) -> bool {
+    word.strip_suffix('.').is_some_and(|word| {
+        let is_letter = |part: &str| part.len() == 1 && !is_number(part);
+        word.contains('.') && word.split('.').all(is_letter) || ABBREVIATIONS.contains(&word)
+    })
+}
+
+/// `Postgres: it expires keys`, which only looks like a trailer.
+fn is_name_and_clause(line: &str) -> bool {
+    let Some((name, clause)) = line.split_once(": ") else { return false };
+    let is_known = SMALL_LABELS.iter().chain(&REMARKS).any(|it| name.eq_ignore_ascii_case(it));
+    let is_clause = clause.starts_with(char::is_lowercase) && clause.trim_end().contains(' ');
+    name.chars().all(char::is_alphanumeric) && !is_known && is_clause && !is_formality(line)
+}
+
+/// The 2 of `2. item` or `2) item`.
+fn item_number(line: &str) -> Option<u8> {
+    let number = line.split_whitespace().next()?.strip_suffix(['.', ')'])?;
+    number.parse().ok().filter(|_| number.len() <= 2 && is_number(number))
+}
+
+/// Whether `line`, seen alone, may go on with a sentence of the line above. It has no indentation.
 pub fn is_prose(line: &str) -> bool {
     let first = line.split_whitespace().next().unwrap_or_default();
-    let is_bullet = matches!(first, "*" | "-" | "+" | "•")
-        || first.strip_suffix(['.', ')']).is_some_and(|it| it.len() <= 2 && is_number(it));
+    let is_bullet = matches!(first, "*" | "-" | "+" | "•") || item_number(line).is_some();
     let is_markup = line.starts_with(['>', '|'])
         || line.starts_with("```")
         || first.bytes().all(|byte| byte == b'#');

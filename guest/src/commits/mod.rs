@@ -3,6 +3,7 @@
 pub mod lines;
 pub mod reverts;
 pub mod search;
+mod squash;
 pub mod trailers;
 mod tree;
 pub mod uncommitted;
@@ -69,6 +70,8 @@ impl CachedCommit {
             _ => Default::default(),
         };
         let message = if files.is_empty() { "" } else { &commit.message };
+        let standing = squash::standing(&commit.message);
+        let stands = |id: &&String| standing.contains(*id) || !commit.message.contains(*id);
         Self {
             terms: search::terms_of(message, tokenizer),
             id: commit.id.chars().take_while(char::is_ascii_hexdigit).collect(),
@@ -79,10 +82,10 @@ impl CachedCommit {
             links_files: commit.parents == 1,
             is_root: commit.parents == 0,
             renames: pairs(&commit.renames).collect(),
-            trailers: trailers::trailers(&commit.message),
+            trailers: trailers::trailers(&standing),
             title: reverts::title_key(title),
-            reverts: commit.reverts.clone(),
-            reverts_title: reverts::quoted_title(&commit.message),
+            reverts: commit.reverts.iter().filter(stands).cloned().collect(),
+            reverts_title: reverts::quoted_title(&standing),
         }
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::lines::is_prose;
+use super::lines::{goes_on, is_prose};
 use crate::redact::redact;
 use crate::text::{abridged, one_line};
 
@@ -55,32 +55,28 @@ struct Field {
 }
 
 impl Field {
-    /// Whether `line`, which is not indented further, is the rest of this field, wrapped.
-    fn runs_into(&self, line: &str) -> bool {
-        let so_far = self.value.trim_end().trim_end_matches([')', '"', '\'', '”']);
-        let is_open = match self.is_decision {
-            true if so_far.ends_with(['.', '!', '?', '。', '！', '？']) => {
-                line.starts_with(char::is_lowercase)
-            }
-            true => true,
-            false => so_far.is_empty() || so_far.ends_with(SEPARATORS),
-        };
-        is_open && is_prose(line)
+    /// Whether the line at `at`, which is not indented further, is the rest of this field, wrapped.
+    fn runs_into(&self, lines: &[&str], at: usize) -> bool {
+        if self.is_decision {
+            return goes_on(&self.value, lines, at);
+        }
+        let so_far = self.value.trim_end();
+        (so_far.is_empty() || so_far.ends_with(SEPARATORS)) && is_prose(lines[at].trim_start())
     }
 }
 
 /// The lines of `message` that are no part of a decision or of its subjects.
 pub fn other_lines(message: &str) -> impl Iterator<Item = &str> {
     let mut fields = fields(message).into_iter().map(|field| field.lines).peekable();
-    lines(message).filter_map(move |(number, line)| {
+    lines(message).enumerate().filter_map(move |(number, line)| {
         fields.next_if(|field| field.end <= number);
         let is_taken = fields.peek().is_some_and(|field| field.contains(&number));
         (!is_taken && labelled(line.trim_start()).is_none()).then_some(line)
     })
 }
 
-fn lines(message: &str) -> impl Iterator<Item = (usize, &str)> {
-    message.trim_start_matches('\u{feff}').lines().enumerate()
+fn lines(message: &str) -> impl Iterator<Item = &str> {
+    message.trim_start_matches('\u{feff}').lines()
 }
 
 pub fn trailers(message: &str) -> Vec<Trailer> {
@@ -117,7 +113,8 @@ fn fields(message: &str) -> Vec<Field> {
     let (mut fields, mut paragraph): (Vec<Field>, _) = (Vec::new(), 0);
     // The indentation of the last field, while further lines may still join it.
     let mut open = None;
-    for (number, line) in lines(message) {
+    let all: Vec<_> = lines(message).collect();
+    for (number, line) in all.iter().enumerate() {
         let text = line.trim_start();
         let indent = line.len() - text.len();
         if let Some((is_decision, value)) = labelled(text) {
@@ -129,7 +126,7 @@ fn fields(message: &str) -> Vec<Field> {
             open = Some(indent);
         } else if let Some(field) = fields.last_mut()
             && let Some(opened) = open.filter(|_| !text.is_empty())
-            && (indent > opened || indent == opened && field.runs_into(text))
+            && (indent > opened || indent == opened && field.runs_into(&all, number))
         {
             field.lines.end = number + 1;
             field.value.push(' ');
@@ -202,6 +199,34 @@ mod tests {
                 *expected,
                 "{message}"
             );
+        }
+    }
+
+    #[test]
+    fn the_sentence_tells_a_wrapped_line_from_a_trailer_or_a_list() {
+        for (first, rest, goes_on) in [
+            ("keep it in Redis rather than", "Postgres: it expires keys for us", true),
+            ("timeouts are capped at", "30. Longer ones hang", true),
+            ("retries are capped at", "1. More would charge twice", true),
+            ("timeouts never exceed", "30. Longer ones hang", true),
+            ("serve it from the U.S.", "East region only", true),
+            ("pick a store (e.g.", "Redis) that expires keys", true),
+            ("keep it in Redis", "Postgres: drop the table", false),
+            ("turn it on", "Ticket: SHOP-12", false),
+            ("turn it on", "Link: https://a.example", false),
+            ("turn it on", "Test: ran the suite", false),
+            ("turn it on", "Reviewed-by: ada lovelace", false),
+            ("turn it on", "fix(api): trim it", false),
+            ("turn it on", "Closes: #1 #2", false),
+            ("the steps are", "1. Build\n   it\n2. Ship", false),
+            ("keep it", "9. Build\n10. Ship", false),
+            ("keep it in main.c.", "Also tidy", false),
+            ("go with plan B.", "Also tidy", false),
+            ("stay on 3.9.", "Also tidy", false),
+            ("serve it from the U.S.", "Ticket: SHOP-12", false),
+        ] {
+            let expected = if goes_on { format!("{first} {rest}") } else { first.to_owned() };
+            assert_eq!(trailers(&format!("Decision: {first}\n{rest}"))[0].rationale, expected);
         }
     }
 

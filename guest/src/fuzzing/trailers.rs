@@ -13,6 +13,7 @@ const SEEDS: &[&str] = &[
     "Subjects: a\nDecision: one\nSubjects: b\nDecision: two\n\nSubjects: c",
     "Squash\n\n* Decision: the password is\n  hunter22\n* Other\n\n    DECISION: two\n    prose",
     "Decision: wrapped with\n§ and, e.g.\nmore\nSigned-off-by: A\nSubjects: a,\nb\nCloses #1",
+    "Decision: not in the U.S.\nEast but in\nRedis: it is capped at\n30. Steps are\n1. a\n2. b",
     "Decision: 重试放在上传器\r\nSubjects: 上传器，重试、token: abc123def456",
 ];
 

@@ -105,11 +105,18 @@ impl Requests {
 
     /// Those of `request`, unless `revert` means another repository's request of that number.
     fn named(&self, request: Request, repository: &str, revert: &Commit) -> Vec<&Commit> {
-        let is_ours = self.remotes.contains(&repository.to_lowercase());
+        let is_ours = repository.is_empty() || self.is_hosted_as(repository);
         let quote = revert.message.lines().find_map(|line| line.strip_prefix("Revert \""));
         let title = quote.and_then(|rest| rest.rsplit_once('"')).map_or("", |(title, _)| title);
-        let fits = |it: &&Commit| it.id != revert.id && (is_ours || it.message.contains(title));
+        let is_quoted = |it: &Commit| !title.is_empty() && it.message.contains(title);
+        let fits = |it: &&Commit| it.id != revert.id && (is_ours || is_quoted(it));
         self.commits.get(&request).into_iter().flatten().filter(fits).collect()
+    }
+
+    fn is_hosted_as(&self, repository: &str) -> bool {
+        let repository = repository.to_lowercase();
+        let urls = self.remotes.lines().map(|it| it.trim_end_matches('/').trim_end_matches(".git"));
+        urls.filter_map(|url| url.strip_suffix(&repository)).any(|host| host.ends_with(['/', ':']))
     }
 }
 
