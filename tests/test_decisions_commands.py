@@ -8,6 +8,7 @@ import pytest
 
 from harness import FIXTURES
 from test_decisions import RATIONALE, UPLOADER, decide, guard
+from test_mcp import call
 
 TITLE, REASON = "Back off in the uploader", "the host throttles bursts"
 BASKET = "src/shop/basket.py"
@@ -138,6 +139,8 @@ def test_files_are_named_from_here_from_the_root_or_by_name(shop):
         (["record", "--title", "t", "--rationale", "r", "--confidence", "3"], "from 0 to 1"),
         (["record", "--title", "t", "--rationale", "r", "--files", "../x"], "give its path"),
         (["record", "--title", "t", "--rationale", "r", "--commit", "nowhere"], "names no commit"),
+        (["record", "--title", "t", "--rationale", "r", "--files", "src/*.py"], "is a pattern"),
+        (["record", "--title", "t", "--rationale", "r", "--files", "{a,b}.py"], "is a pattern"),
         (["invalidate", "0123456789"], "decisions audit"),
         (["restore", "not-an-id"], "decisions audit"),
         (["scan", "--since", "nowhere"], "names no commit"),
@@ -264,3 +267,87 @@ def test_a_worktrees_decision_holds_in_the_others_from_the_next_prompt(shop):
     other.write("src/shop/queue.py", "QUEUE = []\n")
     record(other, title="Queue", files=["src/shop/queue.py"])
     assert statuses(shop) == statuses(other) == {TITLE: "ACTIVE", "Queue": "ACTIVE"}
+
+
+def test_from_an_agents_shell_it_is_the_agents(shop):
+    agent = {"env": {"CLAUDECODE": 1}}
+    decision = record(shop, **agent)["id"]
+    assert "recorded by an agent" in prompt(shop)
+    assert record(shop, "--tags", "mine")["source"] == "user"
+    assert record(shop, "--tags", "theirs", **agent)["tags"] == ["mine"]
+    shop.run("decisions", "invalidate", decision)
+    again = ["record", "--title", TITLE, "--rationale", REASON, "--files", UPLOADER]
+    assert "was invalidated" in shop.run("decisions", *again, code=1, **agent).stderr
+
+
+def test_files_are_kept_as_given_or_a_note_says_otherwise(shop):
+    shop.write("docs/a,b?.md", "Odd\n")
+    for given, cwd, expected, note in [
+        ("tests/shop/uploader.py", ".", ["tests/shop/uploader.py"], "has no tests/shop/"),
+        ("./uploader.py", "docs", ["docs/uploader.py"], "has no docs/uploader.py"),
+        ("app/[id].tsx", ".", ["app/[id].tsx"], "has no app/[id].tsx"),
+        ("uploader.py", ".", [UPLOADER], f"took uploader.py for {UPLOADER}"),
+        (f"{BASKET}, {UPLOADER},", ".", [BASKET, UPLOADER], ""),
+        ("docs/a,b?.md", ".", ["docs/a,b?.md"], ""),
+    ]:
+        flags = ["--title", TITLE, "--rationale", REASON, "--files", given, "--json"]
+        done = shop.run("decisions", "record", *flags, cwd=shop.root / cwd)
+        assert json.loads(done.stdout)["files_affected"] == expected
+        assert note in done.stderr and bool(note) == bool(done.stderr)
+    pattern = {"kind": "decision", "title": "t", "rationale": "r", "files": ["src/*.py"]}
+    assert "is a pattern" in call(shop, "remember", pattern)["error"]
+
+
+def test_a_symbol_is_stale_only_where_it_once_was(shop):
+    def shown(project):
+        return project.run("why", "throttles").stdout
+
+    other = shop.worktree("../other")
+    before = (shop.root / UPLOADER).read_text()
+    other.write(UPLOADER, before + "def new_thing(): pass\n")
+    record(other, title="Call `new_thing`")
+    assert "[not in this checkout: `new_thing`]" in shown(shop)
+    shop.write("docs/plan.md", "Add new_thing\n")
+    shop.write("src/shop/other.py", "def renew_thing(): pass\n")
+    shop.commit("Plan it")
+    assert "[not in this checkout: `new_thing`]" in shown(shop)
+    assert len(shop.json("decisions", "query", "throttles")) == 1
+    shop.git("merge", "-q", "--no-edit", other.commit("Add it"))
+    assert REASON in shown(shop) and "[" not in shown(shop)
+    shop.write(UPLOADER, before)
+    assert "[STALE: the code no longer has `new_thing`]" in shown(shop)
+    for step in [lambda: None, lambda: shop.commit("Remove it")]:
+        step()
+        shop.run("build", "--force")
+        assert "[STALE: the code no longer has `new_thing`]" in shown(shop)
+
+
+def test_a_scan_leaves_a_folders_decision_alone(shop):
+    record(shop, title="Folder", files=["src/shop"])
+    record(shop)
+    change(shop)
+    assert [it["title"] for it in shop.json("decisions", "scan")["stale"]] == [TITLE]
+
+
+def test_a_decision_whose_words_name_a_withheld_file_is_not_shown(shop):
+    def shown():
+        found = call(shop, "query_decisions", {"query": UPLOADER}, **agent)
+        audit = shop.run("decisions", "audit", **agent).stdout
+        return [prompt(shop), guard(shop, UPLOADER, session=""), json.dumps(found), audit]
+
+    agent = {"env": {"CLAUDECODE": 1}}
+    shop.write("payroll/rates.py", "RATE = 1\n")
+    shop.commit("Add the rates")
+    decide(shop, "Decision: zeta follows payroll/rates.py")
+    record(shop, title="zeta mirrors payroll/rates.py")
+    record(shop, title="zeta mirrors rates.py")
+    record(shop, "--evidence", "payroll/rates.py", title="zeta has evidence")
+    shop.run("decisions", "invalidate", record(shop)["id"], "--reason", "see payroll/rates.py")
+    record(shop, title="Unrelated")
+    shop.run("build")
+    assert all(text.count("zeta") >= 4 for text in shown())
+    shop.write(".claude/settings.json", '{"permissions": {"deny": ["Read(./payroll/**)"]}}')
+    for text in shown():
+        assert "Unrelated" in text and "zeta" not in text and "rates.py" not in text
+    again = ["record", "--title", "As payroll/rates.py does", "--rationale", "r"]
+    assert "withheld" in shop.run("decisions", *again, code=1, **agent).stderr

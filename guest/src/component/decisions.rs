@@ -3,7 +3,7 @@
 use super::{Component, store};
 use crate::error::Result;
 use crate::wit::decisions::{Change, Doubt, Draft, Entry, Note, Provenance};
-use crate::wit::history::{Commit, Difference, Explanations, Shortlist, Unindexed};
+use crate::wit::history::{Commit, Difference, Explanations, Missing, Shortlist, Unindexed};
 use crate::wit::types::Timestamp;
 use crate::{commits, decisions, upkeep, wit};
 
@@ -24,7 +24,7 @@ impl wit::history::Guest for Component {
         decisions::is_outdated(&store()?)
     }
 
-    fn sought() -> Result<Option<Vec<String>>> {
+    fn sought() -> Result<Option<Missing>> {
         decisions::sought(&store()?)
     }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::filed::{FiledDecision, Standing};
 use super::keys::{self, Filter};
+use super::mentions::{self, Mention};
 use super::records::{Recorded, Records, id_of_words};
 use super::stated::Stated;
 use super::subject::{Kind, Resolver};
@@ -18,7 +19,7 @@ use crate::table::{Format, Table, unless_damaged};
 use crate::text::Tokenizer;
 
 pub const FORMAT: Format =
-    Format { name: "history/decisions", magic: *b"NMDE", version: 3, is_cache: true };
+    Format { name: "history/decisions", magic: *b"NMDE", version: 4, is_cache: true };
 /// These lack ids and records, and serve until the next refresh.
 const EARLIER: [Format; 2] = [Format { version: 2, ..FORMAT }, Format { version: 1, ..FORMAT }];
 /// Bounds one look-up. The newest decisions under a key are kept.
@@ -53,10 +54,13 @@ pub struct Basis {
     pub faults: Vec<String>,
     /// What the caller is asked to look for; none if there is no decision.
     pub sought: Option<Vec<String>>,
+    /// Likewise, each as the commit of its decision and its name.
+    pub missing_symbols: Vec<(String, String)>,
     /// Whether it has looked for just that.
     pub is_answered: bool,
     pub unindexed: Vec<String>,
     pub is_sparse: bool,
+    pub absent_symbols: Vec<(String, String)>,
 }
 
 impl Basis {
@@ -182,6 +186,8 @@ impl Catalogue {
             Some(Row::Decision(entry, standing)) => FiledDecision { standing, ..entry },
             Some(Row::Earlier(mut entry)) => {
                 (entry.standing.id, entry.standing.place) = (id_of_words(&entry.rationale), number);
+                let mention = |word: &str| Mention { word: word.into(), namesakes: Vec::new() };
+                entry.standing.mentions = mentions::words(&entry.rationale).map(mention).collect();
                 entry
             }
             _ => return Ok(None),

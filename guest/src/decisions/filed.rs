@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
+use super::mentions::Mention;
 use super::records::StatusChange;
 use super::subject::Subject;
 use crate::text::Term;
@@ -43,6 +44,16 @@ pub struct Standing {
     pub may_miss_symbols: bool,
     /// The terms of its details, and of a reason that is too long to show whole.
     pub more_words: Vec<Term>,
+    pub mentions: Vec<Mention>,
+    /// Its symbols that this checkout is not known to have had. Another one may.
+    pub absent: Vec<String>,
+}
+
+impl Standing {
+    /// Whether it is shared by all checkouts, and so may be about code that this one never had.
+    pub fn is_recorded(&self) -> bool {
+        matches!(self.source, Source::User | Source::Agent)
+    }
 }
 
 impl Default for Standing {
@@ -55,6 +66,8 @@ impl Default for Standing {
             excused: Vec::new(),
             may_miss_symbols: false,
             more_words: Vec::new(),
+            mentions: Vec::new(),
+            absent: Vec::new(),
         }
     }
 }

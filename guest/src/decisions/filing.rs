@@ -3,6 +3,7 @@
 use super::catalogue::{Basis, Catalogue};
 use super::filed::FiledDecision;
 use super::records::{self, Records};
+use super::shown;
 use super::stated::{self, Stated};
 use super::subject::Resolver;
 use super::{notes, records::Recorded};
@@ -11,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::index::Index;
 use crate::path;
 use crate::store::Store;
-use crate::wit::history::Unindexed;
+use crate::wit::history::{Missing, Unindexed};
 
 /// Makes the table again. `commits` are newest first.
 pub fn catalogue(
@@ -30,8 +31,9 @@ pub fn is_outdated(store: &dyn Store) -> Result<bool> {
     Ok(is_waiting || basis.fingerprint != records::fingerprint(store)?)
 }
 
-pub fn sought(store: &dyn Store) -> Result<Option<Vec<String>>> {
-    Ok(Basis::load(store)?.sought)
+pub fn sought(store: &dyn Store) -> Result<Option<Missing>> {
+    let Basis { sought, missing_symbols: symbols, .. } = Basis::load(store)?;
+    Ok(sought.map(|paths| Missing { paths, symbols }))
 }
 
 pub fn faults(store: &dyn Store) -> Result<Vec<String>> {
@@ -45,10 +47,12 @@ pub fn set_unindexed(store: &dyn Store, found: &Unindexed) -> Result<()> {
     let mut unindexed: Vec<_> = found.paths.iter().filter(is_new).cloned().collect();
     unindexed.sort();
     unindexed.dedup();
-    if basis.is_answered && (&unindexed, found.is_sparse) == (&basis.unindexed, basis.is_sparse) {
+    let (is_sparse, absent_symbols) = (found.is_sparse, found.absent_symbols.clone());
+    let known = (&basis.unindexed, basis.is_sparse, &basis.absent_symbols);
+    if basis.is_answered && (&unindexed, is_sparse, &absent_symbols) == known {
         return Ok(());
     }
-    let basis = Basis { unindexed, is_sparse: found.is_sparse, ..basis };
+    let basis = Basis { unindexed, is_sparse, absent_symbols, ..basis };
     file(store, &cache.commits, &tree, basis, true)
 }
 
@@ -79,20 +83,48 @@ fn file(
         notes => notes?,
     };
     let stated = stated::all(commits, &notes, &records, &basis.prefix);
-    let (mut entries, mut sought) = (Vec::new(), None);
+    let (mut entries, mut sought, mut missing_symbols) = (Vec::new(), None, Vec::new());
     if !stated.is_empty() {
         let (tree, index) = (tree.clone().and_unindexed(&basis.unindexed), Index::open(store)?);
         let resolver = Resolver::new(&tree, index, commits, &basis.prefix, basis.is_sparse);
+        let index = Index::open(store)?;
         for stated in stated {
             let mut entry = stated.resolve(&resolver)?;
             records.changes(&entry.standing.id.clone()).for_each(|change| entry.apply(change));
+            for (text, symbol) in missing(&entry, &index)? {
+                entry
+                    .standing
+                    .absent
+                    .extend(basis.absent_symbols.contains(&symbol).then_some(text));
+                missing_symbols.push(symbol);
+            }
             entries.push(entry);
         }
         let mut missed = resolver.into_missed();
         missed.extend(basis.unindexed.iter().map(|path| path.trim_end_matches('/').to_owned()));
         sought = Some(missed.into_iter().collect());
     }
-    let is_answered = is_answer || basis.is_answered && sought == basis.sought;
-    let basis = Basis { fingerprint, faults: records.faults, sought, is_answered, ..basis };
+    let is_same = sought == basis.sought && missing_symbols == basis.missing_symbols;
+    let is_answered = is_answer || basis.is_answered && is_same;
+    let basis = Basis {
+        fingerprint,
+        faults: records.faults,
+        sought,
+        missing_symbols,
+        is_answered,
+        ..basis
+    };
     Catalogue::write(store, entries, basis, logged)
+}
+
+/// The symbols that would make a recorded decision stale: each as a subject, and as it is sought.
+fn missing(entry: &FiledDecision, index: &Index) -> Result<Vec<(String, (String, String))>> {
+    if !entry.standing.is_recorded() || entry.standing.is_retired {
+        return Ok(Vec::new());
+    }
+    let mut gone = shown::gone(entry, index)?;
+    gone.retain(|text| !entry.standing.excused.contains(text));
+    let subjects = entry.subjects.iter().filter(|subject| gone.contains(&subject.text));
+    let sought = |name: &str| (entry.commit.clone(), name.to_owned());
+    Ok(subjects.filter_map(|it| Some((it.text.clone(), sought(it.identifier()?)))).collect())
 }

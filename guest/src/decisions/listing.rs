@@ -1,18 +1,22 @@
 //! Decisions with all that is stored about them, for commands.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::catalogue::Catalogue;
 use super::filed::commit_id;
+use super::mentions;
 use super::notes::{self, Note};
 use super::query::{Asker, Query};
 use super::records::{Records, StatusChange, id_of_words};
 use super::shown::{Shown, present};
-use super::stated::titled;
+use super::stated::{redacted_together, titled};
 use crate::error::Result;
 use crate::redact::redact;
 use crate::store::Store;
 use crate::wit::decisions::{self as wit, Change, Details, Entry};
+use crate::withheld::Withheld;
 use crate::wrappers::defuse;
 
 /// The decisions of every status: all, or those that share anything with `query`.
@@ -27,7 +31,7 @@ pub fn entries(store: &dyn Store, query: Option<&str>) -> Result<Vec<Entry>> {
 
 /// The id of the decision that `note` became, or of the trailer that it repeats.
 pub fn id_of(store: &dyn Store, note: &wit::Note) -> Result<Option<String>> {
-    let (title, rationale) = (notes::clean(&note.title), notes::clean(&note.rationale));
+    let (title, rationale) = notes::words(note);
     let ids = [id_of_words(&titled(&title, &rationale)), id_of_words(&rationale)];
     let all = Catalogue::open(store)?.all()?;
     let same = ids.iter().find_map(|id| all.iter().find(|it| it.standing.id == *id));
@@ -39,6 +43,7 @@ pub fn id_of(store: &dyn Store, note: &wit::Note) -> Result<Option<String>> {
 pub struct Listing {
     pub records: Records,
     notes: FxHashMap<String, Note>,
+    withheld: Rc<Withheld>,
 }
 
 impl Listing {
@@ -46,16 +51,24 @@ impl Listing {
         // The catalogue names a damaged file among its faults.
         let notes = notes::load(store).unwrap_or_default().into_iter();
         let notes = notes.map(|note| (id_of_words(&titled(&note.title, &note.rationale)), note));
-        Ok(Self { records: Records::all(store)?, notes: notes.collect() })
+        Ok(Self {
+            records: Records::all(store)?,
+            notes: notes.collect(),
+            withheld: store.withheld(),
+        })
     }
 
-    pub fn entry(&self, Shown { decision, filed }: Shown) -> Entry {
+    pub fn entry(&self, Shown { decision, filed, .. }: Shown) -> Entry {
         let (id, source) = (filed.standing.id, filed.standing.source);
         let clean = |text: &String| defuse(&redact(text).one_line());
         let recorded = self.records.recorded.get(&id);
+        let both = |title, rationale| {
+            let (title, rationale) = redacted_together(title, rationale);
+            (clean(&title), clean(&rationale))
+        };
         let (title, rationale) = match (recorded, self.notes.get(&id)) {
-            (Some(it), _) => (clean(&it.title), clean(&it.rationale)),
-            (_, Some(it)) => (clean(&it.title), clean(&it.rationale)),
+            (Some(it), _) => both(&it.title, &it.rationale),
+            (_, Some(it)) => both(&it.title, &it.rationale),
             _ => (String::new(), clean(&decision.rationale)),
         };
         let list = |texts: Option<&Vec<String>>| texts.into_iter().flatten().map(clean).collect();
@@ -68,7 +81,10 @@ impl Listing {
         };
         let change = |it: &StatusChange| Change {
             status: it.status,
-            reason: clean(&it.reason),
+            reason: match mentions::first_withheld(&it.reason, &self.withheld) {
+                Some(_) => String::new(),
+                None => clean(&it.reason),
+            },
             commit: commit_id(&it.commit),
             time: it.time,
         };

@@ -6,6 +6,7 @@ mod filed;
 mod filing;
 mod keys;
 mod listing;
+mod mentions;
 mod notes;
 mod paths;
 mod query;
@@ -38,6 +39,8 @@ use shown::{Shown, present};
 
 const HEADING: &str = "## NeuralMind decision provenance\n";
 const PER_TURN: usize = 5;
+/// Bounds the work of a hook, which passes over those that the session was shown.
+const PER_FILE: usize = 50;
 
 /// Decisions as a turn shows them.
 #[derive(Default)]
@@ -57,7 +60,7 @@ impl Block {
         self.lines.iter().map(|line| Fact::Decision(line))
     }
 
-    /// The first few `entries`, less those that the session was shown or that do not fit `room`.
+    /// The first few `entries` that the session was not shown, and that fit `room`.
     fn of(
         store: &dyn Store,
         entries: Vec<FiledDecision>,
@@ -66,10 +69,17 @@ impl Block {
     ) -> Result<Self> {
         let mut block = Self::default();
         let mut room = room.saturating_sub(chars(HEADING));
-        for line in present(store, entries, PER_TURN)?.iter().map(Shown::line) {
+        if entries.is_empty() {
+            return Ok(block);
+        }
+        for shown in shown::each(store, entries)? {
+            let line = shown?.line();
             if !known.has(Fact::Decision(&line)) && chars(&line) < room {
                 room -= chars(&line) + 1;
                 block.lines.push(line);
+            }
+            if block.lines.len() == PER_TURN {
+                break;
             }
         }
         Ok(block)
@@ -96,10 +106,10 @@ pub fn for_file(store: &dyn Store, path: &str, known: &Marks, room: usize) -> Re
         let is_here = |it: &&FiledDecision| it.files.iter().any(|file| nfc(file) == nfc(place));
         let mut here: Vec<_> = catalogue.recent().filter(is_here).cloned().collect();
         let key = keys::path(place);
-        if entries.len() < PER_TURN && catalogue.may_have(key) {
+        if entries.len() < PER_FILE && catalogue.may_have(key) {
             let numbers = catalogue.numbers(key)?.into_iter();
             let stored = numbers.filter_map(|number| catalogue.entry(number).transpose());
-            here.extend(stored.take(PER_TURN).collect::<Result<Vec<_>>>()?);
+            here.extend(stored.take(PER_FILE - entries.len()).collect::<Result<Vec<_>>>()?);
         }
         here.retain(|new| entries.iter().all(|old| old.standing.id != new.standing.id));
         here.sort_by(FiledDecision::by_age);

@@ -1,7 +1,10 @@
 //! Decisions that were imported. They cannot be made again: they are the user's data.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
+use super::stated::redacted_together;
 use crate::commits::Trailer;
 use crate::error::{Error, Result};
 use crate::path;
@@ -41,9 +44,11 @@ pub enum StatusName {
 /// Adds `new` notes. One with the same words as a stored one leaves that as it is.
 pub fn keep(store: &dyn Store, new: &[wit::Note]) -> Result<()> {
     let mut decisions = load(store)?;
+    let mut known: BTreeSet<_> =
+        decisions.iter().map(|kept| redacted_together(&kept.title, &kept.rationale)).collect();
     for note in new {
-        let (title, rationale) = (clean(&note.title), clean(&note.rationale));
-        if !decisions.iter().any(|kept| kept.title == title && kept.rationale == rationale) {
+        let (title, rationale) = words(note);
+        if known.insert((title.clone(), rationale.clone())) {
             decisions.push(Note {
                 title,
                 rationale,
@@ -58,9 +63,10 @@ pub fn keep(store: &dyn Store, new: &[wit::Note]) -> Result<()> {
     store.replace(FILE, &text.map_err(unusable)?, Durability::Synced)
 }
 
-/// A note's title or rationale as it is stored.
-pub fn clean(text: &str) -> String {
-    Trailer::new(text, []).rationale
+/// A note's title and rationale as they are stored.
+pub fn words(note: &wit::Note) -> (String, String) {
+    let clean = |text| Trailer::new(text, []).rationale;
+    redacted_together(&clean(&note.title), &clean(&note.rationale))
 }
 
 pub fn load(store: &dyn Store) -> Result<Vec<Note>> {

@@ -45,6 +45,14 @@ pub struct Recorded {
     pub seen: Seen,
 }
 
+impl Recorded {
+    /// All that its author wrote.
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        let details = self.rejected.iter().chain(&self.evidence).chain(&self.tags);
+        [&self.title, &self.rationale, &self.kind].into_iter().chain(details)
+    }
+}
+
 #[derive(Deserialize, Serialize)]
 pub struct StatusChange {
     #[serde(with = "StatusName")]

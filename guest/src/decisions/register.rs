@@ -4,8 +4,10 @@ use super::catalogue::Catalogue;
 use super::filed::{FiledDecision, commit_id};
 use super::filing;
 use super::listing::Listing;
+use super::mentions;
 use super::records::{self, Recorded, Records, Seen, StatusChange, id_of_words};
 use super::shown::{self, Shown, present, showable};
+use super::stated::redacted_together;
 use crate::error::{Error, Result};
 use crate::index::Index;
 use crate::path;
@@ -25,6 +27,10 @@ const MIN_ID_DIGITS: usize = 4;
 
 pub fn add(store: &dyn Store, draft: &Draft, now: Timestamp) -> Result<Entry> {
     let mut new = checked(store, draft, now)?;
+    // It would never be shown.
+    let withheld = store.withheld();
+    let hidden = new.texts().find_map(|text| mentions::first_withheld(text, &withheld));
+    hidden.map_or(Ok(()), |path| withheld.check(path))?;
     let id = id_of_words(&format!("{}\n{}\n{:?}", new.title, new.rationale, new.files));
     let (index, earlier) = (Index::open(store)?, Records::all(store)?);
     let status = earlier.changes(&id).next_back().map_or(Status::Active, |change| change.status);
@@ -66,7 +72,7 @@ pub fn scan(store: &dyn Store, commits: &[Commit], now: Timestamp) -> Result<Vec
     holding.retain(|filed| !filed.standing.is_retired && !filed.is_doubted);
     let holding = present(store, holding, usize::MAX)?;
     let (mut doubted, mut changes) = (Vec::new(), Vec::new());
-    for Shown { decision, filed } in &holding {
+    for Shown { decision, filed, .. } in &holding {
         let id = &*filed.standing.id;
         let restored = records.changes(id).rfind(|change| change.status == Status::Active);
         let since = restored.map_or(&filed.commit, |change| &change.commit);
@@ -171,6 +177,7 @@ fn checked(store: &dyn Store, draft: &Draft, now: Timestamp) -> Result<Recorded>
             "a decision needs a title and a rationale: say what was decided, and why".into(),
         );
     }
+    let (title, rationale) = redacted_together(&title, &rationale);
     if !(0.0..=1.0).contains(&details.confidence) {
         return refuse(format!("the confidence is {}; give one from 0 to 1", details.confidence));
     }

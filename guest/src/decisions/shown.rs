@@ -17,16 +17,23 @@ const FILES_SHOWN: usize = 3;
 pub struct Shown {
     pub decision: Decision,
     pub filed: FiledDecision,
+    /// The subjects that only another checkout may have.
+    absent: Vec<String>,
 }
 
 /// The first `limit` entries that may be shown.
 pub fn present(store: &dyn Store, entries: Vec<FiledDecision>, limit: usize) -> Result<Vec<Shown>> {
-    if entries.is_empty() {
-        return Ok(Vec::new());
-    }
+    if entries.is_empty() { Ok(Vec::new()) } else { each(store, entries)?.take(limit).collect() }
+}
+
+/// The entries that may be shown, each checked only when it is asked for.
+pub fn each(
+    store: &dyn Store,
+    entries: Vec<FiledDecision>,
+) -> Result<impl Iterator<Item = Result<Shown>>> {
     let (index, withheld) = (Index::open(store)?, store.withheld());
-    let showable = entries.into_iter().filter_map(|entry| showable(entry, &withheld));
-    showable.take(limit).map(|filed| Shown::new(filed, &index)).collect()
+    let showable = entries.into_iter().filter_map(move |entry| showable(entry, &withheld));
+    Ok(showable.map(move |filed| Shown::new(filed, &index)))
 }
 
 /// The subjects of `filed` that the code no longer has.
@@ -34,7 +41,10 @@ pub fn gone(filed: &FiledDecision, index: &Index) -> Result<Vec<String>> {
     let mut gone = Vec::new();
     for subject in &filed.subjects {
         let is_unknown = subject.kind == Kind::Name && filed.standing.may_miss_symbols;
-        if !is_unknown && subject.is_gone(index)? {
+        if !is_unknown
+            && !filed.standing.absent.contains(&subject.text)
+            && subject.is_gone(index)?
+        {
             gone.push(subject.text.clone());
         }
     }
@@ -61,12 +71,20 @@ impl Shown {
             },
             gone,
         };
-        Ok(Self { decision, filed })
+        let mut absent = Vec::new();
+        for subject in &filed.subjects {
+            let is_missing =
+                filed.standing.absent.contains(&subject.text) && subject.is_gone(index)?;
+            absent.extend(
+                (is_missing || subject.kind == Kind::AbsentPath).then(|| clean(&subject.text)),
+            );
+        }
+        Ok(Self { decision, filed, absent })
     }
 
     /// Its line in a block.
     pub fn line(&self) -> String {
-        let Self { decision, filed } = self;
+        let Self { decision, filed, absent } = self;
         let about = match (&decision.subjects[..], &decision.files[..]) {
             ([], []) => "General".to_owned(),
             ([], files) => spans(files.iter().take(FILES_SHOWN)),
@@ -79,9 +97,7 @@ impl Shown {
             _ if decision.commit.is_empty() => String::new(),
             _ => format!(" (see commit {:.7})", decision.commit),
         };
-        let kinds = filed.subjects.iter().map(|subject| subject.kind);
-        let absent = decision.subjects.iter().zip(kinds).filter(|it| it.1 == Kind::AbsentPath);
-        let absent = spans(absent.map(|(text, _)| text));
+        let absent = spans(absent.iter());
         let warning = match (decision.status, &decision.gone[..]) {
             (Status::Active, _) if absent.is_empty() => String::new(),
             (Status::Active, _) => format!(" [not in this checkout: {absent}]"),
@@ -101,7 +117,8 @@ pub fn showable(mut entry: FiledDecision, withheld: &Withheld) -> Option<FiledDe
     let files = if entry.files.is_empty() { &entry.origin } else { &entry.files };
     let has_no_other = !files.is_empty() && files.iter().all(|file| withheld.covers(file));
     let names_one =
-        entry.subjects.iter().any(|it| it.kind != Kind::Name && withheld.covers(&it.text));
+        entry.subjects.iter().any(|it| it.kind != Kind::Name && withheld.covers(&it.text))
+            || entry.standing.mentions.iter().any(|it| it.is_withheld(withheld));
     entry.files.retain(|file| !withheld.covers(file));
     (!names_one && !has_no_other).then_some(entry)
 }

@@ -19,6 +19,8 @@ use crate::wit::types::Timestamp;
 
 pub struct Stated<'a> {
     trailer: Trailer,
+    /// What listings show of it, and `trailer` may lack.
+    texts: Vec<&'a String>,
     /// Subjects that are known to be whole paths.
     paths: &'a [String],
     changed: &'a [String],
@@ -33,11 +35,13 @@ pub struct Stated<'a> {
 impl<'a> Stated<'a> {
     pub fn recorded(id: &str, recorded: &'a Recorded) -> Self {
         let Recorded { title, rationale, files, commit, time, .. } = recorded;
+        let (title, rationale) = &redacted_together(title, rationale);
         let details = [rationale].into_iter().chain(&recorded.tags).chain(&recorded.rejected);
         let (mut tokenizer, mut words) = (Tokenizer::default(), BTreeSet::new());
         details.for_each(|text| tokenizer.terms(&redact(text), |term| _ = words.insert(term)));
         Self {
             trailer: Trailer::new(&titled(title, rationale), []),
+            texts: recorded.texts().collect(),
             paths: files,
             changed: &[],
             swept: &[],
@@ -56,8 +60,10 @@ impl<'a> Stated<'a> {
 
     fn noted(note: &'a Note) -> Self {
         let Note { title, rationale, files, commit, time, status } = note;
+        let words = redacted_together(title, rationale);
         Self {
-            trailer: Trailer::new(&titled(title, rationale), files.iter().map(String::as_str)),
+            trailer: Trailer::new(&titled(&words.0, &words.1), files.iter().map(String::as_str)),
+            texts: vec![title, rationale],
             paths: &[],
             changed: files,
             swept: &[],
@@ -78,6 +84,7 @@ impl<'a> Stated<'a> {
         let all = if commit.files.is_empty() { &commit.swept } else { &commit.files };
         Self {
             trailer: trailer.clone(),
+            texts: Vec::new(),
             paths: &[],
             changed: if singles_out_files { &commit.files } else { &[] },
             swept: if singles_out_files { &commit.swept } else { all },
@@ -94,7 +101,7 @@ impl<'a> Stated<'a> {
         let mut found: Vec<_> = paths.map(|path| resolver.path(path)).collect();
         let near = if self.paths.is_empty() { self.changed } else { self.paths };
         for text in self.trailer.subjects.iter().filter(|text| !self.paths.contains(text)) {
-            found.push(resolver.subject(text, near)?);
+            found.push(resolver.subject(text, near, self.standing.is_recorded())?);
         }
         let (subjects, files): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let mut files: BTreeSet<_> = files.into_iter().flatten().collect();
@@ -103,6 +110,8 @@ impl<'a> Stated<'a> {
             files.extend(present);
         }
         let may_miss_symbols = resolver.may_miss_symbols(near);
+        let texts = self.texts.into_iter().chain([&self.trailer.rationale]);
+        let mentions = resolver.mentions(texts);
         let mut filed = FiledDecision {
             rationale: self.trailer.rationale,
             is_orphaned: subjects.is_empty() && files.is_empty() && !self.changed.is_empty(),
@@ -112,7 +121,7 @@ impl<'a> Stated<'a> {
             commit: commit_id(self.commit),
             time: self.time,
             is_doubted: false,
-            standing: Standing { may_miss_symbols, ..self.standing },
+            standing: Standing { may_miss_symbols, mentions, ..self.standing },
         };
         filed.set_status(self.status);
         Ok(filed)
@@ -125,6 +134,23 @@ pub fn titled(title: &str, rationale: &str) -> String {
         true => rationale.to_owned(),
         false => format!("{title}: {rationale}"),
     }
+}
+
+/// A title and a reason, less a credential that only shows when one is read after the other.
+pub fn redacted_together(title: &str, rationale: &str) -> (String, String) {
+    let (mut title, mut rationale) = (title.to_owned(), rationale.to_owned());
+    if titled(&title, &rationale) == rationale {
+        return (title, rationale);
+    }
+    for joint in [": ", " "] {
+        let joined = String::from(redact(&format!("{title}{joint}{rationale}")));
+        // A credential may begin in the title.
+        let same = title.chars().zip(joined.chars()).take_while(|(old, new)| old == new);
+        title.truncate(same.map(|(it, _)| it.len_utf8()).sum());
+        let rest = &joined[title.len()..];
+        rationale = rest.strip_prefix(joint).unwrap_or(rest).to_owned();
+    }
+    (title, rationale)
 }
 
 /// Each decision whose commit stands, once. `commits` are newest first.

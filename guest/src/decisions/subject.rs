@@ -7,15 +7,19 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::mentions::{self, Mention};
 use crate::commits::{CachedCommit, Tree};
 use crate::error::Result;
 use crate::index::Index;
 use crate::path::{self, ends_in};
+use crate::redact::redact;
 use crate::role::{self, Role};
 use crate::text::{self, nfc};
 
 /// A name that more files have, or define, does not say which is meant.
 const MAX_NAMESAKES: usize = 3;
+/// A name that more files have gives none of them away.
+const MAX_MENTIONED: usize = 20;
 
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Subject {
@@ -113,7 +117,7 @@ impl<'a> Resolver<'a> {
         let path = self.as_stored(text.trim_end_matches('/'));
         let folder = self.folders.get(&*nfc(path)).map(|&folder| folder.to_owned());
         let mut changed = self.commits.iter().flat_map(|it| it.files.iter().chain(&it.swept));
-        let (kind, file) = match folder.or_else(|| self.file(path)) {
+        let (kind, file) = match folder.or_else(|| self.followed(path)) {
             Some(present) => (Kind::Path, Some(present)),
             None if changed.any(|file| file == path || path::is_below(file, path)) => {
                 (Kind::LostPath, None)
@@ -128,23 +132,45 @@ impl<'a> Resolver<'a> {
         self.missed.borrow_mut().extend(names.map(str::to_owned));
     }
 
-    /// The present name of a file, even if it moved in a commit that is too old to be cached.
-    pub fn file(&self, path: &str) -> Option<String> {
+    /// The present name of a file, by the renames that are known.
+    fn followed(&self, path: &str) -> Option<String> {
         let followed = self.tree.follow(path);
         if self.tree.has(followed) {
             return Some(followed.to_owned());
         }
         self.miss(path);
-        match self.namesakes(path) {
+        None
+    }
+
+    /// The present name of a file that once existed, even if it moved in a commit that is not cached.
+    pub fn file(&self, path: &str) -> Option<String> {
+        self.followed(path).or_else(|| match self.namesakes(path) {
             [moved] if path::folder(path).ends_with(path::file_name(path::folder(moved))) => {
                 Some((*moved).to_owned()).filter(|moved| moved.contains('/'))
             }
             _ => None,
-        }
+        })
+    }
+
+    pub fn mentions<'t>(&self, texts: impl Iterator<Item = &'t String>) -> Vec<Mention> {
+        let texts: Vec<_> = texts.map(|text| redact(text)).collect();
+        let words: BTreeSet<_> = texts.iter().flat_map(|text| mentions::words(text)).collect();
+        let mention = |word: &str| {
+            let files = Some(self.namesakes(word)).filter(|it| it.len() <= MAX_MENTIONED);
+            let namesakes = files.into_iter().flatten().map(|file| (*file).to_owned()).collect();
+            Mention { word: word.to_owned(), namesakes }
+        };
+        words.into_iter().map(mention).collect()
     }
 
     /// What `text` is, and its files or folder. `changed` are the files of the decision's commit.
-    pub fn subject(&self, text: &str, changed: &[String]) -> Result<(Subject, Vec<String>)> {
+    /// A decision that `is_recorded` may name a file that is yet to come.
+    pub fn subject(
+        &self,
+        text: &str,
+        changed: &[String],
+        is_recorded: bool,
+    ) -> Result<(Subject, Vec<String>)> {
         let named = |kind| Subject { text: text.to_owned(), kind };
         let path = text.strip_prefix(self.prefix).unwrap_or(text);
         let path = path.trim_start_matches("./").trim_end_matches('/');
@@ -153,7 +179,10 @@ impl<'a> Resolver<'a> {
         }
         let path = self.as_stored(path);
         if path.contains(['/', '.']) || self.tree.has(path) {
-            let files = self.files_at(path, changed);
+            let mut files = self.files_at(path, changed);
+            if files.is_empty() && !is_recorded {
+                files.extend(self.file(path));
+            }
             if !files.is_empty() {
                 return Ok((named(Kind::Path), files));
             }
@@ -161,7 +190,12 @@ impl<'a> Resolver<'a> {
                 && path.contains('/')
                 && !path.contains(['*', ':', ' '])
                 && path::split_extension(path).1.starts_with(char::is_alphabetic);
+            if is_file_path && is_recorded {
+                let (subject, files) = self.path(path);
+                return Ok((named(subject.kind), files));
+            }
             if is_file_path || self.former_names.contains(&*nfc(path::file_name(path))) {
+                self.miss(path);
                 return Ok((named(Kind::LostPath), Vec::new()));
             }
         }
@@ -191,8 +225,7 @@ impl<'a> Resolver<'a> {
         let own: Vec<_> = own.filter_map(|file| self.file(file)).collect();
         let namesakes = self.namesakes(path).iter();
         let others = namesakes.filter(|file| ends_in(file, path)).map(|file| (*file).to_owned());
-        let files: Vec<_> = if own.is_empty() { others.take(MAX_NAMESAKES).collect() } else { own };
-        if files.is_empty() { self.file(path).into_iter().collect() } else { files }
+        if own.is_empty() { others.take(MAX_NAMESAKES).collect() } else { own }
     }
 
     fn likeliest(&self, files: Vec<String>, changed: &[String]) -> Vec<String> {

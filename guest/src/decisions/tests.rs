@@ -228,9 +228,10 @@ fn what_exists_outside_the_index_is_not_gone() {
             project(vec![commit(1, &message, &["lib/old.py"]), commit(2, "Move", &[moved])]);
         let is_stale = |store| entries(store, None).unwrap()[0].decision.status == Status::Stale;
         assert!(is_stale(&store) && is_outdated(&store).unwrap(), "{subject}");
-        assert!(sought(&store).unwrap().unwrap().iter().any(|it| it.ends_with("far.py")));
+        assert!(sought(&store).unwrap().unwrap().paths.iter().any(|it| it.ends_with("far.py")));
         for (paths, expected) in [(vec!["lib/far.py".into()], false), (Vec::new(), true)] {
-            set_unindexed(&store, &Unindexed { paths, is_sparse: false }).unwrap();
+            let found = Unindexed { paths, is_sparse: false, absent_symbols: Vec::new() };
+            set_unindexed(&store, &found).unwrap();
             assert_eq!(is_stale(&store), expected, "{subject}");
             assert_eq!(guard(&store, "lib/far.py").is_empty(), expected, "{subject}");
             assert_eq!(is_outdated(&store), Ok(false));
@@ -275,7 +276,7 @@ fn a_package_has_only_the_decisions_that_touch_it() {
 }
 
 #[test]
-fn a_turn_gets_the_five_newest_once_and_within_its_room() {
+fn a_turn_gets_the_five_newest_that_are_new_to_it_and_within_its_room() {
     let message = |n| format!("Decision: rule {n}\nSubjects: push_context");
     let store = project((1..=7).map(|n| commit(n, &message(n), &[CTX])).collect());
     let block = for_prompt(&store, "push_context", None, &Marks::default(), 9_500).unwrap();
@@ -286,6 +287,11 @@ fn a_turn_gets_the_five_newest_once_and_within_its_room() {
 
     let session = Session::of(&store, &request("s", 0.0));
     session.mark(&Marks::default(), block.facts()).unwrap();
+    let known = session.marks().unwrap();
+    let rest = for_file(&store, CTX, &known, 9_500).unwrap();
+    assert!(rest.lines.len() == 2 && rest.lines[1].contains("rule 1"));
+    assert_eq!(for_prompt(&store, "push_context", None, &known, 9_500).unwrap().lines, rest.lines);
+    session.mark(&known, rest.facts()).unwrap();
     assert_eq!(for_file(&store, CTX, &session.marks().unwrap(), 9_500).unwrap().text(), "");
 }
 

@@ -10,6 +10,7 @@ mod tests;
 use rustc_hash::FxHashSet;
 
 use super::filed::commit_id;
+use super::mentions;
 use super::paths::Paths;
 use crate::commits::Cache;
 use crate::commits::reverts::{Reverts, title_key};
@@ -153,15 +154,10 @@ fn hidden_names(store: &dyn Store, withheld: &Withheld) -> Result<FxHashSet<Stri
 /// Whether the commit changed only withheld files, or its message names one.
 fn is_withheld(commit: &Commit, withheld: &Withheld, hidden_names: &FxHashSet<String>) -> bool {
     let hidden: Vec<_> = commit.files.iter().filter(|file| withheld.has(file)).collect();
-    let mut words = commit.message.split(|c: char| !path::is_name_char(c) && c != '/');
-    let is_hidden_path = |word: &str| {
-        let word = word.trim_start_matches("./").trim_end_matches('.');
-        let is_path = word.contains(['/', '.']) && path::is_valid(word);
-        is_path && (withheld.has(word) || hidden_names.contains(path::file_name(word)))
-    };
     !hidden.is_empty() && hidden.len() == commit.files.len()
         || hidden.iter().any(|file| commit.message.contains(path::file_name(file)))
-        || words.any(is_hidden_path)
+        || mentions::first_withheld(&commit.message, withheld).is_some()
+        || mentions::words(&commit.message).any(|it| hidden_names.contains(path::file_name(it)))
 }
 
 /// The body, from the sentence that has most of the question if it is too long to show whole.

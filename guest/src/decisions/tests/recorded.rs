@@ -240,3 +240,38 @@ fn a_note_of_a_wrapped_trailers_first_line_is_that_trailer() {
     assert_eq!(statuses(&store), [Status::Stale]);
     assert_eq!(id_of(&store, &note), Ok(Some(entries(&store, None).unwrap().remove(0).id)));
 }
+
+#[test]
+fn a_credential_that_its_title_announces_is_neither_stored_nor_listed() {
+    const SECRET: &str = "Hunter2Hunter2xyz";
+    for title in ["Staging password", "Staging password:", "Set DB_PASSWORD ="] {
+        let store = project(Vec::new());
+        let leaky = Draft { rationale: SECRET.into(), ..draft(title, &[CTX]) };
+        let name = format!("decisions/{}.json", add(&store, &leaky, 1.0).unwrap().id);
+        let Draft { title, rationale, files, commit, .. } = leaky;
+        let note = Note { title, rationale, files, commit, time: 0.0, status: Status::Active };
+        keep(&store, &[note]).unwrap();
+        for name in [&*name, "decisions.json"] {
+            let text = String::from_utf8(store.read(name).unwrap().unwrap()).unwrap();
+            assert!(!text.contains(SECRET), "{text}");
+            let in_clear = text.replace("[REDACTED:generic-secret-assignment]", SECRET);
+            assert_ne!(in_clear, text);
+            store.replace(name, in_clear.as_bytes(), Durability::Unsynced).unwrap();
+        }
+        refresh(&store);
+        let listed = entries(&store, None).unwrap();
+        assert!(listed.len() == 2 && !format!("{listed:?}").contains(SECRET), "{listed:?}");
+    }
+}
+
+#[test]
+fn a_file_that_is_yet_to_come_is_not_taken_for_its_namesake() {
+    const NEW: &str = "tests/web/ctx.py";
+    for new in [draft("Go slow", &[NEW]), draft(&format!("Go slow in `{NEW}`"), &[])] {
+        let store = project(Vec::new());
+        assert_eq!(add(&store, &new, 1.0).unwrap().decision.files, [NEW]);
+        refresh(&store);
+        assert!(guard(&store, NEW).ends_with(&format!("[not in this checkout: `{NEW}`]")));
+        assert_eq!(guard(&store, CTX), "");
+    }
+}

@@ -37,6 +37,9 @@ pub struct Entry {
     pub gone: Vec<String>,
     /// Oldest first.
     pub changes: Vec<StatusChange>,
+    /// For whoever has just recorded it: the files that may not be those that were meant.
+    #[serde(skip)]
+    pub notes: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -76,6 +79,7 @@ impl Entry {
             subjects: decision.subjects,
             gone: decision.gone,
             changes: changes.iter().map(change).collect(),
+            notes: Vec::new(),
         }
     }
 }

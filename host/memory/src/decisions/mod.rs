@@ -1,6 +1,7 @@
 //! Records and looks up decisions, in the shapes that `--json` and the MCP server give.
 
 mod entry;
+mod files;
 mod register;
 mod why;
 

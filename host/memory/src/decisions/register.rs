@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use neuralmind_runtime::locks::{Decisions, Guard};
 use neuralmind_runtime::wit::decisions::{self as wit, Change, Details, Status};
-use neuralmind_runtime::{Limits, Project, Sandbox, clock};
+use neuralmind_runtime::{Limits, Project, clock};
 use serde::Serialize;
 
-use super::Entry;
+use super::{Entry, files};
 use crate::commits::revisions;
 use crate::reading::PATIENCE;
-use crate::{migrate, navigate, safekeeping};
+use crate::{migrate, safekeeping};
 
 /// A decision to record.
 pub struct Draft {
@@ -23,6 +23,8 @@ pub struct Draft {
     /// Any revision; none for `HEAD`.
     pub commit: Option<String>,
     pub details: Details,
+    /// An agent's decision is marked, and neither replaces nor restores one.
+    pub by_agent: bool,
 }
 
 /// What a scan found.
@@ -42,9 +44,15 @@ pub struct Doubt {
     pub reason: String,
 }
 
-/// Records a person's decision. Relative paths start from `folder`, or else from the root.
+/// Records a decision. Relative paths start from `folder`, or else from the root.
 pub fn record(project: &Project, folder: &Path, draft: Draft) -> Result<Entry> {
-    add(project, folder, draft, false)
+    let Draft { title, rationale, files, commit, details, by_agent } = draft;
+    let mut sandbox = project.sandbox(Limits::COMMAND)?;
+    let (files, notes) = files::spelled(project, &mut sandbox, folder, &files)?;
+    let commit = anchor(project, commit.as_deref())?;
+    let draft = wit::Draft { title, rationale, files, commit, details, by_agent };
+    let entry = changing(project, |lock| sandbox.decisions().add(lock, &draft, clock::now()))?;
+    Ok(Entry { notes, ..Entry::of(entry) })
 }
 
 /// Records a decision that blocks and listings mark as an agent's.
@@ -57,7 +65,8 @@ pub fn record_for_agent(
     let [rejected, evidence, tags] = Default::default();
     let details = Details { kind: String::new(), confidence: 1.0, rejected, evidence, tags };
     let (title, rationale, files) = (title.to_owned(), rationale.to_owned(), files.to_vec());
-    add(project, project.root(), Draft { title, rationale, files, commit: None, details }, true)
+    let draft = Draft { title, rationale, files, commit: None, details, by_agent: true };
+    record(project, project.root(), draft)
 }
 
 /// The decisions of every status: all, newest first, or those that match `query`, best first.
@@ -108,15 +117,6 @@ pub fn scan(project: &Project, since: Option<&str>) -> Result<Scan> {
     Ok(Scan { commit: head, stale: doubts.into_iter().map(doubt).collect(), imported })
 }
 
-fn add(project: &Project, folder: &Path, draft: Draft, by_agent: bool) -> Result<Entry> {
-    let Draft { title, rationale, files, commit, details } = draft;
-    let mut sandbox = project.sandbox(Limits::COMMAND)?;
-    let files = files.iter().map(|file| spelled(project, &mut sandbox, folder, file));
-    let (files, commit) = (files.collect::<Result<_>>()?, anchor(project, commit.as_deref())?);
-    let draft = wit::Draft { title, rationale, files, commit, details, by_agent };
-    changing(project, |lock| sandbox.decisions().add(lock, &draft, clock::now())).map(Entry::of)
-}
-
 fn set_status(
     project: &Project,
     id: &str,
@@ -154,23 +154,4 @@ fn anchor(project: &Project, revision: Option<&str>) -> Result<String> {
         Some(id) if is_id(id) => Ok(revisions::id(project, id).unwrap_or(id.to_lowercase())),
         Some(revision) => revisions::id(project, revision),
     }
-}
-
-/// `file` as the component spells it. It need not exist.
-fn spelled(project: &Project, sandbox: &mut Sandbox, folder: &Path, file: &Path) -> Result<String> {
-    let root = project.root();
-    let from = |base: &Path| project.relative(&std::path::absolute(base.join(file)).ok()?);
-    let places: Vec<_> = [folder, root].into_iter().filter_map(from).collect();
-    let existing = places.iter().find(|path| root.join(path).symlink_metadata().is_ok());
-    let path = match existing {
-        Some(path) => Some(path.clone()),
-        None => navigate::file_named(project, sandbox, &file.to_string_lossy())?,
-    };
-    // A path that has folders and leads nowhere was most likely written from the root.
-    let guess = if file.components().count() > 1 { places.last() } else { places.first() };
-    let path = path.or(guess.cloned()).with_context(|| {
-        let root = root.display();
-        format!("{file:?} is no file or folder inside {root}; give its path from there")
-    })?;
-    Ok(if root.join(&path).is_dir() { path + "/" } else { path })
 }

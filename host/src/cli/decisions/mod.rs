@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{ValueEnum, value_parser};
+use neuralmind_agents::AGENTS;
 use neuralmind_memory::decisions::{self, Draft};
 use neuralmind_runtime::Project;
 use neuralmind_runtime::wit::decisions::Details;
@@ -213,11 +214,10 @@ fn record(args: Record) -> Result<()> {
     let Record { title, rationale, files, commit, confidence, rejected, evidence, tags, .. } = args;
     let project = open(&args.path)?;
     let details = Details { kind: args.kind.to_uppercase(), confidence, rejected, evidence, tags };
-    let draft = Draft { title, rationale, files, commit, details };
+    let by_agent = AGENTS.iter().any(|agent| agent.is_running_us());
+    let draft = Draft { title, rationale, files, commit, details, by_agent };
     let entry = decisions::record(&project, &args.path, draft)?;
-    for file in entry.files_affected.iter().filter(|file| !project.root().join(file).exists()) {
-        output::note(format!("this checkout has no {file}; the decision is about it all the same"));
-    }
+    entry.notes.iter().for_each(output::note);
     print::changed("Recorded", &entry, args.json)
 }
 

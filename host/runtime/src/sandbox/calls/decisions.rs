@@ -9,7 +9,7 @@ interfaces! {
         update[Build](difference: &history::Difference) -> () = try_call call_update;
         set_uncommitted[Build](files: &[String]) -> () = try_call call_set_uncommitted;
         is_outdated() -> bool = try_call call_is_outdated;
-        sought() -> Option<Vec<String>> = try_call call_sought;
+        sought() -> Option<history::Missing> = try_call call_sought;
         set_unindexed[Build](unindexed: &history::Unindexed) -> () = try_call call_set_unindexed;
         shortlist_for(question: &str, commits: &[Commit]) -> Shortlist = try_call call_shortlist_for;
         explain(question: &str, shortlist: &Shortlist, listed: &[Commit], at_places: &[Commit], limit: u32)
