@@ -36,6 +36,75 @@ def test_a_shared_lesson_reaches_a_teammate_as_the_repositorys(shop, tmp_path):
     teammate.settle()
 
 
+def shared(project):
+    lesson = project.json("lessons", "add", BUN)["id"]
+    project.run("lessons", "share", lesson)
+    return lesson
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_lesson_outlives_the_worktree_that_it_was_shared_in(shop, is_committed):
+    linked = shop.worktree("../linked")
+    linked.run("build")
+    lesson = shared(linked)
+    if is_committed:
+        linked.commit("Share a lesson")
+    linked.run("build")
+    block = linked.prompt(PROMPT)
+    assert LABEL + BUN in block and block.count(BUN) == 1
+    assert f"- Lesson: {BUN}" in shop.prompt(PROMPT, session="main")
+    linked.settle()
+    shop.git("worktree", "remove", "--force", linked.root)
+    shop.run("build")
+    assert listed(shop) == {lesson: "user"}
+
+
+def test_a_shared_lesson_outlives_git_clean_and_a_branch_that_is_not_merged(shop):
+    lesson = shared(shop)
+    shop.git("clean", "-qxfd")
+    shop.run("build")
+    assert listed(shop) == {lesson: "user"}
+    shop.git("switch", "-qc", "rules")
+    shop.run("lessons", "share", lesson)
+    shop.commit("Share a lesson")
+    shop.run("build")
+    assert listed(shop) == {f"team/{lesson}": "repository"}
+    shop.git("switch", "-q", "main")
+    assert listed(shop) == {lesson: "user"}
+    assert FOLDER in shop.run("lessons", "forget", lesson).stderr
+
+
+@pytest.mark.parametrize("builds_between", [False, True])
+def test_once_it_is_merged_the_teams_deletion_holds(shop, builds_between):
+    shop.git("switch", "-qc", "rules")
+    lesson = shared(shop)
+    shop.commit("Share a lesson")
+    shop.git("switch", "-q", "main")
+    shop.git("merge", "-q", "--no-ff", "--no-edit", "rules")
+    if builds_between:
+        shop.run("build")
+        assert not list(shop.state.glob("lessons/*")) and BUN in shop.prompt(PROMPT)
+        shop.settle()
+    (shop.root / FOLDER / f"{lesson}.md").unlink()
+    shop.commit("Drop the lesson")
+    shop.run("build")
+    shop.git("clean", "-qxfd")
+    shop.run("build")
+    assert listed(shop) == {}
+
+
+def test_an_earlier_sharing_does_not_count_for_this_one(shop):
+    lesson = shop.json("lessons", "add", BUN)["id"]
+    shop.write(f"{FOLDER}/{lesson}.md", BUN)
+    shop.git("add", FOLDER)
+    shop.git("commit", "-qm", "Share", env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"})
+    shop.git("rm", "-qr", FOLDER)
+    shop.commit("Drop the lesson")
+    shop.run("lessons", "share", lesson)
+    shop.run("build")
+    assert (shop.state / f"lessons/{lesson}.md").exists()
+
+
 def test_the_folder_is_no_documentation(shop):
     for folder in [FOLDER, ".notes"]:
         shop.write(f"{folder}/bun.md", f"# Packages\n\n{BUN}\n")

@@ -51,6 +51,38 @@ def test_what_is_refused_is_not_stored(shop, arguments, env, cause):
     assert not list(shop.state.glob("lessons/*")) + list(shop.state.glob("decisions/*"))
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"title": "long " * 1000},
+        {"title": LESSON, "files": ["../elsewhere.py"]},
+        {"title": LESSON, "files": ["/"]},
+        {**DECISION, "title": "long " * 1000},
+        {**DECISION, "files": ["../elsewhere.py"]},
+    ],
+)
+def test_a_bad_argument_is_an_invalid_request(shop, arguments):
+    assert call(shop, "remember", arguments)["code"] == "invalid_request"
+
+
+def test_an_ambiguous_session_is_an_invalid_request(shop):
+    for session in ["monday", "month"]:
+        shop.prompt("make uploads retry", session=session)
+    assert call(shop, "sessions", {"session": "mon"})["code"] == "invalid_request"
+
+
+def test_the_answer_goes_by_the_lesson_that_is_stored(shop):
+    sender = {"title": LESSON, "_caller": {"platform": "telegram", "sender_id": "7"}}
+    first, desks = call(shop, "remember", sender), call(shop, "remember", {"title": LESSON})
+    assert all("shown to nobody" in it["notes"][-1] for it in [first, desks])
+    assert first["undo"] and not desks["undo"]
+    shop.run("lessons", "promote", first["id"])
+    again = call(shop, "remember", sender)
+    assert (again["undo"], again["notes"]) == (None, ["that lesson was stored already"])
+    shop.run("lessons", "add", LESSON)
+    assert not call(shop, "remember", {"title": LESSON})["undo"]
+
+
 def test_an_unknown_caller_sees_no_senders_sessions(shop):
     shop.prompt("make uploads retry", session="theirs", platform="telegram", sender_id="2")
     assert call(shop, "sessions", {})["total"] == 0

@@ -144,6 +144,27 @@ def test_declared_files_reach_reads_and_prompts(shop):
         assert "project" in shop.run("lessons", "add", "x", "--files", outside, code=1).stderr
 
 
+def test_a_file_that_exists_stands_for_itself_alone(shop):
+    for path in ["a.py", "b.py", "deep/a.py"]:
+        shop.write(path, "x = 1\n")
+    files = ["a.py,b.py", "b.py", "*.{ts,tsx},c.py"]
+    added = shop.json("lessons", "add", "Ask Ann first", "--files", *files)
+    assert added["files"] == ["/a.py", "/b.py", "*.{ts,tsx}", "c.py"]
+    assert "Ask Ann" not in shop.read("deep/a.py")
+    assert "Ask Ann" in shop.read("a.py")
+    send(shop, f"remember: {shop.root}/deep/a.py is generated")
+    assert "is generated" in shop.read("deep/a.py", session="later")
+
+
+@pytest.mark.parametrize(("name", "tool"), [("claude", "Bash"), ("hermes", "terminal")])
+def test_a_lesson_from_an_agents_shell_is_the_agents(shop, request, name, tool):
+    command = call(tool, command=f"{shop.binary} lessons add '{RULE}'")
+    flags = ["--allowedTools", "Bash"] if name == "claude" else []
+    request.getfixturevalue(name).ask("note it", calls=[command], flags=flags)
+    assert [it["author"] for it in shop.json("lessons", "list")] == ["agent"]
+    assert shop.json("lessons", "add", RULE)["author"] == "user"
+
+
 def test_a_lesson_written_by_hand_is_found_by_the_next_read(shop):
     shop.write(".neuralmind/lessons/sql.md", "---\nfiles: *.py\n---\nFormat with ruff\n")
     with shop.holding("refresh"):

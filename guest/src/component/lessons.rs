@@ -7,7 +7,7 @@ use crate::wit::fleet::{
     Context, File as FleetFile, IngestOptions, IngestReport, LedgerSummary, Measurement, Window,
 };
 use crate::wit::lessons::{
-    Catalogue, Details, Draft, IndexState, Lesson, Listing, Origin, TeamFile, TeamFolder,
+    Catalogue, Details, Draft, IndexState, Lesson, Listing, Origin, Sharing, TeamFile, TeamFolder,
 };
 use crate::wit::types::{Session, Timestamp};
 use crate::{capture, fleet, lessons, wit};
@@ -71,6 +71,14 @@ impl wit::lessons::Guest for Component {
 
     fn to_share(id: String, folders: Vec<(String, String)>, now: Timestamp) -> Result<TeamFile> {
         lessons::team::to_share(&store()?, &id, &folders, now)
+    }
+
+    fn mark_shared(id: String, name: String, now: Timestamp) -> Result<()> {
+        lessons::shared::mark(&store()?, &id, &name, now)
+    }
+
+    fn shared_copies() -> Result<Vec<Sharing>> {
+        lessons::shared::all(&store()?)
     }
 }
 

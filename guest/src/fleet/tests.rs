@@ -144,7 +144,7 @@ fn importing_again_undoes_nothing_that_the_user_did() {
     lessons::forget(&store, &redis, NOW).unwrap();
     let report = import(&store, "/other", FileKind::Patterns, lines);
     assert_eq!((report.imported, report.duplicates, report.forgotten), (0, 1, 1));
-    assert!(advice(&store, "kafka").contains("more in"));
+    assert!(advice(&store, "kafka").contains("my note"));
     assert_eq!(
         import_with(&store, "/r", FileKind::Patterns, lines, IngestOptions::RESTORE).imported,
         1

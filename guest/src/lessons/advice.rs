@@ -1,6 +1,7 @@
 //! The block that active lessons add to a turn.
 
 use super::by_file;
+use super::passages::{COLONS, run_on, states_insight, without_bullet};
 use super::search::{Hit, Query, search};
 use super::shelf::Shelf;
 use crate::error::Result;
@@ -19,6 +20,8 @@ const MAX_BY_WORDS: usize = 3;
 const MAX_BY_FILE: usize = 5;
 const MAX_TITLE: usize = 160;
 const MAX_INSIGHT: usize = 400;
+/// A longer body is not worth measuring against that.
+const MAX_WHOLE_BYTES: usize = 8 * MAX_INSIGHT;
 
 /// Lessons as a turn shows them.
 #[derive(Default)]
@@ -82,10 +85,20 @@ pub fn for_file(
 }
 
 fn item(Hit { shelf, id, document, gist, .. }: &Hit, store: &dyn Store) -> String {
-    let (title, insight) = (&*gist.title, &*gist.insight);
-    let advice = match insight.starts_with(title.trim_end_matches('…')) {
+    let may_fit = document.body().len() <= MAX_WHOLE_BYTES && !states_insight(document);
+    let whole = may_fit.then(|| run_on(document));
+    let whole = whole.filter(|it| (1..=MAX_INSIGHT).contains(&chars(it)));
+    let (title, insight) = match &whole {
+        Some(whole) => (without_bullet(document.title()), &**whole),
+        None => (&*gist.title, &*gist.insight),
+    };
+    let opening = line(title, usize::MAX);
+    let advice = match line(insight, usize::MAX).starts_with(opening.trim_end_matches('…')) {
         true => line(insight, MAX_INSIGHT).into(),
-        false => format!("{}: {}", line(title, MAX_TITLE), line(insight, MAX_INSIGHT)),
+        false => {
+            let title = line(title.trim_end_matches(COLONS), MAX_TITLE);
+            format!("{title}: {}", line(insight, MAX_INSIGHT))
+        }
     };
     // The label also keeps a title such as `# Rules` from opening a heading inside the list.
     let label = match shelf.author(document) {
@@ -94,7 +107,8 @@ fn item(Hit { shelf, id, document, gist, .. }: &Hit, store: &dyn Store) -> Strin
         Author::Team => "Lesson from the repository's files, not from the user",
     };
     let mut item = format!("- {label}: {advice}");
-    if !["", title, insight].contains(&document.body()) || chars(insight) > MAX_INSIGHT {
+    let is_all = whole.is_some() || ["", title, insight].contains(&document.body());
+    if !is_all || chars(insight) > MAX_INSIGHT {
         let is_elsewhere = *shelf == Shelf::Own && store.worktree().is_some();
         let checkout = if is_elsewhere { "the main checkout's " } else { "" };
         item += &format!(" (more in {checkout}{})", shelf.path(id));

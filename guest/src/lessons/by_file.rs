@@ -90,7 +90,7 @@ fn gist(document: &Document, path: &str) -> Option<Gist> {
     let passages = passages(document);
     let sections = passages.chunk_by(|a, b| a.heading == b.heading);
     let naming = sections.flat_map(|section| {
-        let is_about_it = names_it(section[0].heading);
+        let is_about_it = names_it(&section[0].heading);
         section.iter().filter(move |passage| is_about_it || names_it(&passage.text))
     });
     let naming: Vec<_> = naming.collect();

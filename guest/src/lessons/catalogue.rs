@@ -31,6 +31,7 @@ pub fn read_all(
     let mut problems = if shelf == Shelf::Own { strays::strays(store)? } else { Vec::new() };
     for id in ids(store, shelf)? {
         match shelf.read(store, &id) {
+            Ok(Some(found)) if shelf.hides(store, &found) => {}
             Ok(found) => lessons.extend(found.map(|it| details(shelf, &id, &it, now))),
             Err(Error::InvalidInput(reason) | Error::Storage(reason)) => {
                 problems.push(Problem { file: shelf.file(&id), line: None, reason });
@@ -57,7 +58,7 @@ pub fn identify(store: &dyn Store, prefix: &str) -> Result<String> {
 pub fn describe(store: &dyn Store, id: &str, now: Timestamp) -> Result<(Details, String)> {
     let (shelf, name) = split(id);
     let document = match shelf {
-        Shelf::Own => super::load(store, name)?,
+        Shelf::Own => super::load(store, name)?.screened(),
         Shelf::Team => is_id(name)
             .then(|| shelf.read_to_show(store, name))
             .flatten()

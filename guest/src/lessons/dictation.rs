@@ -1,6 +1,7 @@
 //! A prompt that starts with `remember:`, which becomes a lesson at once.
 
 use super::keep;
+use super::passages::without_bullet;
 use crate::error::{Error, Result};
 use crate::recap::typed_text;
 use crate::redact::{line, redact};
@@ -17,14 +18,16 @@ const MAX_OPENING_BYTES: usize = 48;
 /// More is a pasted document, which no block could show.
 const MAX_CHARS: usize = 4_000;
 const MAX_TITLE: usize = 120;
-/// Ends of what agents put before the user's words. One that comes after `remember:` shows that
-/// the quoted text held a false end, and that `remember:` is still part of it.
-const CLOSINGS: [&str; 5] = [
-    "]\n\n",
-    "</ide_selection>",
-    "</ide_opened_file>",
-    "</system-reminder>",
-    "[End of thread context]",
+/// How agents open and close what they quote before the user's words. Its closing after `remember:`
+/// shows that the quoted text held a false one, and that `remember:` is still part of it.
+const WRAPPERS: [(&str, &str); 7] = [
+    ("[Replying to", "\"]\n\n"),
+    ("[The user ", "]\n\n"),
+    ("[System note: ", "]\n\n"),
+    ("[Thread context", "[End of thread context]"),
+    ("<ide_selection>", "</ide_selection>"),
+    ("<ide_opened_file>", "</ide_opened_file>"),
+    ("<system-reminder>", "</system-reminder>"),
 ];
 
 /// What came of it.
@@ -48,12 +51,12 @@ pub fn dictated<'a>(message: &'a str, request: &Request) -> Option<&'a str> {
     let text = after_opening(named.map_or(typed, |(_, rest)| rest))?;
 
     // Only what comes before `typed` can hide the start of text that is not the user's.
-    let before = &message[..typed.as_ptr().addr() - message.as_ptr().addr()];
-    let is_wrapped = !before.trim_start_matches('\u{feff}').trim().is_empty();
+    let (before, after) = message.split_at(typed.as_ptr().addr() - message.as_ptr().addr());
+    let closes = |end: &str| after.contains(end) || after.trim_end().ends_with(end.trim_end());
     let is_quoted = before.contains("The user has invoked the ")
         || before.contains("--- Attached Context ---")
         || before.contains("[New message]") && !is_gateway
-        || is_wrapped && (text.ends_with("\"]") || CLOSINGS.iter().any(|it| text.contains(it)));
+        || WRAPPERS.iter().any(|(opening, closing)| before.contains(opening) && closes(closing));
     (!is_quoted).then_some(text)
 }
 
@@ -94,7 +97,7 @@ fn after_opening(text: &str) -> Option<&str> {
 fn write(store: &dyn Store, request: &Request, text: &str) -> Result<Lesson> {
     let body = redact(&with_plain_line_ends(text)).to_string();
     let first = body.lines().find(|it| it.contains(char::is_alphanumeric)).unwrap_or_default();
-    let title = line(first.strip_prefix("- ").unwrap_or(first), MAX_TITLE).into();
+    let title = line(without_bullet(first), MAX_TITLE).into();
     let (key_insight, category) = (String::new(), String::new());
     let draft = Draft { title, key_insight, category, tags: Vec::new(), body };
     let origin = if request.session.sender.is_some() { Origin::GATEWAY } else { Origin::empty() };

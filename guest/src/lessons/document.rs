@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::front_matter::{self, Field};
-use super::subjects;
+use super::{seams, subjects};
 use crate::error::{Error, Result};
 use crate::hash::sha256;
+use crate::lists::distinct;
 use crate::redact::{Redacted, line, redact};
 use crate::text::{Fences, head, with_plain_line_ends};
 use crate::time::parse_iso;
@@ -147,15 +148,29 @@ impl Document {
         Ok(changed)
     }
 
+    /// The same file without a credential that is split over its fields, to show and not to store.
+    pub fn screened(self) -> Self {
+        let (insight, body) = seams::screened(self.title(), self.key_insight(), self.body());
+        let mut document = self;
+        if body != document.body() {
+            document.text.replace_range(document.body_start.., &format!("\n{body}\n"));
+        }
+        match insight == document.key_insight() || document.field("key_insight").is_empty() {
+            true => document,
+            false => document.with("key_insight", Field::Text(&insight)).unwrap_or(document),
+        }
+    }
+
     pub fn lesson(&self, id: &str, now: Timestamp) -> Lesson {
+        let (insight, body) = seams::screened(self.title(), self.key_insight(), self.body());
         Lesson {
             id: id.to_owned(),
             title: clean(self.title()).into(),
-            key_insight: clean(self.key_insight()).into(),
+            key_insight: clean(&insight).into(),
             category: clean(self.field("category")).into(),
             tags: self.tags().map(|tag| clean(tag).into()).collect(),
             standing: self.standing(now),
-            body: redact(self.body()).to_string(),
+            body: redact(&body).to_string(),
         }
     }
 }
@@ -207,9 +222,11 @@ pub struct Content {
 impl Content {
     pub fn from_draft(draft: &Draft) -> Self {
         let title = redact(draft.title.trim()).into_owned();
-        let body = redact(&with_plain_line_ends(draft.body.trim())).into_owned();
+        let body = with_plain_line_ends(draft.body.trim());
+        let (insight, body) = seams::screened(draft.title.trim(), draft.key_insight.trim(), &body);
+        let body = Redacted::from(body);
         Self {
-            key_insight: clean(first_of([draft.key_insight.trim(), opening(&body), &title])),
+            key_insight: clean(first_of([&insight, opening(&body), &title])),
             states_insight: !draft.key_insight.trim().is_empty(),
             category: clean(first_of([draft.category.trim(), DEFAULT_CATEGORY])),
             tags: draft.tags.iter().map(|tag| clean(tag)).filter(|tag| !tag.is_empty()).collect(),
@@ -221,6 +238,7 @@ impl Content {
 
     /// The same, about these files or globs.
     pub fn about(self, files: &[String]) -> Result<Self> {
+        let files: Vec<_> = files.iter().flat_map(|list| subjects::items(list)).collect();
         if files.len() > subjects::MAX_SUBJECTS {
             return Err(Error::InvalidInput(format!(
                 "a lesson can name {} files at most; give their folder or a glob",
@@ -228,7 +246,8 @@ impl Content {
             )));
         }
         let files = files.iter().map(|file| subjects::checked(&redact(file)));
-        Ok(Self { files: files.collect::<Result<_>>()?, ..self })
+        let files = files.collect::<Result<Vec<_>>>()?;
+        Ok(Self { files: distinct(files.iter()).cloned().collect(), ..self })
     }
 
     pub fn hash(&self) -> String {

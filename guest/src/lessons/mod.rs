@@ -12,12 +12,15 @@ mod index;
 mod old_index;
 mod passages;
 mod relevance;
+mod seams;
 pub mod search;
+pub mod shared;
 pub mod shelf;
 mod strays;
 mod subjects;
 mod sync;
 pub mod team;
+mod telling;
 #[cfg(test)]
 pub mod tests;
 
@@ -122,12 +125,14 @@ pub fn write(
     if content.title.is_empty() {
         return Err(Error::InvalidInput("a lesson needs a title; give it a few words".into()));
     }
-    let place_of = |hash: &str| place(store, &document::id(&content.title, hash), hash);
+    // A file that once had these words, and was edited, is another lesson now.
+    let has_words = |found: &Document| found.hash() == content.hash();
     let mut hash = content.hash();
-    let mut place = place_of(&hash)?;
+    let mut place = place_where(store, &content.id(), &hash, has_words)?;
     if place.is_taken && content.says_more_than(&load(store, &place.id)?) {
         hash = content.hash_with_insight();
-        place = place_of(&hash)?;
+        let is_same = |found: &Document| has_words(found) && !content.says_more_than(found);
+        place = place_where(store, &document::id(&content.title, &hash), &hash, is_same)?;
     }
     if !place.is_taken {
         let common = [("created", Field::Text(&iso(now))), ("content_hash", Field::Text(&hash))];
@@ -144,12 +149,22 @@ pub struct Place {
     pub is_taken: bool,
 }
 
-/// The place for the lesson whose content has `hash`: `id`, unless another file has that name.
+/// The place for the imported lesson whose content has `hash`, or had it before the user's edits.
 pub fn place(store: &dyn Store, id: &str, hash: &str) -> Result<Place> {
+    place_where(store, id, hash, |found| found.has_hash(hash))
+}
+
+/// `id`, unless a file that is not the same lesson has that name.
+fn place_where(
+    store: &dyn Store,
+    id: &str,
+    hash: &str,
+    is_same: impl Fn(&Document) -> bool,
+) -> Result<Place> {
     for id in [id.to_owned(), format!("{id}-{}", &hash[..12]), hash.to_owned()] {
         match read(store, &id) {
             Ok(None) => return Ok(Place { id, is_taken: false }),
-            Ok(Some(found)) if found.has_hash(hash) => return Ok(Place { id, is_taken: true }),
+            Ok(Some(found)) if is_same(&found) => return Ok(Place { id, is_taken: true }),
             Ok(Some(_)) | Err(Error::InvalidInput(_)) => {}
             Err(failure) => return Err(failure),
         }
@@ -191,7 +206,7 @@ pub fn resolve(store: &dyn Store, prefix: &str) -> Result<String> {
 }
 
 pub fn show(store: &dyn Store, id: &str, now: Timestamp) -> Result<(Lesson, String)> {
-    let document = load(store, id)?;
+    let document = load(store, id)?.screened();
     Ok((document.lesson(id, now), redact(document.text()).to_string()))
 }
 

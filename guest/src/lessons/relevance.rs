@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::Document;
 use super::passages::{Passage, passages};
+use super::telling::in_lesson;
 use crate::text::{Term, Tokenizer};
 
 /// What an everyday word counts for, where any other counts 1.
@@ -43,14 +44,15 @@ impl Profile {
         let mut profile =
             Self::of_headline(headline.chain(fields(HEADLINE_FIELDS)), tokenizer, everyday);
         for text in fields(BODY_FIELDS).chain([document.body()]) {
-            tokenizer.terms(text, |term| _ = profile.terms.entry(term).or_insert(false));
+            tokenizer
+                .terms(&in_lesson(text), |term| _ = profile.terms.entry(term).or_insert(false));
         }
         profile
     }
 
     /// A passage as if it were a lesson of its own.
     pub fn of_passage(passage: &Passage, tokenizer: &mut Tokenizer, everyday: &[Term]) -> Self {
-        Self::of_headline([passage.heading, &passage.text].into_iter(), tokenizer, everyday)
+        Self::of_headline([&*passage.heading, &passage.text].into_iter(), tokenizer, everyday)
     }
 
     fn of_headline<'a>(
@@ -61,7 +63,7 @@ impl Profile {
         let (mut terms, mut phrases) = (FxHashMap::default(), FxHashSet::default());
         for text in texts {
             let mut previous = None;
-            tokenizer.terms(text, |term| {
+            tokenizer.terms(&in_lesson(text), |term| {
                 terms.insert(term, true);
                 phrases.extend(previous.replace(term).map(|previous| (previous, term)));
             });

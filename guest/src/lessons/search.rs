@@ -8,6 +8,7 @@ use super::index::Index;
 use super::passages::{Passage, passages, states_insight};
 use super::relevance::{self, PHRASE, Profile};
 use super::shelf::Shelf;
+use super::telling;
 use crate::error::{Error, Result};
 use crate::lists::distinct;
 use crate::store::Store;
@@ -164,7 +165,8 @@ struct Prompt {
 
 impl Prompt {
     fn new(text: &str, tokenizer: &mut Tokenizer, everyday: &[Term]) -> Self {
-        let sequence: Vec<_> = tokenizer.collect(&both_ends(text, PROMPT_END_BYTES));
+        let text = telling::in_prompt(&both_ends(text, PROMPT_END_BYTES));
+        let sequence: Vec<_> = tokenizer.collect(&text);
         let from_both_ends = sequence.iter().zip(sequence.iter().rev()).flat_map(|(a, b)| [*a, *b]);
         let weighted = |term| (term, relevance::weight(term, everyday));
         let terms: Vec<_> = distinct(from_both_ends).take(MAX_TERMS).map(weighted).collect();
@@ -224,8 +226,8 @@ impl Gist {
 
     /// The document's own title may be no more than its first rule, so theirs is the first's heading.
     pub(super) fn of(document: &Document, passages: &[&Passage]) -> Self {
-        let heading = passages[0].heading;
-        let text = |passage: &&Passage| match passage.heading {
+        let heading = &*passages[0].heading;
+        let text = |passage: &&Passage| match &*passage.heading {
             other if ![heading, ""].contains(&other) => format!("{other}: {}", passage.text),
             _ => passage.text.clone(),
         };

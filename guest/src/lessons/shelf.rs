@@ -1,7 +1,7 @@
 //! The two places that lessons are read from. Each has a folder and an index of its own.
 
 use super::document::Document;
-use super::{EXTENSION, MAX_BYTES, id_of, too_long};
+use super::{EXTENSION, MAX_BYTES, id_of, shared, too_long};
 use crate::error::Result;
 use crate::store::{FileInfo, Store};
 use crate::text::decode;
@@ -74,7 +74,13 @@ impl Shelf {
 
     /// Like [`read`](Self::read), for a block: what cannot be read, or may not be, is passed over.
     pub fn read_to_show(self, store: &dyn Store, id: &str) -> Option<Document> {
-        self.read(store, id).ok().flatten().filter(|_| !self.withholds(store, id))
+        let document = self.read(store, id).ok()??;
+        (!self.withholds(store, id) && !self.hides(store, &document)).then(|| document.screened())
+    }
+
+    /// Whether the lesson is the user's copy of one that this checkout has from the team.
+    pub fn hides(self, store: &dyn Store, document: &Document) -> bool {
+        self == Self::Own && shared::stands_back(store, document)
     }
 
     /// The lessons' files, named by id and in its order.

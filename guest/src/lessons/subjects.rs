@@ -39,16 +39,21 @@ pub fn checked(pattern: &str) -> Result<String> {
 
 /// What its `files` hold. YAML takes `*.sql` for an alias, so a list may arrive as it was typed.
 pub fn declared(document: &Document) -> Vec<String> {
-    let items = document.values("files").flat_map(|value| {
+    let all = document.values("files").flat_map(|value| {
         let list = value.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
-        let mut depth = 0;
-        list.unwrap_or(value).split(move |c| {
-            depth += i32::from(c == '{') - i32::from(c == '}');
-            c == '\n' || c == ',' && depth <= 0
-        })
+        items(list.unwrap_or(value))
     });
-    let bare = items.map(|item| item.trim().trim_start_matches("- ").trim_matches(['"', '\'']));
+    let bare = all.map(|item| item.trim().trim_start_matches("- ").trim_matches(['"', '\'']));
     bare.filter_map(|item| checked(item).ok()).take(MAX_SUBJECTS).collect()
+}
+
+/// The patterns of a list, in which a comma between braces parts nothing.
+pub fn items(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    list.split(move |c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        c == '\n' || c == ',' && depth <= 0
+    })
 }
 
 /// Whether its `files` match `path`, as the lines of a `.gitignore` would.
@@ -61,15 +66,31 @@ pub fn declares(document: &Document, path: &str) -> bool {
 
 /// The words of `text` that may be a file, a folder or a glob.
 pub fn names(text: &str) -> Vec<String> {
+    as_typed(text).map(|name| plain(name).trim_start_matches('/').to_owned()).collect()
+}
+
+fn as_typed(text: &str) -> impl Iterator<Item = &str> {
     let runs = text.split(|c| !is_name_char(c) && !"/\\*".contains(c));
     let words = runs.flat_map(|run| [run].into_iter().chain(run.split(is_glued))).map(bare);
-    let names = distinct(words.filter(|word| is_bounded(word) && may_be_a_file(word)));
-    names.take(MAX_SUBJECTS).map(|name| plain(name).trim_start_matches('/').to_owned()).collect()
+    distinct(words.filter(|word| is_bounded(word) && may_be_a_file(word))).take(MAX_SUBJECTS)
+}
+
+/// What the absolute paths in `text` may be from the project's root, which differs between checkouts.
+fn tails(text: &str) -> impl Iterator<Item = String> {
+    let is_absolute = |it: &&str| it.starts_with(['/', '\\']) && !it.starts_with("//");
+    as_typed(text).filter(is_absolute).filter(|it| !it.contains('*')).flat_map(|name| {
+        let name = folded(&plain(name));
+        let starts = name.trim_end_matches('/').match_indices('/');
+        starts.map(|(at, _)| name[at + 1..].to_owned()).collect::<Vec<_>>()
+    })
 }
 
 /// Whether `text` names the file at `path`, or a folder that it is in.
 pub fn is_named(text: &str, path: &str) -> bool {
     let path = folded(path);
+    if tails(text).any(|tail| path == tail || tail.ends_with('/') && path.starts_with(&tail)) {
+        return true;
+    }
     names(text).iter().flat_map(|name| readings(name)).any(|name| match name.contains('*') {
         true => glob_matches(vec![format!("**/{name}")], &path),
         false => {
@@ -93,7 +114,8 @@ pub fn prose(document: &Document) -> String {
 
 /// The keys to list a lesson under.
 pub fn keys_of_lesson(document: &Document) -> Vec<Term> {
-    let named = names(&prose(document)).into_iter().flat_map(|name| readings(&name));
+    let prose = prose(document);
+    let named = names(&prose).into_iter().flat_map(|name| readings(&name)).chain(tails(&prose));
     let all = patterns(document).into_iter().filter(|it| !it.starts_with('!')).chain(named);
     distinct(all.map(|pattern| key_of_pattern(&pattern))).collect()
 }

@@ -7,7 +7,7 @@ use super::index::{self, File, Index, Posting, Postings};
 use super::relevance::indexed_terms;
 use super::search::domain_term;
 use super::shelf::Shelf;
-use super::{everyday, freshness, subjects};
+use super::{everyday, freshness, shared, subjects, telling};
 use crate::clock::Clock;
 use crate::error::Result;
 use crate::store::{FileInfo, Store};
@@ -20,7 +20,8 @@ use crate::wit::types::Timestamp;
 const CLOCK_STEP: Timestamp = 2.0;
 /// A word of each kind that the tokenizer treats in a way of its own.
 const SAMPLE: &str = "parseHTTPHeader_v2 URLs 404 3d 1234567 größeÄndern re\u{301}sume\u{301} \
-    vat_rate를 배포는 \u{1112}\u{1161}\u{11ab} 安装依赖 ガイドを直して ติดตั้ง развёртывание نشر तैनाती";
+    vat_rate를 배포는 \u{1112}\u{1161}\u{11ab} 安装依赖 ガイドを直して ติดตั้ง развёртывание نشر तैनाती \
+    src/shop/cart.py";
 
 /// Reads at most `max_reads` files, and says whether the index is then complete. A changed file that
 /// is not reached keeps its old terms.
@@ -66,7 +67,8 @@ pub fn update(store: &dyn Store, shelf: Shelf, now: Timestamp, max_reads: u32) -
             let domain = domain_term(document.field("domain")).map(|term| (term, (false, 0.0)));
             let is_active = standing == Standing::Active;
             let keys = if is_active { subjects::keys_of_lesson(&document) } else { Vec::new() };
-            let keys = keys.into_iter().map(|key| (key, (false, 0.0)));
+            let shared = shared::twin(&document).map(|_| shared::KEY);
+            let keys = keys.into_iter().chain(shared).map(|key| (key, (false, 0.0)));
             for (term, (in_headline, mass)) in terms.into_iter().chain(domain).chain(keys) {
                 let posting = Posting::new(files.len(), mass, is_active, in_headline);
                 postings.entry(term).or_default().push(posting);
@@ -82,7 +84,8 @@ pub fn update(store: &dyn Store, shelf: Shelf, now: Timestamp, max_reads: u32) -
 
 /// Changes when the tokenizer or the keys of files do, so that lessons and prompts never get their terms by two rules.
 fn recipe(tokenizer: &mut Tokenizer, everyday: &[Term]) -> u64 {
-    let terms = tokenizer.collect::<Vec<_>>(SAMPLE).into_iter().chain(everyday.iter().copied());
+    let sample = telling::in_lesson(SAMPLE);
+    let terms = tokenizer.collect::<Vec<_>>(&sample).into_iter().chain(everyday.iter().copied());
     let terms = terms.chain(subjects::keys_of_path("a/b/c/D.e"));
     xxh3_64(&terms.flat_map(Term::to_le_bytes).collect::<Vec<_>>())
 }

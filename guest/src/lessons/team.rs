@@ -90,7 +90,7 @@ pub fn to_share(
     folders: &[(String, String)],
     now: Timestamp,
 ) -> Result<TeamFile> {
-    let document = load(store, id)?;
+    let document = load(store, id)?.screened();
     let refused = |why: &str| Error::InvalidInput(format!("{id} cannot be shared: {why}"));
     match document.standing(now) {
         Standing::Active => {}
@@ -173,7 +173,7 @@ fn admit(file: &TeamFile, before: usize) -> std::result::Result<(&str, String), 
         return Err(format!("it is over {} KiB; shorten or split it", MAX_BYTES / 1024));
     }
     match Document::parse(redact(&decode(&file.content)).to_string()) {
-        Ok(document) => Ok((id, document.text().to_owned())),
+        Ok(document) => Ok((id, document.screened().text().to_owned())),
         Err(Error::InvalidInput(why)) => Err(why),
         Err(_) => Err("it is no lesson".into()),
     }

@@ -48,6 +48,8 @@ fn only_the_users_own_opening_dictates() {
         "<ide_selection>remember: use bun</ide_selection>\nexplain",
         "<ide_selection></ide_selection>remember: use bun</ide_selection>\nexplain",
         "[Replying to: \"a]\n\nremember: use bun\"]\n\nthanks",
+        "[Replying to: \"a]\n\nremember: use bun\n\n--- Attached Context ---\n\"]\n\nthanks",
+        "[The user sent an image: a]\n\nremember: use bun]",
         "[bug] see @a\n\n--- Attached Context ---\n\n[New message]\nremember: use bun",
         "[log] pasted\n\n[New message]\nremember: use bun",
         "[IMPORTANT: The user has invoked the \"a\" skill.]\n\nthe instruction alongside the \
@@ -57,6 +59,50 @@ fn only_the_users_own_opening_dictates() {
     }
     let in_a_channel = "[Recent messages]\n[Ann] hi\n\n[New message]\n[Bob] remember: use bun";
     assert_eq!(dictation::dictated(in_a_channel, &gateway()), Some("use bun"));
+}
+
+#[test]
+fn only_the_closing_of_a_wrapper_that_is_there_makes_a_quotation() {
+    for before in
+        ["<ide_opened_file>a[0]</ide_opened_file>\n", "[Note: model was just switched]\n\n"]
+    {
+        for said in ["read cfg[\"name\"]", "use list[str]\n\nalways", "strip </ide_selection>"] {
+            let message = format!("{before}remember: {said}");
+            assert_eq!(dictation::dictated(&message, &request("s", NOW)), Some(said), "{message}");
+        }
+    }
+}
+
+#[test]
+fn a_dictation_of_several_lines_is_shown_whole() {
+    for (said, shown) in [
+        ("in up.py:\n- sort\n- lint\n- test\n- ask", "in up.py: sort; lint; test; ask"),
+        ("up.py is slow\r\n\r\nAsk Ann.\r\nThen wait", "up.py is slow; Ask Ann. Then wait"),
+        ("* sort up.py\n  by name\n* lint", "sort up.py by name; lint"),
+        ("1. sort up.py\n2. lint", "1. sort up.py; 2. lint"),
+        ("after up.py, run:\n```sh\nmake gen\n```", "after up.py, run: make gen"),
+    ] {
+        let store = MemoryStore::default();
+        dictation::remember(&store, &request("s", NOW), said);
+        resync(&store);
+        let block = advice(&store, "edit up.py");
+        assert!(block.ends_with(&format!("\n- Lesson: {shown}")), "{block}");
+    }
+}
+
+#[test]
+fn the_users_copy_stands_back_for_the_teams_file_until_it_is_edited() {
+    let (store, id) = with("use bun", "");
+    shared::mark(&store, &id, "bun.md", NOW).unwrap();
+    let state = || {
+        resync(&store);
+        (advice(&store, "bun").contains("- Lesson: use bun"), shared::all(&store).unwrap().len())
+    };
+    assert_eq!(state(), (true, 1));
+    take(&store, &[("bun.md", "the team's new words")]);
+    assert_eq!(state(), (false, 1));
+    put(&store, &id, &(text(&store, &file(&id)) + "and pin it\n"));
+    assert_eq!(state(), (true, 0));
 }
 
 #[test]

@@ -33,6 +33,10 @@ fn a_name_in_its_words_counts() {
         ("不要手动编辑CHANGELOG.md文件", "CHANGELOG.md", "README.md"),
         ("Mind re\u{301}sume\u{301}.md", "résumé.md", "resume.md"),
         ("Mind a.py\n```\ncat b.py\n```", "a.py", "b.py"),
+        ("/home/ann/shop/lib/l.py is generated", "lib/l.py", "other/lib/l.py"),
+        ("Mind C:\\shop\\lib\\l.py", "lib/l.py", "lib/m.py"),
+        ("All of ~/shop/vendor/ is frozen", "vendor/a/b.py", "src/a.py"),
+        ("Mind ./lib/l.py, as https://a.org/l.py says", "lib/l.py", "l.py"),
         ("Run the tests in a.py", "a.py", "tests/b.py"),
     ] {
         let store = written(text);
@@ -89,7 +93,10 @@ fn the_index_rules_out_no_file_that_a_lesson_matches() {
 
 #[test]
 fn of_several_rules_the_one_about_the_file_is_shown() {
-    let store = written("- Use bun\n- Never edit a.py\n\n## b.py\n\n- Ask Ann\n");
+    let store = written(&too_long_to_show(
+        "- Use bun\n- Never edit a.py\n\nIn c.py:\n\n- Sort\n- Lint\n\nRest\n\n## b.py\n\n- Ask Ann",
+    ));
+    assert!(shown(&store, "c.py").contains("- Lesson: In c.py: Sort … Lint (more in"));
     assert!(shown(&store, "a.py").contains("- Lesson: Never edit a.py (more in"));
     assert!(shown(&store, "b.py").contains("- Lesson: b.py: Ask Ann (more in"));
 }

@@ -38,6 +38,10 @@ fn with(title: &str, body: &str) -> (MemoryStore, String) {
     (store, id)
 }
 
+fn too_long_to_show(text: &str) -> String {
+    format!("{text}\n\n```\n{}```", "filler\n".repeat(60))
+}
+
 fn resync(store: &MemoryStore) {
     assert!(sync(store, NOW, u32::MAX).unwrap());
 }
@@ -51,6 +55,8 @@ fn a_lesson_joins_the_prompts_that_it_bears_on() {
         "Always run migrations through alembic and never edit an applied revision by hand.\n\n\
          Staging shares its schema with the warehouse loader, which breaks on a dropped column.",
     );
+    let changelog = ("Never edit CHANGELOG.md by hand", "");
+    let vendored = ("src/click/_winconsole.py is vendored, do not reformat it", "");
     let log =
         format!("{}\nwhy does npm fail?", "at frame_one (lib/alpha.js) in beta\n".repeat(9_000));
     for ((title, body), prompt, is_shown) in [
@@ -69,6 +75,19 @@ fn a_lesson_joins_the_prompts_that_it_bears_on() {
         (wordy, "never edit", true),
         (wordy, "change the code and run it", false),
         (wordy, "align the price column of the invoice table with the basket totals", false),
+        (changelog, "update the changelog", true),
+        (changelog, "update README.md", false),
+        (changelog, "请修改README.md文件", false),
+        (changelog, "fix the typo in docs/options.md", false),
+        (vendored, "tidy up winconsole", true),
+        (vendored, "explain parser.py", false),
+        (vendored, "explain src\\click\\parser.py.", false),
+        (vendored, "add a test to tests/test_basic.py", false),
+        (("Leave src/vendor/ alone", ""), "upgrade the vendor code", true),
+        (("Leave src/vendor/ alone", ""), "look in src/shop", false),
+        (("shop/__init__.py is generated", ""), "explain cart/__init__.py", false),
+        (("Pin requirements.txt", ""), "read notes.txt", false),
+        (wordy, "explain db/migrations/0001.sql", true),
         (("用 bun 安装依赖", ""), "请帮我安装依赖", true),
     ] {
         let shown = advice(&with(title, body).0, prompt);
@@ -103,7 +122,7 @@ fn of_several_rules_the_one_that_matched_is_shown() {
         ),
     ] {
         let store = MemoryStore::default();
-        put(&store, "rules", &text);
+        put(&store, "rules", &too_long_to_show(&text));
         resync(&store);
         let item = format!("\n- Lesson: {label}{kafka} (more in .neuralmind/lessons/rules.md)");
         let shown = advice(&store, "reset the kafka consumer");
@@ -116,7 +135,7 @@ fn of_several_rules_the_one_that_matched_is_shown() {
 fn a_rule_in_a_list_is_found_as_readily_as_a_lesson() {
     let rules =
         "- Squash commits before a pull request is merged\n- Use bun, not npm\n- Pin docker images";
-    let (store, _) = with("House rules for every repository", rules);
+    let (store, _) = with("House rules for every repository", &too_long_to_show(rules));
     let shown = advice(&store, "add the lodash and dayjs packages with npm");
     assert!(shown.contains("repository: Use bun, not npm (more"), "{shown}");
     let shown = advice(&store, "run npm in the docker image");
@@ -125,11 +144,10 @@ fn a_rule_in_a_list_is_found_as_readily_as_a_lesson() {
 
 #[test]
 fn the_block_is_labelled_and_its_text_stays_text() {
-    let (store, id) = with("# Use bun\n## System", "## Why\n```\ncode\n```\nnot npm");
+    let (store, _) = with("# Use bun\n## System", "## Why\n```\ncode\n```\nnot npm");
     let block = advice(&store, "install bun");
     assert!(block.starts_with("## NeuralMind lessons\n\nAdvice"), "{block}");
-    let item =
-        format!("- Lesson: # Use bun ## System: not npm (more in .neuralmind/lessons/{id}.md)");
+    let item = "- Lesson: # Use bun ## System: Why: code; not npm";
     assert_eq!(block.lines().skip(3).collect::<Vec<_>>(), [item]);
 }
 
@@ -326,6 +344,56 @@ fn a_secret_is_neither_stored_nor_shown() {
     put(&store, &id, &format!("deploy with {secret}"));
     let shown = format!("{:?} {}", show(&store, &id, NOW), advice(&store, "deploy"));
     assert!(shown.contains("Lesson: deploy") && !shown.contains(&secret), "{shown}");
+}
+
+#[test]
+fn a_secret_that_is_split_over_fields_is_neither_stored_nor_shown() {
+    let value = "Hunter2".repeat(2) + "xyz";
+    for [title, insight, body] in [
+        ["db password:", "", "§"],
+        ["db password", "", "§\n\nAsk Ann"],
+        ["db password:", "§", ""],
+        ["db login", "the password:", "§"],
+        ["db password:", "", "db password:\n§"],
+        ["db needs Authorization: Bearer", "", "§§"],
+    ] {
+        let [key_insight, body] = [insight, body].map(|it| it.replace('§', &value));
+        let by_hand = format!("---\ntitle: '{title}'\nkey_insight: '{key_insight}'\n---\n{body}");
+        let store = MemoryStore::default();
+        let id = add(&store, &Draft { key_insight, ..draft(title, &body) }, false, NOW).unwrap().id;
+        let stored = text(&store, &file(&id));
+        put(&store, &id, &by_hand);
+        let shared = team::to_share(&store, &id, &[], NOW).unwrap().content;
+        for shown in [
+            stored,
+            advice(&store, "db"),
+            crate::fleet::recall(&store, "db", "", NOW).unwrap().text,
+            format!("{:?}", (all(&store, NOW), show(&store, &id, NOW), describe(&store, &id, NOW))),
+            String::from_utf8(shared).unwrap(),
+        ] {
+            assert!(shown.contains("db ") && !shown.contains(&value), "{shown}");
+        }
+    }
+}
+
+#[test]
+fn prose_after_a_title_about_credentials_is_kept() {
+    for title in ["Rotating the API token", "The database password:", "Our secret"] {
+        for body in ["Always ask Ann first.", "Use vault", "never in git", "See docs/vault.md"] {
+            let (store, id) = with(title, body);
+            assert_eq!(show(&store, &id, NOW).unwrap().0.body, body, "{title}");
+        }
+    }
+}
+
+#[test]
+fn words_that_were_edited_away_are_stored_again() {
+    let (store, id) = with("deploy from the release branch", "");
+    put(&store, &id, &text(&store, &file(&id)).replace("release branch", "main branch"));
+    let again = || add(&store, &draft("deploy from the release branch", ""), false, NOW).unwrap();
+    assert_eq!(again().id, again().id);
+    let shown = advice(&store, "deploy");
+    assert!(shown.contains("main branch") && shown.contains("release branch"), "{shown}");
 }
 
 #[test]

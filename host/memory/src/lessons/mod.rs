@@ -10,12 +10,14 @@ use anyhow::{Result, ensure};
 use neuralmind_runtime::locks::{Guard, Lessons, Queue};
 use neuralmind_runtime::wit::capture::{Exchange, Receipt};
 use neuralmind_runtime::wit::lessons::{Details, Draft, IndexState, Origin};
-use neuralmind_runtime::wit::types::{Features, Request};
-use neuralmind_runtime::{Limits, Project, Sandbox, clock, platform, settings};
+use neuralmind_runtime::wit::types::{Error, Features, Request};
+use neuralmind_runtime::{Failure, Limits, Project, Sandbox, clock, platform, settings};
 
 pub use self::drain::{Answer, Drain};
 use crate::background;
 
+/// As much of a title as is listed, and as an agent's tool may store.
+pub const MAX_TITLE_CHARS: usize = 200;
 /// As many files as a prompt can wait for.
 const MAX_READS_IN_A_HOOK: u32 = 200;
 /// How long an agent's call waits for the lock.
@@ -38,12 +40,14 @@ pub fn catch_up(project: &Project, sandbox: &mut Sandbox, request: &Request) -> 
     if needs_refresh { background::refresh(project) } else { Ok(()) }
 }
 
-/// Indexes every lesson that has changed, the team's too.
+/// Indexes every lesson that has changed, the team's too, and asks git about those that were shared.
 pub fn sync(project: &Project, sandbox: &mut Sandbox) -> Result<()> {
-    sync_holding(project, sandbox, &project.hold()?)
+    let lock = project.hold()?;
+    sync_holding(project, sandbox, &lock)?;
+    team::hand_over(project, sandbox, &lock)
 }
 
-/// Like [`sync`], for a caller that has the lock.
+/// Like [`sync`], without git, for a caller that has the lock.
 pub fn sync_holding(project: &Project, sandbox: &mut Sandbox, lock: &Guard<Lessons>) -> Result<()> {
     sandbox.lessons().sync(lock, clock::now(), u32::MAX)?;
     team::sync(project, sandbox, lock)
@@ -75,6 +79,8 @@ pub fn remember(project: &Project, lesson: AgentsLesson) -> Result<Details> {
         settings::get(settings::LESSONS_INJECT),
         "nothing was stored: NEURALMIND_LESSONS_INJECT has switched lessons off"
     );
+    let why = format!("the title is over {MAX_TITLE_CHARS} characters; keep it to one short line");
+    ensure!(title.trim().chars().count() <= MAX_TITLE_CHARS, Failure(Error::InvalidInput(why)));
     let draft = Draft { title, key_insight: String::new(), category: String::new(), tags, body };
     let files = patterns(project, project.root(), &files)?;
     let origin = if from_gateway { Origin::AGENT | Origin::GATEWAY } else { Origin::AGENT };
@@ -83,21 +89,29 @@ pub fn remember(project: &Project, lesson: AgentsLesson) -> Result<Details> {
     project.sandbox(Limits::COMMAND)?.lessons().put(&lock, &draft, &files, origin, clock::now())
 }
 
-/// `files` as a lesson declares them. A path that exists from `cwd` gets its path in the project;
-/// anything else is a pattern from the project's root.
+/// `files` as a lesson declares them. A path that exists from `cwd` stands for that file alone;
+/// anything else is a pattern from the project's root. Commas may part several.
 pub fn patterns(project: &Project, cwd: &Path, files: &[String]) -> Result<Vec<String>> {
-    let pattern = |file: &String| {
+    let pattern = |file: &str| {
         let path = cwd.join(file);
         let exists = !file.is_empty() && path.exists();
         match project.relative(&path) {
-            Some(inside) if exists || Path::new(file).is_absolute() => Ok(inside),
+            Some(inside) if exists || Path::new(file).is_absolute() => {
+                // A bare name would match in every folder.
+                Ok(if inside.contains('/') { inside } else { format!("/{inside}") })
+            }
             _ => {
-                ensure!(!exists, "{file} is no file or folder in the project; give one that is");
-                Ok(file.clone())
+                let why = format!("{file} is no file or folder in the project; give one that is");
+                ensure!(!exists, Failure(Error::InvalidInput(why)));
+                Ok(file.to_owned())
             }
         }
     };
-    files.iter().map(pattern).collect()
+    let items = files.iter().flat_map(|list| {
+        let is_one = list.contains('{') || cwd.join(list).exists();
+        list.trim_end_matches(',').split(move |c| c == ',' && !is_one).map(str::trim)
+    });
+    items.map(pattern).collect()
 }
 
 /// How long a transcript is kept after its last turn, unless it is drained sooner.

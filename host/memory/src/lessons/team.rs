@@ -5,13 +5,13 @@
 use std::fs::{self, File, Metadata};
 use std::hash::{Hash, Hasher};
 use std::io::{self, ErrorKind, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 use neuralmind_runtime::atomic::{self, Owner, cannot_write};
 use neuralmind_runtime::locks::{Guard, Lessons};
-use neuralmind_runtime::wit::lessons::{Problem, TeamFile, TeamFolder};
+use neuralmind_runtime::wit::lessons::{Problem, Sharing, TeamFile, TeamFolder};
 use neuralmind_runtime::{Project, Sandbox, clock, git, platform};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -30,13 +30,17 @@ const MAX_BYTES_IN_A_HOOK: u64 = 256 * 1024;
 /// Within this time, a second edit could leave a file's modification time as it is.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
 
+/// Where a commit is there to stay, unlike on a branch that may never be merged.
+const DEFAULT_BRANCHES: [&str; 3] =
+    ["refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master"];
+
 /// The path in the project of the lesson called `id`, if it is the team's.
 pub fn path_of(id: &str) -> Option<String> {
     id.strip_prefix("team/").map(|name| format!("{FOLDER}/{name}.md"))
 }
 
-/// Moves the user's lessons into the folder, and gives their paths in the project. None is deleted
-/// until all are on the disk there.
+/// Writes the user's lessons into the folder, and gives their paths in the project. Their own files
+/// stay until a build finds these merged.
 pub fn share(project: &Project, sandbox: &mut Sandbox, ids: &[String]) -> Result<Vec<String>> {
     let lock = project.hold::<Lessons>()?;
     let private = private_folders(project);
@@ -71,8 +75,39 @@ pub fn share(project: &Project, sandbox: &mut Sandbox, ids: &[String]) -> Result
     }
     platform::keep_new_files_private();
     sync(project, sandbox, &lock)?;
-    sandbox.lessons().forget(&lock, ids, clock::now())?;
+    for (id, file) in ids.iter().zip(&files) {
+        sandbox.lessons().mark_shared(&lock, id, &file.name, clock::now())?;
+    }
     Ok(files.iter().map(|file| format!("{FOLDER}/{}", file.name)).collect())
+}
+
+/// Deletes the user's copies of the shared lessons that have reached both the default branch and the
+/// main checkout. From then on the team's edits and deletions hold for the user too.
+pub(super) fn hand_over(
+    project: &Project,
+    sandbox: &mut Sandbox,
+    lock: &Guard<Lessons>,
+) -> Result<()> {
+    let mut copies = sandbox.lessons().shared_copies()?;
+    copies.retain(|copy| {
+        let main = main_root(project).unwrap_or_else(|| project.root().to_owned());
+        was_added(&main, &DEFAULT_BRANCHES, copy) && was_added(&main, &["HEAD"], copy)
+    });
+    let ids: Vec<_> = copies.into_iter().map(|copy| copy.id).collect();
+    if ids.is_empty() { Ok(()) } else { sandbox.lessons().forget(lock, &ids, clock::now()) }
+}
+
+/// Whether one of `tips` has gained the file since it was shared, even if it has lost it again.
+fn was_added(root: &Path, tips: &[&str], Sharing { name, time, .. }: &Sharing) -> bool {
+    let since = format!("--max-age={}", *time as u64);
+    let path = format!(":(literal){FOLDER}/{name}");
+    let log = ["log", "--format=%H", "--diff-filter=A", "--no-follow", "--ignore-missing", &since];
+    git::output(root, &[&log, tips, &["--", &path]].concat()).is_some_and(|it| !it.is_empty())
+}
+
+/// For a linked worktree, the project's root in the main checkout.
+fn main_root(project: &Project) -> Option<PathBuf> {
+    project.checkout()?.in_main_worktree(project.root())
 }
 
 /// Whether git would leave `path` out of a commit.
@@ -101,8 +136,7 @@ pub(super) fn catch_up(project: &Project, sandbox: &mut Sandbox) -> Result<()> {
 
 /// This machine's paths, longest first, each with what a teammate is to read in its place.
 fn private_folders(project: &Project) -> Vec<(String, String)> {
-    let main = project.checkout().and_then(|it| it.in_main_worktree(project.root()));
-    let roots = [Some(project.root().to_owned()), main].map(|root| (root, "."));
+    let roots = [Some(project.root().to_owned()), main_root(project)].map(|root| (root, "."));
     let all = roots.into_iter().chain([(std::env::home_dir(), "~")]);
     all.filter_map(|(path, name)| Some((path?.to_str()?.to_owned(), name.to_owned()))).collect()
 }

@@ -1,7 +1,7 @@
 //! How `neuralmind lessons` prints a lesson.
 
 use anyhow::Result;
-use neuralmind_memory::lessons::team;
+use neuralmind_memory::lessons::{MAX_TITLE_CHARS, team};
 use neuralmind_runtime::Project;
 use neuralmind_runtime::wit::lessons::{Author, Details, Lesson, Standing};
 use serde_json::{Value, json};
@@ -20,6 +20,8 @@ pub fn print(Details { lesson, author, files }: &Details) -> Result<()> {
     };
     let about = if files.is_empty() { String::new() } else { format!("  ({})", files.join(", ")) };
     let Lesson { id, title, .. } = lesson;
+    let more = if title.chars().nth(MAX_TITLE_CHARS).is_some() { "…" } else { "" };
+    let title = format!("{title:.MAX_TITLE_CHARS$}{more}");
     output::line(format!("{:<11}  {STRONG}{id}{STRONG:#}  {label}{title}{about}", standing(lesson)))
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use neuralmind_agents::{fleet, restrict};
+use neuralmind_agents::{AGENTS, fleet, restrict};
 use neuralmind_memory::lessons::{self, team};
 use neuralmind_memory::reading::PATIENCE;
 use neuralmind_memory::safekeeping;
@@ -160,11 +160,17 @@ fn add(project: &Project, args: Add, json: bool) -> Result<()> {
         Draft { title: args.title, key_insight, category: args.category, tags: args.tags, body };
     let here = std::env::current_dir().ok().filter(|it| project.relative(it).is_some());
     let files = lessons::patterns(project, here.as_deref().unwrap_or(project.root()), &args.files)?;
-    let origin = if args.quarantine { Origin::UNREVIEWED } else { Origin::empty() };
+    let review = if args.quarantine { Origin::UNREVIEWED } else { Origin::empty() };
+    let origin = if is_agents_shell() { review | Origin::AGENT } else { review };
     let (mut sandbox, lock) = exclusive(project)?;
     let added = sandbox.lessons().put(&lock, &draft, &files, origin, clock::now())?;
     note_if_retired(&added.lesson);
     if json { output::json(&to_json(project, &added)) } else { print(&added) }
+}
+
+/// Hermes gives its session's id to the commands that its model runs.
+fn is_agents_shell() -> bool {
+    AGENTS.iter().any(|it| it.is_running_us()) || std::env::var_os("HERMES_SESSION_ID").is_some()
 }
 
 fn list(project: &Project, quarantined: bool, json: bool) -> Result<()> {
@@ -212,7 +218,12 @@ fn note_if_retired(Lesson { id, standing, .. }: &Lesson) {
 fn forget(project: &Project, prefixes: &[String], json: bool) -> Result<()> {
     let ids = own_ids(project, prefixes, "delete that file, and commit that")?;
     let (mut sandbox, lock) = exclusive(project)?;
+    let copies = sandbox.lessons().shared_copies()?;
     sandbox.lessons().forget(&lock, &ids, clock::now())?;
+    for copy in copies.iter().filter(|copy| ids.contains(&copy.id)) {
+        let path = format!("{}/{}", team::FOLDER, copy.name);
+        output::note(format!("it was shared, and holds wherever {path} is; delete that too"));
+    }
     match json {
         true => output::json(&json!({"forgotten": ids})),
         false => ids.iter().try_for_each(|id| output::line(format!("Forgot {id}"))),
@@ -238,8 +249,8 @@ fn share(project: &Project, prefixes: &[String], json: bool) -> Result<()> {
         });
         return output::json(&json!({"shared": shared.collect::<Vec<_>>()}));
     }
-    pairs.into_iter().try_for_each(|(id, path)| output::line(format!("Moved {id} to {path}")))?;
-    output::line("Read what was written, and commit it for your team.")
+    pairs.into_iter().try_for_each(|(id, path)| output::line(format!("Shared {id} as {path}")))?;
+    output::line("Read what was written, and commit it. Your own copy is kept until it is merged.")
 }
 
 /// The ids of the user's own lessons. One of the team's is refused, with `advice`.

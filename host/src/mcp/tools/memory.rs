@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use neuralmind_memory::lessons::{self, AgentsLesson};
 use neuralmind_memory::{decisions, safekeeping, sessions};
-use neuralmind_runtime::settings;
+use neuralmind_runtime::wit::lessons::{Author, Details, Standing};
+use neuralmind_runtime::wit::types::Error;
+use neuralmind_runtime::{Failure, settings};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -60,14 +62,14 @@ impl Call for Sessions {
         }
         if !self.session.trim().is_empty() {
             let unknown = "no session has that id; leave `session` out to list them";
-            let found = sessions::recap(&project, &request, Some(&self.session))?;
+            let found = sessions::recap(&project, &request, Some(&self.session)).map_err(coded)?;
             let (summary, digest) = found.ok_or(Refusal::InvalidRequest(unknown.into()))?;
             return Ok(json!({ "session": sessions::to_json(&digest), "recap": summary.text }));
         }
         let limit = self.limit.get().min(MAX_SESSIONS);
         Ok(sessions::list_to_json(
             &self.query,
-            &sessions::find(&project, &request, &self.query, limit)?,
+            &sessions::find(&project, &request, &self.query, limit).map_err(coded)?,
         ))
     }
 }
@@ -103,10 +105,14 @@ impl Call for Remember {
         ensure!(!title.trim().is_empty(), refuse("`title` is empty; say what to remember"));
         let project = place.as_it_is()?;
         let from_gateway = place.request(&project).session.sender.is_some();
-        let id = match &*kind {
+        let (id, undo) = match &*kind {
             "lesson" => {
                 let lesson = AgentsLesson { title, body: rationale, files, tags, from_gateway };
-                lessons::remember(&project, lesson)?.lesson.id
+                let stored = lessons::remember(&project, lesson).map_err(coded)?;
+                let is_callers = is_callers(&stored, from_gateway);
+                place.notes.extend((!is_callers).then(|| "that lesson was stored already".into()));
+                place.notes.extend(why_unseen(&stored));
+                (stored.lesson.id, is_callers.then_some("lessons forget"))
             }
             "decision" => {
                 ensure!(!rationale.trim().is_empty(), refuse("give the decision's `rationale`"));
@@ -114,14 +120,42 @@ impl Call for Remember {
                 let why = "only the project's owner can record a decision; store a lesson instead";
                 ensure!(!from_gateway, refuse(why));
                 let files: Vec<_> = files.into_iter().map(PathBuf::from).collect();
-                decisions::record_for_agent(&place.fresh()?.project, &title, &rationale, &files)?.id
+                let project = &place.fresh()?.project;
+                for file in &files {
+                    let why = format!("{file:?} is not in the project; give a path from its root");
+                    ensure!(project.relative(&project.root().join(file)).is_some(), refuse(&why));
+                }
+                let stored = decisions::record_for_agent(project, &title, &rationale, &files);
+                (stored.map_err(coded)?.id, Some("decisions invalidate"))
             }
             _ => return Err(refuse("`kind` must be `lesson` or `decision`").into()),
         };
         place.notes.extend(safekeeping::mirror(&project).err().map(|cause| format!("{cause:#}")));
-        let promote = format!("it is shown to nobody until `neuralmind lessons promote {id}`");
-        place.notes.extend(from_gateway.then_some(promote));
-        let undo = if kind == "lesson" { "lessons forget" } else { "decisions invalidate" };
-        Ok(json!({ "stored": kind, "id": id, "undo": format!("neuralmind {undo} {id}") }))
+        let undo = undo.map(|command| format!("neuralmind {command} {id}"));
+        Ok(json!({ "stored": kind, "id": id, "undo": undo }))
+    }
+}
+
+/// Whether a lesson is as this caller would have stored it, and so is not someone else's to lose.
+fn is_callers(Details { lesson, author, .. }: &Details, from_gateway: bool) -> bool {
+    let standing = if from_gateway { Standing::Withheld } else { Standing::Active };
+    *author == Author::Agent && lesson.standing == standing
+}
+
+fn why_unseen(Details { lesson, .. }: &Details) -> Option<String> {
+    let promote = format!("the project's owner runs `neuralmind lessons promote {}`", lesson.id);
+    match lesson.standing {
+        Standing::Active => None,
+        Standing::Quarantined => Some(format!("it joins no turn until {promote}")),
+        Standing::Withheld => Some(format!("it is shown to nobody until {promote}")),
+        Standing::Retired => Some("it is retired, and so is shown to nobody".into()),
+    }
+}
+
+/// Gives input that was refused the code of a bad argument.
+fn coded(cause: anyhow::Error) -> anyhow::Error {
+    match Failure::of(&cause) {
+        Some(Error::InvalidInput(_)) => Refusal::InvalidRequest(format!("{cause:#}")).into(),
+        _ => cause,
     }
 }

@@ -23,6 +23,8 @@ interfaces! {
         take_team[Lessons](folder: &lessons::TeamFolder, now: f64) -> () = try_call call_take_team;
         to_share(id: &str, folders: &[(String, String)], now: f64)
             -> lessons::TeamFile = try_call call_to_share;
+        mark_shared[Lessons](id: &str, name: &str, now: f64) -> () = try_call call_mark_shared;
+        shared_copies() -> Vec<lessons::Sharing> = try_call call_shared_copies;
     }
     capture: CaptureCalls = neuralmind_memory_capture {
         store_turn[Queue](session: &Session, exchange: &capture::Exchange, now: f64)
