@@ -82,7 +82,7 @@ def test_once_it_is_merged_the_teams_deletion_holds(shop, builds_between):
     shop.git("switch", "-q", "main")
     shop.git("merge", "-q", "--no-ff", "--no-edit", "rules")
     if builds_between:
-        shop.run("build")
+        assert shop.run("build").stderr == ""
         assert not list(shop.state.glob("lessons/*")) and BUN in shop.prompt(PROMPT)
         shop.settle()
     (shop.root / FOLDER / f"{lesson}.md").unlink()

@@ -14,7 +14,7 @@ use neuralmind_runtime::wit::types::{Error, Features, Request};
 use neuralmind_runtime::{Failure, Limits, Project, Sandbox, clock, platform, settings};
 
 pub use self::drain::{Answer, Drain};
-use crate::background;
+use crate::{background, safekeeping};
 
 /// As much of a title as is listed, and as an agent's tool may store.
 pub const MAX_TITLE_CHARS: usize = 200;
@@ -51,6 +51,17 @@ pub fn sync(project: &Project, sandbox: &mut Sandbox) -> Result<()> {
 pub fn sync_holding(project: &Project, sandbox: &mut Sandbox, lock: &Guard<Lessons>) -> Result<()> {
     sandbox.lessons().sync(lock, clock::now(), u32::MAX)?;
     team::sync(project, sandbox, lock)
+}
+
+/// Deletes lessons for good, with their copies in git's folder.
+pub fn forget(
+    project: &Project,
+    sandbox: &mut Sandbox,
+    lock: &Guard<Lessons>,
+    ids: &[String],
+) -> Result<()> {
+    // Commands and builds mirror again as they end, and report a failure then.
+    safekeeping::deleting(project, || sandbox.lessons().forget(lock, ids, clock::now())).0
 }
 
 /// A lesson that an agent wants to keep.

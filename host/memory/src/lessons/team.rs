@@ -94,7 +94,7 @@ pub(super) fn hand_over(
         was_added(&main, &DEFAULT_BRANCHES, copy) && was_added(&main, &["HEAD"], copy)
     });
     let ids: Vec<_> = copies.into_iter().map(|copy| copy.id).collect();
-    if ids.is_empty() { Ok(()) } else { sandbox.lessons().forget(lock, &ids, clock::now()) }
+    if ids.is_empty() { Ok(()) } else { super::forget(project, sandbox, lock, &ids) }
 }
 
 /// Whether one of `tips` has gained the file since it was shared, even if it has lost it again.

@@ -219,7 +219,7 @@ fn forget(project: &Project, prefixes: &[String], json: bool) -> Result<()> {
     let ids = own_ids(project, prefixes, "delete that file, and commit that")?;
     let (mut sandbox, lock) = exclusive(project)?;
     let copies = sandbox.lessons().shared_copies()?;
-    sandbox.lessons().forget(&lock, &ids, clock::now())?;
+    lessons::forget(project, &mut sandbox, &lock, &ids)?;
     for copy in copies.iter().filter(|copy| ids.contains(&copy.id)) {
         let path = format!("{}/{}", team::FOLDER, copy.name);
         output::note(format!("it was shared, and holds wherever {path} is; delete that too"));
