@@ -35,10 +35,9 @@ def run(context: Context) -> Report:
         for number in range(SESSIONS):
             play(context.binary, crowded, f"past-{number}", session(user))
             copy_back_in_time(crowded, spread, f"past-{number}", DAYS * (1 - number / SESSIONS))
-        # The first start digests what is over a day old, as those before it would have.
-        hook(context.binary, spread, "session-start", {"session_id": "x", "source": "startup"})
+        # This digests what is over a day old, as the sessions since then would have.
         for project in crowded, spread:
-            timed([context.binary, "build"], project)
+            timed([context.binary, "_refresh", project], project)
         times = measure(context.binary, projects, user)
     return {
         "start_in_a_fresh_project_ms": percentile(times[fresh, "start"], 0.5),
@@ -84,7 +83,7 @@ def measure(binary: Path, projects: list[Path], user: User) -> dict[tuple[Path, 
             shutil.rmtree(projects[0] / ".neuralmind" / folder, ignore_errors=True)
         if number % 5 == 0:
             for project in projects:
-                timed([binary, "build"], project)
+                timed([binary, "_refresh", project], project)
     return times
 
 

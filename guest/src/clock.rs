@@ -80,7 +80,11 @@ impl Clock {
 
     /// The files in `folder`, once their times are corrected.
     pub fn files(&self, store: &dyn Store, folder: &str) -> Result<Vec<FileInfo>> {
-        let mut files = store.list(folder)?;
+        Ok(self.correct(store, folder, store.list(folder)?))
+    }
+
+    /// The same, for those that have been listed already.
+    pub fn correct(&self, store: &dyn Store, folder: &str, mut files: Vec<FileInfo>) -> Vec<FileInfo> {
         for file in &mut files {
             let time = self.corrected(file.modified);
             if (time - file.modified).abs() > MARGIN {
@@ -89,7 +93,7 @@ impl Clock {
                 file.modified = time;
             }
         }
-        Ok(files)
+        files
     }
 
     fn behind(&self) -> Option<Span> {

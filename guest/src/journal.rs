@@ -18,8 +18,17 @@ pub fn record(fields: &[&str]) -> String {
 
 /// The fields of each whole record, oldest first.
 pub fn records(text: &str) -> impl Iterator<Item = Vec<&str>> {
-    let lines = text.split(START).skip(1).filter_map(|record| record.split_once('\n'));
-    lines.filter_map(|(line, _)| Some(line.strip_prefix(VERSION)?.split('\t').collect()))
+    let lines = split(text, START as u8).skip(1).filter_map(|record| {
+        record[..memchr::memchr(b'\n', record.as_bytes())?].strip_prefix(VERSION)
+    });
+    lines.map(|line| split(line, b'\t').collect())
+}
+
+/// `str::split` at an ASCII character, with the SIMD that the standard library lacks in WebAssembly.
+fn split(text: &str, at: u8) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(at, text.as_bytes()).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// Adds a record to such a journal, which is cut back when it has grown far past that.

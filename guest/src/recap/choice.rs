@@ -7,6 +7,7 @@ use super::record::Record;
 use super::work::Work;
 use super::{Asker, condense};
 use crate::error::Result;
+use crate::store::FileInfo;
 use crate::time::DAY;
 use crate::wit::types::Timestamp;
 
@@ -102,10 +103,11 @@ impl<'a> Place<'a> {
 }
 
 /// The last real work in this checkout, or the nearest thing to it, unless that is too old.
-pub fn previous(asker: &Asker) -> Result<Option<Chosen>> {
+/// `files` are those in the records' folder.
+pub fn previous(asker: &Asker, files: &[FileInfo]) -> Result<Option<Chosen>> {
     let (store, now) = (asker.store, asker.request.now);
     let (own, oldest) = (Record::of(&asker.request.session.id), asker.oldest_recap());
-    let mut records = Record::all(store, now)?;
+    let mut records = Record::among(files, now);
     records.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| b.0.name.cmp(&a.0.name)));
 
     let (mut best, mut aside): (Option<(Rank, Work)>, Option<Work>) = (None, None);

@@ -121,7 +121,9 @@ pub fn keep(asker: &Asker, record: &Record, undated: Timestamp) -> Result<()> {
             continue;
         }
         let work = work.fit_to_show();
-        let (terms, kind) = (terms_of(&work), if work.is_substantial() { SUBSTANTIAL } else { "" });
+        let terms = terms_of(&work, &mut Tokenizer::default());
+        let terms: String = terms.into_iter().map(spelled).collect();
+        let kind = if work.is_substantial() { SUBSTANTIAL } else { "" };
         let work = work.shortened(LATEST_PROMPTS);
         let fields = [
             &work.last_active.to_string(),
@@ -151,17 +153,16 @@ pub fn clear(store: &dyn Store) -> Result<()> {
     weeks(store)?.values().try_for_each(|name| store.remove(name))
 }
 
-/// The hashes of a session's words, each as [`spelled`].
-pub fn terms_of(work: &Work) -> String {
+/// A session's words, the most telling first.
+pub fn terms_of(work: &Work, tokenizer: &mut Tokenizer) -> Vec<Term> {
     let texts = (work.prompts.iter().take(1).chain(&work.branch).chain(&work.last_words))
         .chain(work.commits.iter().map(|(_, subject)| subject))
         .chain(work.prompts.iter().rev())
         .chain(work.files.iter().map(|(path, _)| path))
         .chain(work.earlier_words.iter().rev());
-    let mut tokenizer = Tokenizer::default();
     let ids = work.commits.iter().rev().filter_map(|(id, _)| commit_term(id));
     let terms = ids.chain(texts.flat_map(|text| tokenizer.collect::<Vec<_>>(text)));
-    lists::distinct(terms).take(MAX_TERMS).map(spelled).collect()
+    lists::distinct(terms).take(MAX_TERMS).collect()
 }
 
 /// The term for a word that could be a commit's id, which is no word to the tokenizer.

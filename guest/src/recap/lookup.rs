@@ -19,7 +19,7 @@ impl Asker<'_> {
     pub fn recap(&self, id: Option<&str>) -> Result<Option<(Summary, Digest)>> {
         let (chosen, occasion) = match id {
             _ if !self.is_on() => return Ok(None),
-            None => (choice::previous(self)?, Occasion::Start),
+            None => (choice::previous(self, &self.files()?)?, Occasion::Start),
             Some(id) => (
                 search::named(self, id)?.map(|work| Chosen { work, aside: None }),
                 Occasion::Lookup,

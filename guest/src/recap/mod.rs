@@ -30,7 +30,7 @@ use self::work::Work;
 use crate::error::Result;
 use crate::path;
 use crate::redact::Redacted;
-use crate::store::Store;
+use crate::store::{FileInfo, Store};
 use crate::time::DAY;
 use crate::wit::recap::ShellRun;
 use crate::wit::sessions::ShellEffects;
@@ -70,8 +70,14 @@ pub enum Beginning<'a> {
 #[derive(Default)]
 pub struct Opening {
     pub block: Option<Redacted<'static>>,
+    pub survey: Option<Survey>,
+}
+
+/// What was found out about the records for a recap, so that pruning need not do it again.
+pub struct Survey {
+    files: Vec<FileInfo>,
     /// The session that the next one would be told of too.
-    pub recapped: Option<String>,
+    recapped: Option<String>,
 }
 
 impl<'a> Asker<'a> {
@@ -120,7 +126,7 @@ impl<'a> Asker<'a> {
         let alone = |work: Option<Work>, occasion| {
             let chosen = work.map(|work| Chosen { work, aside: None });
             let block = chosen.and_then(|chosen| block::render(&chosen, occasion, self, room));
-            Ok(Opening { block, recapped: None })
+            Ok(Opening { block, survey: None })
         };
         match beginning {
             _ if !self.is_on() => return Ok(Opening::default()),
@@ -133,14 +139,20 @@ impl<'a> Asker<'a> {
                 }
             }
         }
-        let Some(chosen) = choice::previous(self)? else { return Ok(Opening::default()) };
-        let block = block::render(&chosen, Occasion::Start, self, room);
-        Ok(Opening { block, recapped: Some(chosen.work.id) })
+        let files = self.files()?;
+        let chosen = choice::previous(self, &files)?;
+        let block = chosen.as_ref().and_then(|it| block::render(it, Occasion::Start, self, room));
+        let recapped = chosen.map(|chosen| chosen.work.id);
+        Ok(Opening { block, survey: Some(Survey { files, recapped }) })
     }
 
-    /// Turns the records that are past keeping into digests. `recapped` saves finding that again.
-    pub fn prune(&self, recapped: Option<&str>) -> Result<()> {
-        if self.is_recording() { retention::prune(self, recapped) } else { Ok(()) }
+    /// Turns the records that are past keeping into digests.
+    pub fn prune(&self, survey: Option<Survey>) -> Result<()> {
+        if self.is_recording() { retention::prune(self, survey) } else { Ok(()) }
+    }
+
+    fn files(&self) -> Result<Vec<FileInfo>> {
+        self.store.list(record::FOLDER)
     }
 
     fn own(&self) -> Result<Option<Work>> {

@@ -139,13 +139,13 @@ impl Record {
         name.strip_suffix(EXTENSION).unwrap_or(name)
     }
 
-    /// Every record, with its file's modification time, or 0 if that cannot be right.
-    pub fn all(store: &dyn Store, now: Timestamp) -> Result<Vec<(Self, Timestamp)>> {
-        let files = store.list(FOLDER)?.into_iter().filter(|file| file.name.ends_with(EXTENSION));
-        let record = |FileInfo { name, modified, .. }| {
-            (Self { name: format!("{FOLDER}/{name}") }, plausible(modified, now).unwrap_or(0.0))
+    /// The records among the `files` of their folder, each with its modification time, or 0 if that
+    /// cannot be right.
+    pub fn among(files: &[FileInfo], now: Timestamp) -> Vec<(Self, Timestamp)> {
+        let record = |FileInfo { name, modified, .. }: &FileInfo| {
+            (Self { name: format!("{FOLDER}/{name}") }, plausible(*modified, now).unwrap_or(0.0))
         };
-        Ok(files.map(record).collect())
+        files.iter().filter(|file| file.name.ends_with(EXTENSION)).map(record).collect()
     }
 
     pub fn add(&self, store: &dyn Store, origin: &Origin, event: Event) -> Result<()> {

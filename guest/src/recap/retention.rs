@@ -4,7 +4,7 @@
 //! A writer that comes later still finds its file gone, and writes again (see `Record::add`).
 
 use super::record::{EXTENSION, FOLDER, PRUNED, Record};
-use super::{Asker, choice, digest};
+use super::{Asker, Survey, choice, digest};
 use crate::clock::Clock;
 use crate::error::Result;
 use crate::store::{FileInfo, Store};
@@ -12,30 +12,41 @@ use crate::time::DAY;
 
 /// How many records are kept, however old.
 const KEPT: usize = 10;
-/// How many are kept at most, so that a day of scripted sessions does not slow every start.
-const CROWD: usize = 64;
+/// More than the first number are cut down to the second, so that a day of scripted sessions does
+/// not slow every start. With the gap between them, few starts have that to do.
+const CROWD: (usize, usize) = (40, 20);
+/// Bounds one start's work, when thousands are due.
+const MAX_AT_ONCE: usize = 100;
 
 /// Keeps the newest records, any touched within a day, the session's own and its recap's.
-pub fn prune(asker: &Asker, recapped: Option<&str>) -> Result<()> {
+pub fn prune(asker: &Asker, survey: Option<Survey>) -> Result<()> {
     let (store, days) = (asker.store, asker.choices.digest_days);
     let clock = &Clock::read(store, asker.request.now)?;
-    digest::expire(store, clock, days)?;
-    let mut files = clock.files(store, FOLDER)?;
+    let (files, recapped) = match survey {
+        Some(Survey { files, recapped }) => (files, Some(recapped)),
+        None => (asker.files()?, None),
+    };
+    let mut files = clock.correct(store, FOLDER, files);
     // What a killed process left.
     let mut leaving: Vec<_> = files.extract_if(.., |file| file.name.ends_with(PRUNED)).collect();
     files.retain(|file| file.name.ends_with(EXTENSION));
     files.sort_by(|a, b| b.modified.total_cmp(&a.modified));
-    let is_crowded = days > 0.0 && files.len() > CROWD;
-    let is_stale = |(nth, file): &(usize, FileInfo)| {
-        *nth >= KEPT && !is_recent(file, clock) || is_crowded && *nth >= CROWD
+    let is_crowded = days > 0.0 && files.len() > CROWD.0;
+    let is_stale = |(nth, file): &(usize, &FileInfo)| {
+        *nth >= KEPT && !is_recent(file, clock) || is_crowded && *nth >= CROWD.1
     };
-    let stale: Vec<_> = files.into_iter().enumerate().filter(is_stale).map(|it| it.1).collect();
+    let stale: Vec<_> = files.iter().enumerate().rev().filter(is_stale).map(|it| it.1).collect();
+    // A new session is waiting, and the refresh that it starts will come by here too.
+    let is_hurried = recapped.is_some() && stale.is_empty() && days > 0.0;
+    if !is_hurried {
+        digest::expire(store, clock, days)?;
+    }
     let recapped = match recapped {
-        None if !stale.is_empty() => choice::previous(asker)?.map(|chosen| chosen.work.id),
-        known => known.map(str::to_owned),
+        None if !stale.is_empty() => choice::previous(asker, &files)?.map(|it| it.work.id),
+        known => known.flatten(),
     };
     let own = Record::of(&asker.request.session.id);
-    for file in stale {
+    for file in stale.into_iter().take(MAX_AT_ONCE) {
         let record = Record { name: format!("{FOLDER}/{}", file.name) };
         let name = format!("{}{PRUNED}", record.name);
         let is_spared = Some(&record) == own.as_ref() || Some(record.id()) == recapped.as_deref();

@@ -1,8 +1,9 @@
 //! Finds earlier sessions, among the records and the digests.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 
 use memchr::memmem::Finder;
+use rustc_hash::FxHashMap;
 
 use super::Asker;
 use super::digest::{self, Digest, Digests};
@@ -31,7 +32,7 @@ pub struct Hit {
 /// All that is stored of one session.
 #[derive(Default)]
 struct Stored<'a> {
-    recorded: Option<Work>,
+    recorded: Option<Box<Work>>,
     digests: Vec<Digest<'a>>,
 }
 
@@ -42,7 +43,7 @@ impl Stored<'_> {
     }
 
     fn work(self, asker: &Asker) -> Option<Work> {
-        digest::joined(self.digests.iter(), self.recorded, asker)
+        digest::joined(self.digests.iter(), self.recorded.map(|it| *it), asker)
     }
 }
 
@@ -51,15 +52,15 @@ pub fn find(asker: &Asker, query: &str, limit: usize) -> Result<(Vec<Hit>, usize
     let terms = terms_of(query);
     let spellings: Vec<_> = terms.iter().copied().map(digest::spelled).collect();
     let finders: Vec<_> = spellings.iter().map(Finder::new).collect();
-    let held_in = |text: &str| {
-        let held = finders.iter().enumerate().filter(|(_, it)| it.find(text.as_bytes()).is_some());
-        held.fold(0u64, |bits, (nth, _)| bits | 1 << nth)
-    };
+    let held_in = |text: &str| bits(finders.iter().map(|it| it.find(text.as_bytes()).is_some()));
     let digests = Digests::all(asker)?;
-    let mut sessions = Vec::new();
+    let (mut sessions, mut tokenizer) = (Vec::new(), Tokenizer::default());
     for stored in gather(asker, &digests, |_| true)?.into_values() {
         let recorded = stored.recorded.iter().filter(|_| !terms.is_empty());
-        let recorded = recorded.map(|work| held_in(&digest::terms_of(work)));
+        let recorded = recorded.map(|work| {
+            let own = digest::terms_of(work, &mut tokenizer);
+            bits(terms.iter().map(|term| own.contains(term)))
+        });
         let held = stored.digests.iter().map(|it| held_in(it.terms)).chain(recorded);
         sessions.push((held.fold(0, |a, b| a | b), stored));
     }
@@ -108,19 +109,23 @@ fn gather<'a>(
     asker: &Asker,
     digests: &'a Digests,
     is_wanted: impl Fn(&str) -> bool,
-) -> Result<BTreeMap<String, Stored<'a>>> {
-    let mut sessions: BTreeMap<String, Stored> = BTreeMap::new();
+) -> Result<FxHashMap<Cow<'a, str>, Stored<'a>>> {
+    let mut sessions: FxHashMap<_, Stored> = FxHashMap::default();
     for digest in digests.visible(asker).filter(|digest| is_wanted(digest.id)) {
-        sessions.entry(digest.id.to_owned()).or_default().digests.push(digest);
+        sessions.entry(Cow::from(digest.id)).or_default().digests.push(digest);
     }
-    for (record, modified) in Record::all(asker.store, asker.request.now)? {
+    for (record, modified) in Record::among(&asker.files()?, asker.request.now) {
         if is_wanted(record.id())
             && let Some(work) = Work::read(asker, &record, modified)?
         {
-            sessions.entry(record.id().to_owned()).or_default().recorded = Some(work);
+            sessions.entry(record.id().to_owned().into()).or_default().recorded = Some(work.into());
         }
     }
     Ok(sessions)
+}
+
+fn bits(flags: impl Iterator<Item = bool>) -> u64 {
+    flags.enumerate().map(|(nth, flag)| u64::from(flag) << nth).sum()
 }
 
 /// Whether `query` has anything to search for.

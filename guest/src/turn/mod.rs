@@ -62,9 +62,9 @@ impl Turn {
 
     pub fn start(&mut self, store: &dyn Store, beginning: Beginning) -> Reply {
         let opening = self.asker(store).opening(beginning, self.draft.room());
-        let Opening { block, recapped } = self.draft.attempt(opening).unwrap_or_default();
+        let Opening { block, survey } = self.draft.attempt(opening).unwrap_or_default();
         self.draft.add(|_| Ok(block));
-        self.draft.attempt(self.asker(store).prune(recapped.as_deref()));
+        self.draft.attempt(self.asker(store).prune(survey));
         // A cleared conversation can keep its id.
         if !matches!(beginning, Beginning::As(StartKind::Resumed)) {
             self.draft.attempt(Session::of(store, &self.request).forget_shown());

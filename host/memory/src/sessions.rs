@@ -1,12 +1,15 @@
 //! Earlier sessions, for commands and tools.
 
+use std::{fs, mem};
+
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use neuralmind_runtime::sandbox::Turn;
 use neuralmind_runtime::wit::recap::Summary;
 use neuralmind_runtime::wit::sessions::{Digest, Found};
+use neuralmind_runtime::wit::turn::StartKind;
 use neuralmind_runtime::wit::types::Request;
-use neuralmind_runtime::{Limits, Project, settings};
+use neuralmind_runtime::{Failure, Limits, Project, settings};
 use serde_json::{Value, json};
 
 use crate::worktrees;
@@ -24,6 +27,18 @@ pub fn recap(
 ) -> Result<Option<(Summary, Digest)>> {
     worktrees::notice_removals(project);
     turn(project, request)?.recap_of(id)
+}
+
+/// Turns old records into digests and deletes old digests, so that a session's start seldom has to.
+pub(crate) fn prune(project: &Project) -> Result<()> {
+    let records = || fs::read_dir(project.state_file("recaps")).map_or(0, Iterator::count);
+    let mut before = usize::MAX;
+    // Each call takes on only so many.
+    while mem::replace(&mut before, records()) > before {
+        let reply = turn(project, &project.request("", None))?.start(StartKind::Resumed)?;
+        reply.faults.into_iter().next().map_or(Ok(()), |fault| Err(Failure(fault)))?;
+    }
+    Ok(())
 }
 
 /// What a search for `query` found, as commands and tools give it.

@@ -45,7 +45,7 @@ impl World {
             Clock::read(&self.store, self.store.now.get()).unwrap();
         }
         (0..10).for_each(|n| self.say(&format!("idle{n}"), &["hi"]));
-        Asker::new(&self.store, &self.request("new")).prune(Some("none")).unwrap();
+        Asker::new(&self.store, &self.request("new")).prune(Some(Survey { files: self.store.list("recaps").unwrap(), recapped: None })).unwrap();
     }
 
     pub(super) fn found(&self, who: &str, query: &str) -> Vec<String> {
@@ -141,6 +141,7 @@ fn a_digest_gives_the_same_recap_and_is_found_by_any_prompt_until_it_expires() {
     world.age(11);
     assert_eq!((body(), world.found("new", "").len()), (None, 0));
     world.age(7);
+    prune(&world.store, &world.request("")).unwrap();
     assert!(world.store.list("digests").unwrap().is_empty());
 }
 
@@ -178,7 +179,7 @@ fn a_crowd_of_sessions_is_digested_at_once_unless_digests_are_off() {
     assert_eq!(world.files().len(), 100);
     let asker = Asker::new(&world.store, &request);
     asker.prune(None).unwrap();
-    assert_eq!((world.files().len(), asker.sessions("", 1).unwrap().total), (64, 100));
+    assert_eq!((world.files().len(), asker.sessions("", 1).unwrap().total), (20, 100));
     assert!(matches!(world.text_of("s"), Err(crate::error::Error::InvalidInput(_))));
     assert!(world.text_of("s1").unwrap().unwrap().contains("task s1\""));
     clear(&world.store).unwrap();
