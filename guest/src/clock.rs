@@ -84,7 +84,12 @@ impl Clock {
     }
 
     /// The same, for those that have been listed already.
-    pub fn correct(&self, store: &dyn Store, folder: &str, mut files: Vec<FileInfo>) -> Vec<FileInfo> {
+    pub fn correct(
+        &self,
+        store: &dyn Store,
+        folder: &str,
+        mut files: Vec<FileInfo>,
+    ) -> Vec<FileInfo> {
         for file in &mut files {
             let time = self.corrected(file.modified);
             if (time - file.modified).abs() > MARGIN {

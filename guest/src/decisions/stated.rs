@@ -12,7 +12,7 @@ use crate::commits::reverts::Reverts;
 use crate::commits::{CachedCommit, Trailer};
 use crate::error::Result;
 use crate::path;
-use crate::redact::redact;
+use crate::redact::seam;
 use crate::text::Tokenizer;
 use crate::wit::decisions::{Source, Status};
 use crate::wit::types::Timestamp;
@@ -138,19 +138,7 @@ pub fn titled(title: &str, rationale: &str) -> String {
 
 /// A title and a reason, less a credential that only shows when one is read after the other.
 pub fn redacted_together(title: &str, rationale: &str) -> (String, String) {
-    let (mut title, mut rationale) = (title.to_owned(), rationale.to_owned());
-    if titled(&title, &rationale) == rationale {
-        return (title, rationale);
-    }
-    for joint in [": ", " "] {
-        let joined = String::from(redact(&format!("{title}{joint}{rationale}")));
-        // A credential may begin in the title.
-        let same = title.chars().zip(joined.chars()).take_while(|(old, new)| old == new);
-        title.truncate(same.map(|(it, _)| it.len_utf8()).sum());
-        let rest = &joined[title.len()..];
-        rationale = rest.strip_prefix(joint).unwrap_or(rest).to_owned();
-    }
-    (title, rationale)
+    (title.to_owned(), seam::after(title, rationale))
 }
 
 /// Each decision whose commit stands, once. `commits` are newest first.

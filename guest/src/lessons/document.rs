@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::front_matter::{self, Field};
-use super::{seams, subjects};
+use super::subjects;
 use crate::error::{Error, Result};
 use crate::hash::sha256;
 use crate::lists::distinct;
-use crate::redact::{Redacted, line, redact};
+use crate::redact::{Redacted, line, redact, seam};
 use crate::text::{Fences, head, with_plain_line_ends};
 use crate::time::parse_iso;
 use crate::wit::lessons::{Draft, Lesson, Standing};
@@ -150,7 +150,7 @@ impl Document {
 
     /// The same file without a credential that is split over its fields, to show and not to store.
     pub fn screened(self) -> Self {
-        let (insight, body) = seams::screened(self.title(), self.key_insight(), self.body());
+        let (insight, body) = screened(self.title(), self.key_insight(), self.body());
         let mut document = self;
         if body != document.body() {
             document.text.replace_range(document.body_start.., &format!("\n{body}\n"));
@@ -162,7 +162,7 @@ impl Document {
     }
 
     pub fn lesson(&self, id: &str, now: Timestamp) -> Lesson {
-        let (insight, body) = seams::screened(self.title(), self.key_insight(), self.body());
+        let (insight, body) = screened(self.title(), self.key_insight(), self.body());
         Lesson {
             id: id.to_owned(),
             title: clean(self.title()).into(),
@@ -223,7 +223,7 @@ impl Content {
     pub fn from_draft(draft: &Draft) -> Self {
         let title = redact(draft.title.trim()).into_owned();
         let body = with_plain_line_ends(draft.body.trim());
-        let (insight, body) = seams::screened(draft.title.trim(), draft.key_insight.trim(), &body);
+        let (insight, body) = screened(draft.title.trim(), draft.key_insight.trim(), &body);
         let body = Redacted::from(body);
         Self {
             key_insight: clean(first_of([&insight, opening(&body), &title])),
@@ -333,4 +333,9 @@ pub fn first_line(text: &str) -> &str {
 /// The first choice that is not empty.
 pub fn first_of<const N: usize>(choices: [&str; N]) -> &str {
     choices.into_iter().find(|choice| !choice.is_empty()).unwrap_or_default()
+}
+
+/// A key insight and a body, without what the fields before them show to be a credential.
+fn screened(title: &str, insight: &str, body: &str) -> (String, String) {
+    (seam::after(title, insight), seam::after(insight, &seam::after(title, body)))
 }

@@ -12,7 +12,6 @@ mod index;
 mod old_index;
 mod passages;
 mod relevance;
-mod seams;
 pub mod search;
 pub mod shared;
 pub mod shelf;

@@ -16,6 +16,7 @@ mod private_key;
 mod record;
 mod rules;
 mod scan;
+pub mod seam;
 pub mod stream;
 #[cfg(test)]
 mod tests;

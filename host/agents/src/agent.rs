@@ -39,6 +39,11 @@ pub trait Agent: Sync {
         false
     }
 
+    /// Whether people other than the machine's owner may be talking to it.
+    fn has_gateway(&self) -> bool {
+        false
+    }
+
     /// Whether a second registration of our hooks serves the event whose bytes hash to `digest`.
     fn is_served_elsewhere(&self, _project: &Project, _action: &str, _digest: u64) -> bool {
         false

@@ -33,7 +33,8 @@ impl Place {
 
     /// A request in the caller's name, for what depends on who may see whose sessions.
     pub fn request(&self, project: &Project) -> Request {
-        self.caller.request(project, AGENTS.iter().any(|agent| agent.is_running_us()))
+        let is_desk = AGENTS.iter().any(|agent| agent.is_running_us() && !agent.has_gateway());
+        self.caller.request(project, is_desk)
     }
 
     pub fn folder(&self) -> PathBuf {

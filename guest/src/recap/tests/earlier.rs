@@ -45,7 +45,9 @@ impl World {
             Clock::read(&self.store, self.store.now.get()).unwrap();
         }
         (0..10).for_each(|n| self.say(&format!("idle{n}"), &["hi"]));
-        Asker::new(&self.store, &self.request("new")).prune(Some(Survey { files: self.store.list("recaps").unwrap(), recapped: None })).unwrap();
+        Asker::new(&self.store, &self.request("new"))
+            .prune(Some(Survey { files: self.store.list("recaps").unwrap(), recapped: None }))
+            .unwrap();
     }
 
     pub(super) fn found(&self, who: &str, query: &str) -> Vec<String> {

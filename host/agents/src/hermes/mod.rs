@@ -39,6 +39,14 @@ impl Agent for Hermes {
         false
     }
 
+    fn is_running_us(&self) -> bool {
+        settings::variable("HERMES_SESSION_ID").is_some()
+    }
+
+    fn has_gateway(&self) -> bool {
+        true
+    }
+
     fn logs_stderr(&self) -> bool {
         true
     }

@@ -112,7 +112,8 @@ impl Project {
         let _others = (self.hold::<Decisions>()?, self.hold::<Lessons>()?, self.hold::<Queue>()?);
         sandbox.worktrees().absorb(&links, name, clock::now())?;
         // Another process may have been quicker.
-        Ok(fs::remove_file(marker).unwrap_or_default())
+        let _ = fs::remove_file(marker);
+        Ok(())
     }
 
     /// Gives the `folder` of a worktree that is gone a name that git gives none.

@@ -69,7 +69,7 @@ enum Command {
         #[arg(required = true)]
         ids: Vec<String>,
     },
-    /// Move lessons to .neuralmind-lessons/, to commit for your team
+    /// Put lessons in .neuralmind-lessons/, to commit for your team
     Share {
         /// Their ids, or the start of each
         #[arg(required = true)]
@@ -161,16 +161,12 @@ fn add(project: &Project, args: Add, json: bool) -> Result<()> {
     let here = std::env::current_dir().ok().filter(|it| project.relative(it).is_some());
     let files = lessons::patterns(project, here.as_deref().unwrap_or(project.root()), &args.files)?;
     let review = if args.quarantine { Origin::UNREVIEWED } else { Origin::empty() };
-    let origin = if is_agents_shell() { review | Origin::AGENT } else { review };
+    let by_agent = AGENTS.iter().any(|agent| agent.is_running_us());
+    let origin = if by_agent { review | Origin::AGENT } else { review };
     let (mut sandbox, lock) = exclusive(project)?;
     let added = sandbox.lessons().put(&lock, &draft, &files, origin, clock::now())?;
     note_if_retired(&added.lesson);
     if json { output::json(&to_json(project, &added)) } else { print(&added) }
-}
-
-/// Hermes gives its session's id to the commands that its model runs.
-fn is_agents_shell() -> bool {
-    AGENTS.iter().any(|it| it.is_running_us()) || std::env::var_os("HERMES_SESSION_ID").is_some()
 }
 
 fn list(project: &Project, quarantined: bool, json: bool) -> Result<()> {

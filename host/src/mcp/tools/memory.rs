@@ -126,7 +126,9 @@ impl Call for Remember {
                     ensure!(project.relative(&project.root().join(file)).is_some(), refuse(&why));
                 }
                 let stored = decisions::record_for_agent(project, &title, &rationale, &files);
-                (stored.map_err(coded)?.id, Some("decisions invalidate"))
+                let mut stored = stored.map_err(coded)?;
+                place.notes.append(&mut stored.notes);
+                (stored.id, Some("decisions invalidate"))
             }
             _ => return Err(refuse("`kind` must be `lesson` or `decision`").into()),
         };

@@ -1,14 +1,10 @@
-//! Credentials whose label is in one field of a lesson, and whose value opens the next.
+//! Credentials whose label is in one field, such as a title, and whose value opens the next.
 
-use crate::redact::redact;
+use super::redact;
 
-/// A lesson's key insight and body, without what the fields before them show to be a credential.
-/// Each still needs a redaction of its own.
-pub fn screened(title: &str, insight: &str, body: &str) -> (String, String) {
-    (after(title, insight), after(insight, &after(title, body)))
-}
-
-fn after(label: &str, text: &str) -> String {
+/// `text` without what the field before it shows to be a credential. It still needs a redaction of
+/// its own.
+pub fn after(label: &str, text: &str) -> String {
     // A body may repeat the title as its first line.
     let rest = match text.strip_prefix(label) {
         Some(rest) if rest.starts_with(['\r', '\n']) => rest.trim_start(),
