@@ -12,7 +12,7 @@ use crate::commits::reverts::Reverts;
 use crate::commits::{CachedCommit, Trailer};
 use crate::error::Result;
 use crate::path;
-use crate::redact::seam;
+use crate::redact::{redact, seam};
 use crate::text::Tokenizer;
 use crate::wit::decisions::{Source, Status};
 use crate::wit::types::Timestamp;
