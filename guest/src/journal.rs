@@ -24,6 +24,11 @@ pub fn records(text: &str) -> impl Iterator<Item = Vec<&str>> {
     lines.map(|line| split(line, b'\t').collect())
 }
 
+/// Where the last record in `bytes` starts, whole or not.
+pub fn last_start(bytes: &[u8]) -> Option<usize> {
+    memchr::memrchr(START as u8, bytes)
+}
+
 /// `str::split` at an ASCII character, with the SIMD that the standard library lacks in WebAssembly.
 fn split(text: &str, at: u8) -> impl Iterator<Item = &str> {
     let mut start = 0;

@@ -2,10 +2,9 @@
 
 use neuralmind_common::state::{JOINED, WORKTREES};
 
-use super::digest::Digests;
 use super::record::Record;
 use super::work::Work;
-use super::{Asker, condense};
+use super::{Asker, condense, digest};
 use crate::error::Result;
 use crate::store::FileInfo;
 use crate::time::DAY;
@@ -16,7 +15,7 @@ const SAME_BRANCH_LEAD: f64 = 3.0 * DAY;
 /// Of this many records, the last line is looked at in case the file's time is wrong.
 const DOUBTED_TIMES: usize = 10;
 /// Some two hundred sessions.
-const DIGEST_BYTES: usize = 256 << 10;
+const DIGEST_BYTES: u64 = 256 << 10;
 
 pub struct Chosen {
     pub work: Work,
@@ -136,15 +135,13 @@ pub fn previous(asker: &Asker, files: &[FileInfo]) -> Result<Option<Chosen>> {
 
     // Digests are older than most records, so they matter only if none of those is a good answer.
     if could_win(&best, Rank::at_most(oldest - SAME_BRANCH_LEAD)) {
-        let digests = Digests::since(store, oldest, DIGEST_BYTES)?;
-        for it in digests.visible(asker).filter(|it| it.last_active >= oldest) {
+        digest::scan(asker, oldest, DIGEST_BYTES, |it| {
             let rank = Rank::of(it.last_active, it.is_substantial, it.branch, it.worktree, asker);
             let is_own = own.as_ref().is_some_and(|own| own.id() == it.id);
             if could_win(&best, rank) && !is_own {
-                let work = it.work().and_then(|work| work.shown_to(asker));
-                best = work.map(|work| (rank, work)).or(best);
+                best = it.rest.work(asker).map(|work| (rank, work)).or(best.take());
             }
-        }
+        })?;
     }
     Ok(best.map(|(_, work)| {
         let aside = aside.filter(|it| it.last_active > work.last_active);

@@ -4,6 +4,7 @@
 //! and the [`Work`] as JSON. Only the last takes time to read, and a search needs it for few.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -13,7 +14,7 @@ use super::record::{Line, Record};
 use super::work::{self, Work};
 use crate::clock::Clock;
 use crate::error::Result;
-use crate::store::Store;
+use crate::store::{Reader, Store};
 use crate::text::{Term, Tokenizer, one_line};
 use crate::time::DAY;
 use crate::wit::types::Timestamp;
@@ -26,8 +27,10 @@ const SUBSTANTIAL: &str = "work";
 /// Enough for a day's prompts.
 const MAX_TERMS: usize = 256;
 const LATEST_PROMPTS: usize = 5;
+/// Holds many digests. Reading in such pieces keeps the memory small, however many there are.
+const PIECE_BYTES: usize = 64 << 10;
 
-/// One sender's part of a session, still as text.
+/// One sender's part of a session, as far as it is quick to read.
 pub struct Digest<'a> {
     pub last_active: Timestamp,
     pub id: &'a str,
@@ -35,67 +38,78 @@ pub struct Digest<'a> {
     pub branch: Option<&'a str>,
     pub worktree: Option<&'a str>,
     pub terms: &'a str,
-    work: &'a str,
+    pub rest: Unread,
+}
+
+/// Where a digest's [`Work`] is.
+pub struct Unread {
+    file: Rc<dyn Reader>,
+    offset: u64,
+    len: usize,
     may_hear: bool,
 }
 
-impl Digest<'_> {
-    pub fn work(&self) -> Option<Work> {
-        let work: Work = serde_json::from_str(self.work).ok()?;
-        Some(Work { last_words: work.last_words.filter(|_| self.may_hear), ..work })
+impl Unread {
+    /// What `asker` may be shown of it.
+    pub fn work(&self, asker: &Asker) -> Option<Work> {
+        let json = self.file.read_at(self.offset, self.len).ok()?;
+        let work: Work = serde_json::from_slice(&json).ok()?;
+        Work { last_words: work.last_words.filter(|_| self.may_hear), ..work }.shown_to(asker)
     }
 }
 
-/// The text of some weeks.
-pub struct Digests(Vec<String>);
-
-impl Digests {
-    /// The latest `max_bytes` of those that may be from after `oldest`.
-    pub fn since(store: &dyn Store, oldest: Timestamp, mut max_bytes: usize) -> Result<Self> {
-        let mut texts = Vec::new();
-        for (week, name) in weeks(store)?.iter().rev() {
-            if end_of(*week) >= oldest && max_bytes > 0 {
-                let bytes = store.tail(name, max_bytes)?;
-                max_bytes -= bytes.len();
-                // The lossy way is several times slower, and seldom needed.
-                let text = String::from_utf8(bytes);
-                texts.push(text.unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into()));
+/// Gives `each` the digests that `asker` may see and that have not expired, as far as they are from
+/// after `oldest` and in the latest `max_bytes`.
+pub fn scan(
+    asker: &Asker,
+    oldest: Timestamp,
+    mut max_bytes: u64,
+    mut each: impl FnMut(Digest),
+) -> Result<()> {
+    let (viewer, oldest) = (Viewer::of(asker.request), oldest.max(asker.oldest_digest()));
+    for (_, name) in weeks(asker.store)?.iter().rev().filter(|(week, _)| end_of(**week) >= oldest) {
+        let Some(file) = asker.store.open(name)?.map(Rc::<dyn Reader>::from) else { continue };
+        let mut offset = file.size().saturating_sub(max_bytes);
+        max_bytes -= file.size() - offset;
+        while offset < file.size() {
+            let (piece, mut start) = (file.read_at(offset, PIECE_BYTES)?, 0);
+            for end in memchr::memchr_iter(b'\n', &piece) {
+                start += journal::last_start(&piece[start..end]).unwrap_or(0);
+                let line = str::from_utf8(&piece[start..=end]).unwrap_or_default();
+                let digest = parse(line, &file, offset + end as u64, &viewer);
+                digest.filter(|it| it.last_active >= oldest).into_iter().for_each(&mut each);
+                start = end + 1;
             }
+            // The next piece starts with the record that this one has cut, unless that is no digest.
+            let cut = journal::last_start(&piece).filter(|at| *at >= start.max(1));
+            offset += cut.unwrap_or(PIECE_BYTES) as u64;
         }
-        Ok(Self(texts))
     }
+    Ok(())
+}
 
-    pub fn all(asker: &Asker) -> Result<Self> {
-        Self::since(asker.store, asker.oldest_digest(), usize::MAX)
-    }
-
-    /// Those that `asker` may see, and that have not expired.
-    pub fn visible(&self, asker: &Asker) -> impl Iterator<Item = Digest<'_>> {
-        let (viewer, oldest) = (Viewer::of(asker.request), asker.oldest_digest());
-        self.0.iter().flat_map(|text| journal::records(text)).filter_map(move |fields| {
-            let [time, id, sender, kind, branch, worktree, terms, work] = fields[..] else {
-                return None;
-            };
-            let [sender, branch, worktree] =
-                [sender, branch, worktree].map(|it| Some(it).filter(|it| !it.is_empty()));
-            let last_active = time.parse().ok().filter(|time| *time >= oldest)?;
-            let is_substantial = kind == SUBSTANTIAL;
-            let sender = sender.map(str::to_owned);
-            let may_hear = viewer.may_hear(sender.as_ref());
-            let digest =
-                Digest { last_active, id, is_substantial, branch, worktree, terms, work, may_hear };
-            viewer.may_see(sender.as_ref()).then_some(digest)
-        })
-    }
+/// The digest in `line`, whose newline is at `end` in `file`, if `viewer` may see it.
+fn parse<'a>(
+    line: &'a str,
+    file: &Rc<dyn Reader>,
+    end: u64,
+    viewer: &Viewer,
+) -> Option<Digest<'a>> {
+    let fields = journal::records(line).next()?;
+    let [time, id, sender, kind, branch, worktree, terms, work] = fields[..] else { return None };
+    let [sender, branch, worktree] =
+        [sender, branch, worktree].map(|it| Some(it).filter(|it| !it.is_empty()));
+    let (last_active, sender) = (time.parse().ok()?, sender.map(str::to_owned));
+    let (offset, may_hear) = (end - work.len() as u64, viewer.may_hear(sender.as_ref()));
+    let rest = Unread { file: Rc::clone(file), offset, len: work.len(), may_hear };
+    let is_substantial = kind == SUBSTANTIAL;
+    let digest = Digest { last_active, id, is_substantial, branch, worktree, terms, rest };
+    viewer.may_see(sender.as_ref()).then_some(digest)
 }
 
 /// One session, from the digests of its earlier parts and what its record has now.
-pub fn joined<'a>(
-    digests: impl Iterator<Item = &'a Digest<'a>>,
-    recorded: Option<Work>,
-    asker: &Asker,
-) -> Option<Work> {
-    let mut parts: Vec<_> = digests.filter_map(|it| it.work()?.shown_to(asker)).collect();
+pub fn joined(digests: &[Unread], recorded: Option<Work>, asker: &Asker) -> Option<Work> {
+    let mut parts: Vec<_> = digests.iter().filter_map(|it| it.work(asker)).collect();
     parts.extend(recorded);
     parts.sort_by(|a, b| {
         a.started.total_cmp(&b.started).then(b.last_active.total_cmp(&a.last_active))

@@ -1,12 +1,10 @@
 //! Finds earlier sessions, among the records and the digests.
 
-use std::borrow::Cow;
-
 use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 
 use super::Asker;
-use super::digest::{self, Digest, Digests};
+use super::digest::{self, Unread};
 use super::record::Record;
 use super::work::Work;
 use crate::error::{Error, Result};
@@ -31,41 +29,26 @@ pub struct Hit {
 
 /// All that is stored of one session.
 #[derive(Default)]
-struct Stored<'a> {
+struct Stored {
     recorded: Option<Box<Work>>,
-    digests: Vec<Digest<'a>>,
+    digests: Vec<Unread>,
+    last_active: Timestamp,
+    /// A bit for each of the query's terms that it has.
+    held: u64,
 }
 
-impl Stored<'_> {
-    fn last_active(&self) -> Timestamp {
-        let times = self.digests.iter().map(|it| it.last_active);
-        times.chain(self.recorded.as_ref().map(|it| it.last_active)).fold(0.0, f64::max)
-    }
-
+impl Stored {
     fn work(self, asker: &Asker) -> Option<Work> {
-        digest::joined(self.digests.iter(), self.recorded.map(|it| *it), asker)
+        digest::joined(&self.digests, self.recorded.map(|it| *it), asker)
     }
 }
 
 /// Up to `limit` sessions, best first, and how many there are. Without words, the latest come first.
 pub fn find(asker: &Asker, query: &str, limit: usize) -> Result<(Vec<Hit>, usize)> {
     let terms = terms_of(query);
-    let spellings: Vec<_> = terms.iter().copied().map(digest::spelled).collect();
-    let finders: Vec<_> = spellings.iter().map(Finder::new).collect();
-    let held_in = |text: &str| bits(finders.iter().map(|it| it.find(text.as_bytes()).is_some()));
-    let digests = Digests::all(asker)?;
-    let (mut sessions, mut tokenizer) = (Vec::new(), Tokenizer::default());
-    for stored in gather(asker, &digests, |_| true)?.into_values() {
-        let recorded = stored.recorded.iter().filter(|_| !terms.is_empty());
-        let recorded = recorded.map(|work| {
-            let own = digest::terms_of(work, &mut tokenizer);
-            bits(terms.iter().map(|term| own.contains(term)))
-        });
-        let held = stored.digests.iter().map(|it| held_in(it.terms)).chain(recorded);
-        sessions.push((held.fold(0, |a, b| a | b), stored));
-    }
+    let sessions: Vec<_> = gather(asker, &terms, |_| true)?.into_values().collect();
     let rarity = |nth: usize| {
-        let holders = sessions.iter().filter(|(held, _)| held >> nth & 1 == 1).count();
+        let holders = sessions.iter().filter(|it| it.held >> nth & 1 == 1).count();
         (1.0 + sessions.len() as f64 / holders.max(1) as f64).ln()
     };
     let rarities: Vec<_> = (0..terms.len()).map(rarity).collect();
@@ -73,7 +56,7 @@ pub fn find(asker: &Asker, query: &str, limit: usize) -> Result<(Vec<Hit>, usize
         rarities.iter().enumerate().filter(|(nth, _)| held >> nth & 1 == 1).map(|it| it.1).sum()
     };
     let mut scored: Vec<(f64, _, _)> =
-        sessions.into_iter().map(|(held, it)| (score(held), it.last_active(), it)).collect();
+        sessions.into_iter().map(|it| (score(it.held), it.last_active, it)).collect();
     let least = scored.iter().map(|it| it.0 * MIN_SHARE).fold(f64::MIN_POSITIVE, f64::max);
     scored.retain(|it| terms.is_empty() || it.0 >= least);
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1)));
@@ -87,8 +70,7 @@ pub fn find(asker: &Asker, query: &str, limit: usize) -> Result<(Vec<Hit>, usize
 /// The session called `id`, or else the only one whose id starts with it.
 pub fn named(asker: &Asker, id: &str) -> Result<Option<Work>> {
     let Some(record) = Record::of(id.trim()) else { return Ok(None) };
-    let digests = Digests::all(asker)?;
-    let mut found = gather(asker, &digests, |stored| stored.starts_with(record.id()))?;
+    let mut found = gather(asker, &[], |stored| stored.starts_with(record.id()))?;
     match found.remove(record.id()) {
         None if found.len() > 1 => Err(Error::InvalidInput(format!(
             "{} sessions have an id that starts with {}; give more of it",
@@ -101,24 +83,36 @@ pub fn named(asker: &Asker, id: &str) -> Result<Option<Work>> {
 
 /// The session whose record has exactly this `id`.
 pub fn exactly(asker: &Asker, id: &str) -> Result<Option<Work>> {
-    let digests = Digests::all(asker)?;
-    Ok(gather(asker, &digests, |stored| stored == id)?.remove(id).and_then(|it| it.work(asker)))
+    Ok(gather(asker, &[], |stored| stored == id)?.remove(id).and_then(|it| it.work(asker)))
 }
 
-fn gather<'a>(
+fn gather(
     asker: &Asker,
-    digests: &'a Digests,
+    terms: &[Term],
     is_wanted: impl Fn(&str) -> bool,
-) -> Result<FxHashMap<Cow<'a, str>, Stored<'a>>> {
-    let mut sessions: FxHashMap<_, Stored> = FxHashMap::default();
-    for digest in digests.visible(asker).filter(|digest| is_wanted(digest.id)) {
-        sessions.entry(Cow::from(digest.id)).or_default().digests.push(digest);
-    }
+) -> Result<FxHashMap<String, Stored>> {
+    let mut sessions: FxHashMap<String, Stored> = FxHashMap::default();
+    let spellings: Vec<_> = terms.iter().copied().map(digest::spelled).collect();
+    let finders: Vec<_> = spellings.iter().map(Finder::new).collect();
+    digest::scan(asker, 0.0, u64::MAX, |digest| {
+        if is_wanted(digest.id) {
+            let stored = sessions.entry(digest.id.to_owned()).or_default();
+            stored.held |=
+                bits(finders.iter().map(|it| it.find(digest.terms.as_bytes()).is_some()));
+            stored.last_active = stored.last_active.max(digest.last_active);
+            stored.digests.push(digest.rest);
+        }
+    })?;
+    let mut tokenizer = Tokenizer::default();
     for (record, modified) in Record::among(&asker.files()?, asker.request.now) {
         if is_wanted(record.id())
             && let Some(work) = Work::read(asker, &record, modified)?
         {
-            sessions.entry(record.id().to_owned().into()).or_default().recorded = Some(work.into());
+            let own = terms.first().map(|_| digest::terms_of(&work, &mut tokenizer));
+            let stored = sessions.entry(work.id.clone()).or_default();
+            stored.held |= own.map_or(0, |own| bits(terms.iter().map(|term| own.contains(term))));
+            stored.last_active = stored.last_active.max(work.last_active);
+            stored.recorded = Some(work.into());
         }
     }
     Ok(sessions)

@@ -189,6 +189,24 @@ fn a_crowd_of_sessions_is_digested_at_once_unless_digests_are_off() {
 }
 
 #[test]
+fn damage_among_many_digests_costs_only_its_own() {
+    let world = World::new();
+    for n in 0..400 {
+        world.work(&format!("s{n}"), "main");
+        prune(&world.store, &world.request("new")).unwrap();
+        if n % 100 == 50 {
+            let week = format!("digests/{}", world.store.list("digests").unwrap()[0].name);
+            world
+                .store
+                .append(&week, &b"\x1e1\ttorn \xff".repeat(if n < 100 { 9_000 } else { 1 }))
+                .unwrap();
+        }
+    }
+    let found = Asker::new(&world.store, &world.request("new")).sessions("task", 400).unwrap();
+    assert_eq!(found.sessions.len(), 400);
+}
+
+#[test]
 fn a_prune_that_is_cut_short_loses_no_session_and_doubles_none() {
     for writes in 0..6 {
         let world = World::with_old_sessions();
