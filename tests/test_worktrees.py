@@ -167,6 +167,8 @@ def test_a_repository_whose_git_folder_stands_alone(project, layout):
     second.run("build")
     assert not second.state.exists() and not (project.root.parent / ".neuralmind").exists()
     assert (clone.prompt(ASKS_FOR_IT) == "") == (layout != "separate")
+    clone.run("build", ".")
+    assert "npm" not in clone.json("query", ".", "install packages with bun")["context"]
 
 
 def test_a_pull_in_the_main_checkout_cannot_speak_in_a_worktree(shop):
@@ -298,7 +300,7 @@ def test_lessons_that_git_takes_away_keep_their_copies_and_are_known_when_they_r
     taught.git("add", "-f", ".neuralmind/lessons")
     taught.git("stash", "-q")
     assert "if you did not delete them" in taught.run("build").stderr
-    assert len(list(taught.root.glob(".git/.neuralmind/kept/lessons/*"))) == 3
+    assert len(list(taught.root.glob(".git/neuralmind/kept/lessons/*"))) == 3
     taught.git("stash", "pop", "-q")
     assert taught.run("build").stderr == ""
     assert lessons_and_decisions(taught) == WHOLE

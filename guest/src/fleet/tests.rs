@@ -304,3 +304,12 @@ fn an_agents_and_a_teams_lessons_are_advisory_and_say_whose_they_are() {
         assert!(context.text.contains(&format!("source: {source}")), "{}", context.text);
     }
 }
+
+#[test]
+fn a_credential_that_its_title_announces_is_not_recalled() {
+    let store = MemoryStore::default();
+    put(&store, "db", "---\ntitle: 'db password:'\n---\nHunter2Hunter2xyz");
+    lessons::sync(&store, NOW, u32::MAX).unwrap();
+    let text = recall(&store, "db", "", NOW).unwrap().text;
+    assert!(text.contains("db password") && !text.contains("Hunter2"), "{text}");
+}

@@ -12,8 +12,9 @@ use crate::wit::types::Timestamp;
 
 /// How much older a session on this branch may be, and still beat one on another.
 const SAME_BRANCH_LEAD: f64 = 3.0 * DAY;
-/// Of this many records, the last line is looked at in case the file's time is wrong.
-const DOUBTED_TIMES: usize = 10;
+/// Up to this many records, each one's last line is looked at, in case the file's time is wrong. That
+/// would cost a busy project's every start a millisecond.
+const FEW_RECORDS: usize = 12;
 /// Some two hundred sessions.
 const DIGEST_BYTES: u64 = 256 << 10;
 
@@ -111,11 +112,11 @@ pub fn previous(asker: &Asker, files: &[FileInfo]) -> Result<Option<Chosen>> {
 
     let (mut best, mut aside): (Option<(Rank, Work)>, Option<Work>) = (None, None);
     let could_win = |best: &Option<(Rank, Work)>, rank| best.as_ref().is_none_or(|it| rank > it.0);
-    for (nth, (record, modified)) in records.iter().enumerate() {
+    for (record, modified) in &records {
         // What the asker may see of a record can be older than its last line, but not newer.
         let is_due = |time| time >= oldest && could_win(&best, Rank::at_most(time));
         let last_line = || record.last_time(store, now).ok().flatten();
-        let is_doubted = nth < DOUBTED_TIMES || *modified == 0.0;
+        let is_doubted = records.len() <= FEW_RECORDS || *modified == 0.0;
         let is_due = is_due(*modified) || is_doubted && last_line().is_some_and(is_due);
         if !is_due || Some(record) == own.as_ref() {
             continue;

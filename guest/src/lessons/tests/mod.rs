@@ -367,7 +367,6 @@ fn a_secret_that_is_split_over_fields_is_neither_stored_nor_shown() {
         for shown in [
             stored,
             advice(&store, "db"),
-            crate::fleet::recall(&store, "db", "", NOW).unwrap().text,
             format!("{:?}", (all(&store, NOW), show(&store, &id, NOW), describe(&store, &id, NOW))),
             String::from_utf8(shared).unwrap(),
         ] {

@@ -132,7 +132,7 @@ impl Checkout {
             "/" => purpose.to_owned(),
             inside => format!("{purpose}-{:016x}", xxhash_rust::xxh3::xxh3_64(inside.as_bytes())),
         };
-        Some(self.common_dir()?.join(crate::project::STATE_DIR).join(name))
+        Some(self.common_dir()?.join("neuralmind").join(name))
     }
 
     /// For a linked worktree, the top folder of the repository's main one, unless it is bare.

@@ -148,7 +148,10 @@ fn ignores_everything(rules: &str) -> bool {
 
 /// Makes the folder for an [annex](git::Checkout::annex).
 pub fn make_room_for(annex: &Path) -> Result<()> {
-    annex.parent().map_or(Ok(()), make_state_dir)
+    make_state_dir(annex.parent().unwrap_or(annex))?;
+    // Git's folder need not be called `.git`, and may then lie in a folder that is indexed.
+    let ignore = annex.with_file_name(IGNORE);
+    Ok(if ignore.exists() { Ok(()) } else { atomic::replace(&ignore, "*\n", Owner::Us) }?)
 }
 
 /// Makes a private folder of this user's, unless something else has its name.
