@@ -48,7 +48,8 @@ def test_files_that_a_command_names_and_changes_are_listed_at_once(shop, timed):
         assert sorted(recap(shop)["files"]) == SHOP
 
 
-def test_what_a_checkout_writes_is_no_edit(shop):
+@pytest.mark.parametrize("joined_by", [" && ", "\n"])
+def test_what_a_checkout_writes_is_no_edit(shop, joined_by):
     shop.git("switch", "-qc", "other")
     shop.write(SHOP[0], "BASKET = []\n")
     shop.commit("Empty the basket")
@@ -56,9 +57,17 @@ def test_what_a_checkout_writes_is_no_edit(shop):
     shop.run("build")
     shop.prompt("what is in the other branch's basket?")
     shop.settle()
-    shell(shop, f"git switch -q other && cat {SHOP[0]}")
+    for command in f"git switch -q other{joined_by}cat {SHOP[0]}".splitlines():
+        shell(shop, command)
     shop.run("build")
     assert recap(shop)["files"] == []
+
+
+def test_a_refresh_during_a_command_does_not_hide_its_edit(shop):
+    shop.prompt("add a licence header")
+    shop.settle()
+    shell(shop, f"sed -i '1i# MIT' {SHOP[0]} && neuralmind build")
+    assert recap(shop)["files"] == [SHOP[0]]
 
 
 def test_files_that_it_does_not_name_are_listed_after_the_turn(shop):

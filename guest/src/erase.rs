@@ -21,13 +21,14 @@ enum Kind {
 }
 
 /// How names start, and what they are then. A draft's name starts like its file's.
-const KINDS: [(&str, Kind); 15] = [
+const KINDS: [(&str, Kind); 16] = [
     ("recaps/", Kind::Record),
     ("transcripts/", Kind::Transcript),
     ("last_output.json", Kind::ShellOutput),
     ("digests/", Kind::Other),
     // It would bring erased sessions back, with the files that their commands changed.
     ("shell-runs", Kind::Other),
+    ("shell-unclaimed", Kind::Other),
     ("sessions/turns", Kind::Other),
     ("recall-trace.", Kind::Other),
     ("hook-failures.", Kind::Other),

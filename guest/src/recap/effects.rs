@@ -1,76 +1,73 @@
 //! What a shell command did to the project: the commits that it made, and the files that it changed.
 //!
 //! Nobody reports those, so they are told by time. Files that the command names are looked at when
-//! it ends. The others are found by the next refresh, and matched with the times at which commands ran.
+//! it ends. The others are found by a refresh, and matched with the times at which commands ran.
 
 use super::record::{Event, Origin, Record};
+use super::runs::{self, Runs};
 use super::{Asker, condense};
 use crate::error::Result;
 use crate::index::Index;
-use crate::store::Store;
 use crate::wit::recap::ShellRun;
-use crate::wit::sessions::{ChangedFile, ShellEffects};
+use crate::wit::sessions::ShellEffects;
 use crate::wit::types::Timestamp;
-use crate::{journal, path};
 
-/// When this checkout's latest commands ran, and for which sessions.
-const RUNS: &str = "shell-runs";
 /// From a command's end to its hook, on a busy machine.
 const LAG_SECONDS: f64 = 1.5;
 /// For a command whose length is not known.
 const MAX_GUESSED_SECONDS: f64 = 600.0;
-/// Bounds what one refresh adds to the records.
-const MAX_FILES: usize = 200;
+/// What a command says when it has git write files.
+const REWRITING: &[&str] = &[
+    "am",
+    "checkout",
+    "cherry-pick",
+    "merge",
+    "pull",
+    "rebase",
+    "reset",
+    "revert",
+    "stash",
+    "switch",
+];
 
 pub fn record(asker: &Asker, run: &ShellRun, effects: &ShellEffects) -> Result<()> {
     let Some(record) = Record::of(&asker.request.session.id) else { return Ok(()) };
     let (store, origin) = (asker.store, Origin::of(asker));
     let end = origin.ts;
+    let last_event = || record.last_time(store, end).map(|time| time.unwrap_or(0.0));
     let start = match effects.seconds {
         Some(seconds) => end - seconds - LAG_SECONDS,
-        None => (record.last_time(store, end)?.unwrap_or(0.0)).max(end - MAX_GUESSED_SECONDS),
+        None => last_event()?.max(end - MAX_GUESSED_SECONDS),
     };
     let moves: Vec<_> = (effects.reflog.lines().filter_map(Move::parse))
         .filter(|it| it.time >= start.floor())
         .collect();
+    // What a checkout, a pull or a rebase has written is no session's work.
+    if let Some(rewrite) = moves.iter().rfind(|it| it.rewrites_files(run)) {
+        // Git logs whole seconds. If the session was heard from in that one, and this command
+        // asks for no such thing, git had finished by then: it made this worktree, say.
+        let (mut until, heard) = (end.min(rewrite.time + 1.0), last_event()?);
+        if (rewrite.time..until).contains(&heard) && !has_word(run, REWRITING) {
+            until = heard;
+        }
+        runs::note(store, start..=until, None, &origin)?;
+    }
     for event in history(run, &moves) {
         record.add(store, &origin, event)?;
     }
-    let note = |end: Timestamp, id: &str| {
-        let fields = [&start.to_string(), &end.to_string(), id, &origin.to_json()];
-        journal::add_recent(store, RUNS, &fields)
-    };
-    note(end, record.id())?;
-    // What a checkout, a pull or a rebase has written is no session's work.
-    let rewritten =
-        moves.iter().rfind(|it| it.rewrites_files(run)).map(|it| end.min(it.time + 1.0));
-    rewritten.map_or(Ok(()), |until| note(until, ""))?;
+    runs::note(store, start..=end, Some(&record), &origin)?;
+    runs::claim_found_meanwhile(store, start)?;
 
-    let since = rewritten.unwrap_or(start).max(start);
-    let mut named = effects.named_files.iter().filter(|file| file.modified >= since).peekable();
+    let mut named = effects.named_files.iter().filter(|file| file.modified >= start).peekable();
     let Some(Ok(index)) = named.peek().map(|_| Index::open(store)) else { return Ok(()) };
-    for file in named {
+    let runs = Runs::read(store)?;
+    for file in named.filter(|file| !runs.is_gits(file.modified)) {
         let indexed = index.id_of(&file.path)?.map(|id| index.record(id)).transpose()?.flatten();
         if indexed.is_some_and(|it| it.decode().is_ok_and(|it| it.digest != file.digest)) {
             record.add(store, &origin, Event::shell_edit(&file.path))?;
         }
     }
     Ok(())
-}
-
-/// Records each of the `changed` files for the session whose command was running when it was written.
-pub fn attribute(store: &dyn Store, changed: &[ChangedFile]) -> Result<()> {
-    let text = journal::recent(store, RUNS)?;
-    let runs: Vec<_> = journal::records(&text).filter_map(|fields| Run::parse(&fields)).collect();
-    let with_run = changed.iter().filter(|file| path::is_valid(&file.path)).filter_map(|file| {
-        let during = runs.iter().filter(|run| (run.start..=run.end).contains(&file.modified));
-        // Of commands that ran side by side, the short one is likelier than the test suite.
-        let run = during
-            .min_by_key(|run| (run.record.is_some(), ((run.end - run.start) * 1e3) as u64))?;
-        Some((file, run.record.as_ref()?, &run.origin))
-    });
-    (with_run.take(MAX_FILES))
-        .try_for_each(|(file, record, at)| record.add(store, at, Event::shell_edit(&file.path)))
 }
 
 /// The commits that `run` made or undid, in order. One that it gives no sign of is more likely the
@@ -99,27 +96,6 @@ fn history(run: &ShellRun, moves: &[Move]) -> Vec<Event> {
 fn has_word(run: &ShellRun, any_of: &[&str]) -> bool {
     let mut words = run.command.split(|c: char| !c.is_alphanumeric() && c != '-');
     words.any(|word| any_of.contains(&word))
-}
-
-/// A time in which files were written: by a session's command or, without a record, by git.
-struct Run {
-    start: Timestamp,
-    end: Timestamp,
-    record: Option<Record>,
-    origin: Origin,
-}
-
-impl Run {
-    fn parse(fields: &[&str]) -> Option<Self> {
-        let [start, end, id, origin] = fields else { return None };
-        let (start, end) = (start.parse().ok()?, end.parse().ok()?);
-        Some(Self {
-            start,
-            end,
-            record: Record::of(id),
-            origin: serde_json::from_str(origin).ok()?,
-        })
-    }
 }
 
 /// A line of git's log of `HEAD`.

@@ -11,6 +11,7 @@ mod filler;
 mod lookup;
 mod record;
 mod retention;
+mod runs;
 mod search;
 pub mod shell;
 #[cfg(test)]
@@ -18,9 +19,9 @@ mod tests;
 mod typed;
 mod work;
 
-pub use effects::attribute;
 use neuralmind_common::settings::{RECAP_OUTCOME, SESSION_DIGEST_DAYS};
 pub use retention::clear;
+pub use runs::attribute;
 pub use typed::typed_text;
 
 use self::block::Occasion;

@@ -160,6 +160,36 @@ fn a_changed_file_is_the_work_of_the_command_that_was_running() {
 }
 
 #[test]
+fn a_file_that_is_found_while_its_command_still_runs_is_not_lost() {
+    let world = World::new();
+    world.say("a", &["rename it everywhere"]);
+    let now = world.request("a").now;
+    world.changed("before.py", now + 5.0);
+    world.changed("during.py", now + 28.0);
+    world.run("a", "codemod && pytest", "", None);
+    assert_eq!(world.latest().files, ["during.py"]);
+}
+
+#[test]
+fn an_edit_in_the_second_in_which_git_made_the_worktree_is_the_sessions() {
+    for (command, expected) in [("codemod", &["edited.py"][..]), ("git switch x", &[])] {
+        let world = World::new();
+        world.say("a", &["rename it everywhere"]);
+        let mut request = world.request("a");
+        let heard = world.latest().last_active;
+        request.now = heard + 0.5;
+        let reflog = format!("{NEW} {NEW} A <a@b> {} +0000\treset: moving\n", heard as u64);
+        let [command, stdout, stderr] = [command, "", ""].map(String::from);
+        let run = ShellRun { command, exit_code: 0, stdout, stderr };
+        let effects = ShellEffects { seconds: Some(0.1), reflog, named_files: Vec::new() };
+        Asker::new(&world.store, &request).record_effects(&run, &effects).unwrap();
+        world.changed("checked-out.py", heard - 0.1);
+        world.changed("edited.py", heard + 0.3);
+        assert_eq!(world.latest().files, expected);
+    }
+}
+
+#[test]
 fn a_formatter_does_not_hide_the_edits() {
     let world = World::new();
     world.edit("a", "real.py");
