@@ -6,7 +6,7 @@ import json
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -141,9 +141,8 @@ class Events:
         key = (profile.home, _ids(call)[0])
         with self._lock:
             # An interrupted turn has no answer, so its notice waits for the next.
-            self._notices[key] = "\n".join(filter(None, [self._notices.pop(key, ""), notice]))
-            while len(self._notices) > MAX_REMEMBERED:
-                del self._notices[next(iter(self._notices))]
+            waiting = self._notices.get(key, "")
+            _remember(self._notices, key, "\n".join(filter(None, [waiting, notice])))
 
     def _begin(self, profile: Profile, call: Json, message: str) -> Turn:
         session, task = _ids(call)
@@ -158,10 +157,7 @@ class Events:
         keys = [(session, task)] if is_review else [(session, task), (session, ""), ("", task)]
         with self._lock:
             for key in keys:
-                self._turns.pop((profile.home, *key), None)
-                self._turns[(profile.home, *key)] = turn
-            while len(self._turns) > MAX_REMEMBERED:
-                del self._turns[next(iter(self._turns))]
+                _remember(self._turns, (profile.home, *key), turn)
         return turn
 
     def _turn_of(self, profile: Profile, call: Json) -> Turn:
@@ -280,6 +276,14 @@ def _working_directory(task: str) -> str:
     if terminal and (not resolved or not Path(terminal).is_dir()):
         return terminal
     return str(resolved or Path.cwd())
+
+
+def _remember(latest: dict[Any, Any], key: Hashable, value: object) -> None:
+    """Stores `value` as the newest entry, and forgets the oldest if there are too many."""
+    latest.pop(key, None)
+    latest[key] = value
+    if len(latest) > MAX_REMEMBERED:
+        del latest[next(iter(latest))]
 
 
 def _ids(call: Json) -> tuple[str, str]:

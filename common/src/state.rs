@@ -6,7 +6,7 @@ pub const WORKTREES: &str = "worktrees";
 /// In such a folder, says that it is ready. It is written once for each worktree of that name.
 pub const JOINED: &str = "joined";
 
-/// How the names of those start: what describes a checkout's files, its commits or its shell.
+/// How the names of a checkout's own files start: what describes its files, its commits or its shell.
 #[rustfmt::skip]
 const PER_CHECKOUT: &[&str] = &[
     "index", "history", "team-lessons", "last_output.", "shell-", "SYNAPSE_MEMORY.",

@@ -22,9 +22,10 @@ const MAX_AT_ONCE: usize = 100;
 pub fn prune(asker: &Asker, survey: Option<Survey>) -> Result<()> {
     let (store, days) = (asker.store, asker.choices.digest_days);
     let clock = &Clock::read(store, asker.request.now)?;
-    let (files, recapped) = match survey {
-        Some(Survey { files, recapped }) => (files, Some(recapped)),
-        None => (asker.files()?, None),
+    let is_start = survey.is_some();
+    let Survey { files, mut recapped } = match survey {
+        Some(survey) => survey,
+        None => Survey { files: asker.files()?, recapped: None },
     };
     let mut files = clock.correct(store, FOLDER, files);
     // What a killed process left.
@@ -37,14 +38,13 @@ pub fn prune(asker: &Asker, survey: Option<Survey>) -> Result<()> {
     };
     let stale: Vec<_> = files.iter().enumerate().rev().filter(is_stale).map(|it| it.1).collect();
     // A new session is waiting, and the refresh that it starts will come by here too.
-    let is_hurried = recapped.is_some() && stale.is_empty() && days > 0.0;
+    let is_hurried = is_start && stale.is_empty() && days > 0.0;
     if !is_hurried {
         digest::expire(store, clock, days)?;
     }
-    let recapped = match recapped {
-        None if !stale.is_empty() => choice::previous(asker, &files)?.map(|it| it.work.id),
-        known => known.flatten(),
-    };
+    if !is_start && !stale.is_empty() {
+        recapped = choice::previous(asker, &files)?.map(|it| it.work.id);
+    }
     let own = Record::of(&asker.request.session.id);
     for file in stale.into_iter().take(MAX_AT_ONCE) {
         let record = Record { name: format!("{FOLDER}/{}", file.name) };

@@ -17,4 +17,4 @@ pub mod restrict;
 pub mod session;
 
 pub use agent::{Agent, Names, OneShot};
-pub use list::AGENTS;
+pub use list::{AGENTS, an_agent_runs_us};

@@ -16,7 +16,7 @@ use neuralmind_runtime::atomic::{self, Owner};
 use neuralmind_runtime::git::Checkout;
 use neuralmind_runtime::locks::Safekeeping;
 use neuralmind_runtime::paths::existing_dir;
-use neuralmind_runtime::project::trust::{self, KEPT, SET_ASIDE, TOKEN, UNTOLD, is_stamped};
+use neuralmind_runtime::project::trust::{self, KEPT, TOKEN, UNTOLD, is_stamped};
 use neuralmind_runtime::{Project, clock, platform};
 use neuralmind_scan::build_command;
 
@@ -78,7 +78,7 @@ pub(crate) fn restore(project: &Project) -> Result<Option<String>> {
     trust::make_room_for(&copies).and_then(|()| trust::make_state_dir(&copies))?;
     let (state, is_ours) = (project.state_dir(), is_stamped(&copies));
     let (kept, present) = (files(&copies), files(&state));
-    let aside = state.join(SET_ASIDE).join(format!("{:.6}", clock::now()));
+    let aside = trust::new_occasion(&state);
     let vanished = vanished(&copies);
     let is_lost = |name: &&PathBuf| !present.contains_key(*name) && !vanished.contains_key(*name);
     let lost: Vec<_> = kept.keys().filter(is_lost).collect();

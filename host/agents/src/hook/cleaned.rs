@@ -27,9 +27,9 @@ pub fn reply(call: &Call, agent: &dyn Agent, cwd: &Path) -> Option<String> {
     let (root, copies) = safekeeping::once_built(cwd)?;
     message.is_none_or(|text| dictates(text).unwrap_or(false)).then_some(())?;
     let notice = format!(
-        "NeuralMind is off, and stores nothing: .neuralmind/ was deleted or replaced, as by `git clean` or `git stash \
-         -a`. Pop any such stash, then run `neuralmind build {}`, which brings your lessons and \
-         decisions back. To leave it off, delete {}.",
+        "NeuralMind is off, and stores nothing: .neuralmind/ was deleted or replaced, as by \
+         `git clean` or `git stash -a`. Pop any such stash, then run `neuralmind build {}`, which \
+         brings your lessons and decisions back. To leave it off, delete {}.",
         shell_word(&root),
         shell_word(&copies),
     );

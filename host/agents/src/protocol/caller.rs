@@ -46,7 +46,6 @@ pub fn reply(input: &Value, place: &Place) -> Option<String> {
     (top(&place.cwd)? != top(place.launch_dir.as_ref()?)?).then(|| {
         let mut input = input.clone();
         input[KEY] = json!({"cwd": place.cwd.to_string_lossy()});
-        let output = json!({"hookEventName": "PreToolUse", "updatedInput": input});
-        format!("{}\n", json!({"hookSpecificOutput": output}))
+        format!("{}\n", super::task::with_input(&input))
     })
 }

@@ -41,6 +41,11 @@ impl Task {
     pub fn reply(&self, context: &str) -> Value {
         let mut input = self.input.clone();
         input["prompt"] = format!("{}{INTRODUCTION}{context}", self.text).into();
-        json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": input}})
+        with_input(&input)
     }
+}
+
+/// The reply that has a tool run with `input` in place of its own.
+pub(super) fn with_input(input: &Value) -> Value {
+    json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": input}})
 }

@@ -263,8 +263,13 @@ fn fingerprint(state: &Path, file: &Path) -> Option<String> {
     Some(format!("{:032x} {file:?}\n", xxhash_rust::xxh3::xxh3_128(content.as_bytes())))
 }
 
+/// The folder for what is set aside now.
+pub fn new_occasion(state: &Path) -> PathBuf {
+    state.join(SET_ASIDE).join(format!("{:.6}", clock::now()))
+}
+
 fn set_aside(state: &Path, files: &[PathBuf]) -> Result<usize> {
-    let occasion = state.join(SET_ASIDE).join(format!("{:.6}", clock::now()));
+    let occasion = new_occasion(state);
     if !files.is_empty()
         && fs::symlink_metadata(state.join(SET_ASIDE)).is_ok_and(|found| !found.is_dir())
     {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{ValueEnum, value_parser};
-use neuralmind_agents::AGENTS;
+use neuralmind_agents::an_agent_runs_us;
 use neuralmind_memory::decisions::{self, Draft};
 use neuralmind_runtime::Project;
 use neuralmind_runtime::wit::decisions::Details;
@@ -214,7 +214,7 @@ fn record(args: Record) -> Result<()> {
     let Record { title, rationale, files, commit, confidence, rejected, evidence, tags, .. } = args;
     let project = open(&args.path)?;
     let details = Details { kind: args.kind.to_uppercase(), confidence, rejected, evidence, tags };
-    let by_agent = AGENTS.iter().any(|agent| agent.is_running_us());
+    let by_agent = an_agent_runs_us();
     let draft = Draft { title, rationale, files, commit, details, by_agent };
     let entry = decisions::record(&project, &args.path, draft)?;
     entry.notes.iter().for_each(output::note);

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use neuralmind_agents::{AGENTS, fleet, restrict};
+use neuralmind_agents::{an_agent_runs_us, fleet, restrict};
 use neuralmind_memory::lessons::{self, team};
 use neuralmind_memory::reading::PATIENCE;
 use neuralmind_memory::safekeeping;
@@ -161,8 +161,7 @@ fn add(project: &Project, args: Add, json: bool) -> Result<()> {
     let here = std::env::current_dir().ok().filter(|it| project.relative(it).is_some());
     let files = lessons::patterns(project, here.as_deref().unwrap_or(project.root()), &args.files)?;
     let review = if args.quarantine { Origin::UNREVIEWED } else { Origin::empty() };
-    let by_agent = AGENTS.iter().any(|agent| agent.is_running_us());
-    let origin = if by_agent { review | Origin::AGENT } else { review };
+    let origin = if an_agent_runs_us() { review | Origin::AGENT } else { review };
     let (mut sandbox, lock) = exclusive(project)?;
     let added = sandbox.lessons().put(&lock, &draft, &files, origin, clock::now())?;
     note_if_retired(&added.lesson);
