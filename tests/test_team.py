@@ -149,6 +149,7 @@ def test_a_bundle_is_imported_once_per_change(shop):
     shop.settle()
     assert shared(shop) == []
     shop.start(session="second")
+    assert "From your team: links 1," in (shop.state / "SYNAPSE_MEMORY.md").read_text()
     imported = (shop.state / "synapses/shared").stat().st_ino
     shop.settle()
     shop.start(session="third")

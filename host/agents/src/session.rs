@@ -1,7 +1,9 @@
 //! An agent's session, whichever protocol its events arrive by.
 
 use std::env;
+use std::panic::resume_unwind;
 use std::path::Path;
+use std::thread;
 
 use anyhow::Result;
 use neuralmind_memory::background::{self, Pending};
@@ -69,17 +71,22 @@ impl<'a> Session<'a> {
     }
 
     fn begin(&mut self, start: impl FnOnce(&mut Turn) -> Result<Reply>) -> Result<()> {
-        worktrees::notice_removals(self.project);
-        self.event(start)?;
+        let project = self.project;
+        worktrees::notice_removals(project);
+        let learns = self.request.settings.features.contains(Features::LEARN);
+        thread::scope(|scope| {
+            // It takes longer than the recap, and has a sandbox of its own.
+            let write = || thread::Builder::new().spawn_scoped(scope, || write_overview(project));
+            let writing = learns.then(write);
+            let started = self.event(start);
+            let written = writing.map(|it| it?.join().unwrap_or_else(|why| resume_unwind(why)));
+            self.outcome.faults.extend(written.and_then(Result::err));
+            started
+        })?;
         self.tell_of_moved_files();
-        if self.request.settings.features.contains(Features::LEARN) {
-            let project = self.project;
-            let imported = bundle::import_changed(project, self.turn.sandbox(), false).map(drop);
-            let copies = AGENTS.iter().filter_map(|agent| agent.overview_copy(project));
-            // Every agent can come upon these files, whichever one's session writes them.
-            let shown = restrict::for_any_agent(project, project.root()).by_exclusions();
-            let written = overview::write(&shown.project, copies);
-            self.outcome.faults.extend([imported, written].into_iter().filter_map(Result::err));
+        if learns {
+            let imported = bundle::import_changed(project, self.turn.sandbox(), false);
+            self.attempt(imported.and_then(|new| new.map_or(Ok(()), |_| write_overview(project))));
         }
         self.attempt(background::refresh_if_due(self.project));
         Ok(())
@@ -273,4 +280,11 @@ fn with_home_as_tilde(file: &Path) -> String {
         Some(inside) => format!("~/{}", inside.display()),
         None => file.display().to_string(),
     }
+}
+
+fn write_overview(project: &Project) -> Result<()> {
+    let copies = AGENTS.iter().filter_map(|agent| agent.overview_copy(project));
+    // Every agent can come upon these files, whichever one's session writes them.
+    let shown = restrict::for_any_agent(project, project.root()).by_exclusions();
+    overview::write(&shown.project, copies)
 }
