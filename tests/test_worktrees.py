@@ -227,6 +227,9 @@ def test_the_memory_that_release_one_kept_in_a_worktree_is_carried_over(project,
     project.at(tree.root).settle()
     assert tree.run("build").stderr == ""
     assert tree.json("last")["command"] == "pytest -q"
+    # That release did not record where a session was, and only the later part was there.
+    block = tree.run("recap", "--session", "wrapping", env=FOR_EVER).stdout
+    assert ("It was in the main checkout." in block) == main_is_built
     assert not old.exists()
     tree.settle()
     project.git("worktree", "remove", tree.root)

@@ -88,6 +88,8 @@ fn heading(work: &Work, occasion: Occasion, asker: &Asker) -> String {
     heading
         + &match Place::of(work.worktree.as_deref(), work.last_active, asker) {
             Place::Here => String::new(),
+            // A record that names no agent is from before worktrees were named, and may be any one's.
+            Place::Main if work.agent.is_none() => String::new(),
             Place::Main => "\nIt was in the main checkout.".into(),
             Place::Linked(name) => format!("\nIt was in another worktree: \"{name}\""),
             Place::Gone(name) => format!("\nIt was in a worktree that is gone: \"{name}\""),
