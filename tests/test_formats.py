@@ -116,6 +116,41 @@ def test_lessons_are_found_through_the_old_index_until_a_build_replaces_it(store
     assert "Use bun, not npm" in stored.prompt("add the lodash package with npm")
 
 
+def restore_old_index(project):
+    shutil.rmtree(project.state / "index")
+    copy(FIXTURES / "caches-v1/index", project.state / "index")
+
+
+@pytest.mark.parametrize(
+    ("command", "says"),
+    [
+        (["stats", "--json"], '"built": true'),
+        (["memory", "export"], BASKET),
+        (["prompt-size", "--json"], '"typical_turn"'),
+        (["prompt-size", "--prompt", "upload_with_retry", "--json"], '"samples": 1'),
+        (["query", "upload_with_retry"], UPLOADER),
+        (["next", BASKET], INVOICE),
+        (["why", UPLOADER], "transport is called once"),
+    ],
+)
+def test_a_command_that_finds_the_old_index_answers(stored, command, says):
+    restore_old_index(stored)
+    done = stored.run(*command)
+    assert says in done.stdout and done.stderr == ""
+
+
+def test_doctor_only_warns_of_the_old_index_and_a_prompt_replaces_it(stored):
+    def index():
+        done = stored.json("doctor")
+        return next(check for check in done["checks"] if check["name"] == "index")
+
+    restore_old_index(stored)
+    assert (index()["status"], index()["detail"]) == ("warn", "another release wrote the index")
+    stored.prompt("upload_with_retry")
+    stored.settle()
+    assert index()["status"] == "ok"
+
+
 def test_hook_logs(stored):
     assert stored.json("stats")["hooks"]["edit-activity"] == {
         "count": 1,

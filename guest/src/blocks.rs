@@ -16,6 +16,8 @@ use crate::store::{Durability, Reader, Store, Writer};
 /// Names a kind of file, and ends in its version.
 pub type Magic = [u8; 8];
 
+/// How much of a [`Magic`] comes before the version.
+const KIND_BYTES: usize = 5;
 const CHECKSUM_BYTES: usize = 4;
 const TAIL_BYTES: usize = 4 + size_of::<Magic>();
 /// How much is gathered before a write, and read ahead in a pass over a whole file.
@@ -110,6 +112,13 @@ impl<'a> BlockWriter<'a> {
         file.write(&self.buffer)?;
         file.finish(durability).map(|()| Vec::new())
     }
+}
+
+/// Whether `file` is of `magic`'s kind, but has another version.
+pub fn is_other_version(file: &dyn Reader, magic: &Magic) -> Result<bool> {
+    let found = file.read_at(file.size().saturating_sub(magic.len() as u64), magic.len())?;
+    let version = found.strip_prefix(&magic[..KIND_BYTES]);
+    Ok(found != magic && version.is_some_and(|it| it.iter().all(u8::is_ascii_digit)))
 }
 
 pub struct BlockFile {

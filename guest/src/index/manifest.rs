@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::MAGIC;
 use super::segment::Segment;
-use crate::blocks::{BlockFile, BlockWriter, Span, SpanTable};
+use crate::blocks::{self, BlockFile, BlockWriter, Span, SpanTable};
 use crate::error::{Error, Result};
 use crate::graph::Dependency;
 use crate::role::{ROLES, Role};
@@ -115,6 +115,9 @@ pub struct Manifest {
 impl Manifest {
     pub fn open(store: &dyn Store) -> Result<Self> {
         let file = store.open(NAME)?.ok_or(Error::NotBuilt)?;
+        if blocks::is_other_version(&*file, MAGIC)? {
+            return Err(Error::NotBuilt);
+        }
         let (file, footer): (_, Footer) = BlockFile::open(NAME, MAGIC, file)?;
         file.check(footer.segments.len() <= MAX_SEGMENTS)?;
         Ok(Self { file, footer })
@@ -206,6 +209,20 @@ mod tests {
         Manifest::write(&store, segments, totals, &[], &[file])?;
         let manifest = Manifest::open(&store)?;
         Ok((manifest.files()?, manifest.summary().index_bytes))
+    }
+
+    #[test]
+    fn another_releases_index_is_no_index_and_no_damage() {
+        for (end, error) in [
+            ("NMIDX001", Error::NotBuilt),
+            ("NMIDX999", Error::NotBuilt),
+            ("NMIDX00g", Error::Damaged(NAME.into())),
+            ("NMLES001", Error::Damaged(NAME.into())),
+        ] {
+            let store = MemoryStore::default();
+            store.append(NAME, format!("blocks{end}").as_bytes()).unwrap();
+            assert_eq!(Manifest::open(&store).err(), Some(error), "{end}");
+        }
     }
 
     #[test]

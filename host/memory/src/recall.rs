@@ -77,13 +77,8 @@ pub fn ask(project: &Project, question: &Question) -> Result<(Ranking, Findings)
     request.settings = Settings { min_similarity: 0.0, ..settings::defaults() };
     let mut turn = project.sandbox(Limits::COMMAND)?.into_turn(&request)?;
     settings::options().try_for_each(|(name, value)| turn.set(name, &value))?;
-    let Gathered { ranking, sources, .. } = match gather_for(project, &mut turn, question) {
-        Err(error) if build::needs_rebuild(&error) => {
-            build::run(project, &build::Options { force: true, ..Default::default() })?;
-            gather_for(project, &mut turn, question)?
-        }
-        outcome => outcome?,
-    };
+    let Gathered { ranking, sources, .. } =
+        build::mending(project, || gather_for(project, &mut turn, question))?;
     let findings = turn.answer(question.text, &ranking, &sources, question.max_chars)?;
     Ok((ranking, findings))
 }

@@ -79,14 +79,16 @@ pub struct Latency {
 
 /// Gathers a project's figures.
 pub fn stats(project: &Project) -> Result<Stats> {
-    gather(project, Some(&project.hold()?))
+    build::mending(project, || gather(project, Some(&project.hold()?)))
 }
 
 /// Like [`stats`], for a reader that does not wait long. With them comes a note if it gave up.
 pub fn promptly(project: &Project) -> Result<(Stats, Option<String>)> {
-    let lock = project.hold_within(PATIENCE);
-    let note = lock.as_ref().err().map(|cause| format!("the links are not counted: {cause:#}"));
-    Ok((gather(project, lock.as_ref().ok())?, note))
+    build::mending(project, || {
+        let lock = project.hold_within(PATIENCE);
+        let note = lock.as_ref().err().map(|cause| format!("the links are not counted: {cause:#}"));
+        Ok((gather(project, lock.as_ref().ok())?, note))
+    })
 }
 
 fn gather(project: &Project, lock: Option<&Guard<locks::Links>>) -> Result<Stats> {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use neuralmind_memory::build;
 use neuralmind_memory::links::Namespace;
 use neuralmind_memory::links::bundle::{self, BUNDLE, Counts};
 use neuralmind_memory::navigate::open_fresh;
@@ -78,7 +79,8 @@ pub fn run(args: Args) -> Result<()> {
             if json { output::json(&imported) } else { output::line(imported) }
         }
         Action::Export { path, namespace, output: file } => {
-            let text = bundle::export(&Project::open(&path)?, namespace)?;
+            let project = Project::open(&path)?;
+            let text = build::mending(&project, || bundle::export(&project, namespace))?;
             file.map_or_else(|| output::line(&text), |file| bundle::write(&file, &text))
         }
     }

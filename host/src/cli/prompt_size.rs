@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use neuralmind_agents::hermes::Home;
+use neuralmind_memory::build;
 use neuralmind_memory::recall::CHARS_PER_TOKEN;
-use neuralmind_runtime::{Project, settings};
+use neuralmind_runtime::{Limits, Project, settings};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -69,6 +70,7 @@ impl Size {
 
 pub fn run(args: Args) -> Result<()> {
     let project = Project::open(&args.path)?;
+    build::mending(&project, || project.sandbox(Limits::COMMAND)?.index().describe())?;
     let questions = match args.prompt {
         Some(prompt) => vec![prompt],
         None => preview::questions(&project, SAMPLES)?,

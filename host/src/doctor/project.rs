@@ -57,6 +57,9 @@ pub fn index(project: &Project) -> Result<Option<Finding>> {
                 (count(files as usize, "file"), count(symbols as usize, "symbol"));
             Finding::ok(format!("{files} and {symbols}, indexed {}", ago(committed)))
         }
+        Err(cause) if build::is_of_another_release(project, &cause) => {
+            Finding::warn("another release wrote the index", build_or_wait(project))
+        }
         Err(cause) => Finding::fail(format!("{cause:#}"), run_build(project.root(), " --force")),
     }))
 }
@@ -71,7 +74,7 @@ pub fn freshness(project: &Project, stale_after: Option<Duration>) -> Result<Opt
     let since = first.max(committed);
     let files = count(changes.len(), "file");
     let detail = format!("the index is stale: {files} changed, starting {}", ago(since));
-    let fix = format!("{}; the next session would do it too", run_build(project.root(), ""));
+    let fix = build_or_wait(project);
     let is_overdue = stale_after.is_some_and(|limit| clock::now() - since >= limit.as_secs_f64());
     Ok(Some(if is_overdue { Finding::fail(detail, fix) } else { Finding::warn(detail, fix) }))
 }
@@ -141,6 +144,10 @@ fn set_aside(project: &Project) -> usize {
 
 fn describe(project: &Project) -> Result<Summary> {
     project.sandbox(Limits::COMMAND)?.index().describe()
+}
+
+fn build_or_wait(project: &Project) -> String {
+    format!("{}; the next session would do it too", run_build(project.root(), ""))
 }
 
 fn run_build(root: &Path, flags: &str) -> String {

@@ -124,6 +124,24 @@ pub fn needs_rebuild(error: &anyhow::Error) -> bool {
     matches!(Failure::of(error), Some(Error::Damaged(_) | Error::NotBuilt))
 }
 
+/// Calls `read`, and once more after a rebuild if the index is damaged or another release's.
+/// `read` must hold no lock when it returns.
+pub fn mending<T>(project: &Project, mut read: impl FnMut() -> Result<T>) -> Result<T> {
+    match read() {
+        Err(error) if needs_rebuild(&error) => {
+            run(project, &Options { force: true, ..Options::default() })?;
+            read()
+        }
+        outcome => outcome,
+    }
+}
+
+/// Whether `error` came of an index that another release wrote.
+pub fn is_of_another_release(project: &Project, error: &anyhow::Error) -> bool {
+    matches!(Failure::of(error), Some(Error::NotBuilt))
+        && project.own_dir().join("index/manifest").is_file()
+}
+
 /// The files of the last commit, if its index is whole.
 pub fn known_files(sandbox: &mut Sandbox) -> Result<Vec<File>> {
     sandbox.index().describe()?;
