@@ -114,11 +114,9 @@ impl<'a> BlockWriter<'a> {
     }
 }
 
-/// Whether `file` is of `magic`'s kind, but has another version.
-pub fn is_other_version(file: &dyn Reader, magic: &Magic) -> Result<bool> {
-    let found = file.read_at(file.size().saturating_sub(magic.len() as u64), magic.len())?;
+fn is_same_kind(found: &[u8], magic: &Magic) -> bool {
     let version = found.strip_prefix(&magic[..KIND_BYTES]);
-    Ok(found != magic && version.is_some_and(|it| it.iter().all(u8::is_ascii_digit)))
+    version.is_some_and(|it| it.iter().all(u8::is_ascii_digit))
 }
 
 pub struct BlockFile {
@@ -135,15 +133,25 @@ impl BlockFile {
         magic: &Magic,
         file: Box<dyn Reader>,
     ) -> Result<(Self, F)> {
+        Self::open_if_current(name, magic, file)?.ok_or_else(|| Error::Damaged(name.to_owned()))
+    }
+
+    /// Like [`Self::open`], but another version of `magic`'s kind is `None`, and no damage.
+    pub fn open_if_current<F: DeserializeOwned>(
+        name: &str,
+        magic: &Magic,
+        file: Box<dyn Reader>,
+    ) -> Result<Option<(Self, F)>> {
         let file = Self { name: name.to_owned(), file, window: None };
         let body = file.size().checked_sub(TAIL_BYTES as u64).ok_or_else(|| file.damaged())?;
         let tail = file.file.read_at(body, TAIL_BYTES)?;
         let len = match tail.split_first_chunk() {
             Some((len, found)) if found == magic => u32::from_le_bytes(*len),
+            Some((_, found)) if is_same_kind(found, magic) => return Ok(None),
             _ => return Err(file.damaged()),
         };
         let footer = file.value(Span { offset: body.saturating_sub(len.into()), len })?;
-        Ok((file, footer))
+        Ok(Some((file, footer)))
     }
 
     /// From now on, reads more than is asked for: for a pass over the file in order.

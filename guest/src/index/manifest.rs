@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::MAGIC;
 use super::segment::Segment;
-use crate::blocks::{self, BlockFile, BlockWriter, Span, SpanTable};
+use crate::blocks::{BlockFile, BlockWriter, Span, SpanTable};
 use crate::error::{Error, Result};
 use crate::graph::Dependency;
 use crate::role::{ROLES, Role};
@@ -115,10 +115,8 @@ pub struct Manifest {
 impl Manifest {
     pub fn open(store: &dyn Store) -> Result<Self> {
         let file = store.open(NAME)?.ok_or(Error::NotBuilt)?;
-        if blocks::is_other_version(&*file, MAGIC)? {
-            return Err(Error::NotBuilt);
-        }
-        let (file, footer): (_, Footer) = BlockFile::open(NAME, MAGIC, file)?;
+        let (file, footer): (_, Footer) =
+            BlockFile::open_if_current(NAME, MAGIC, file)?.ok_or(Error::NotBuilt)?;
         file.check(footer.segments.len() <= MAX_SEGMENTS)?;
         Ok(Self { file, footer })
     }
