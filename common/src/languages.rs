@@ -12,31 +12,43 @@ macro_rules! with_languages {
         "C": Code(C), ["c", "h"], [] => (tree_sitter_c::LANGUAGE, ["c"], verbatim);
         "C++": Code(C), ["cc", "cpp", "cxx", "hh", "hpp", "hxx", "ipp", "cu", "cuh"], []
             => (tree_sitter_cpp::LANGUAGE, ["c", "cpp"], verbatim);
-        "C#": Code(Alone), ["cs"], [] => (tree_sitter_c_sharp::LANGUAGE, ["c_sharp"], dotted);
-        "Go": Code(Alone), ["go"], [] => (tree_sitter_go::LANGUAGE, ["go"], go);
-        "Java": Code(Alone), ["java"], [] => (tree_sitter_java::LANGUAGE, ["java"], dotted);
+        "C#": Code(CSharp), ["cs"], [] => (tree_sitter_c_sharp::LANGUAGE, ["c_sharp"], dotted);
+        "Dart": Code(Dart), ["dart"], [] => (tree_sitter_dart::LANGUAGE, ["dart"], verbatim);
+        "Elixir": Code(Elixir), ["ex", "exs"], ["elixir"]
+            => (tree_sitter_elixir::LANGUAGE, ["elixir"], dotted);
+        "Go": Code(Go), ["go"], [] => (tree_sitter_go::LANGUAGE, ["go"], verbatim);
+        "Java": Code(Jvm), ["java"], [] => (tree_sitter_java::LANGUAGE, ["java"], dotted);
         "JavaScript": Code(JavaScript), ["js", "jsx", "mjs", "cjs"], ["node"]
-            => (tree_sitter_javascript::LANGUAGE, ["ecmascript", "javascript", "jsx"], script);
-        "PHP": Code(Alone), ["php"], [] => (tree_sitter_php::LANGUAGE_PHP, ["php"], php);
+            => (tree_sitter_javascript::LANGUAGE, ["ecmascript", "javascript", "jsx"], verbatim);
+        "Jupyter": Code(Python), ["ipynb"], [] => (tree_sitter_python::LANGUAGE, ["python"], python);
+        "Kotlin": Code(Jvm), ["kt", "kts"], []
+            => (tree_sitter_kotlin_ng::LANGUAGE, ["kotlin"], dotted);
+        "Lua": Code(Lua), ["lua"], ["lua"] => (tree_sitter_lua::LANGUAGE, ["lua"], dotted);
+        "PHP": Code(Php), ["php"], [] => (tree_sitter_php::LANGUAGE_PHP, ["php"], php);
         "Python": Code(Python), ["py", "pyi", "pyw"], ["python"]
             => (tree_sitter_python::LANGUAGE, ["python"], python);
-        "Ruby": Code(Alone), ["rb", "rake", "gemspec", "Rakefile"], ["ruby"]
+        "Ruby": Code(Ruby), ["rb", "rake", "gemspec", "Rakefile"], ["ruby"]
             => (tree_sitter_ruby::LANGUAGE, ["ruby"], ruby);
         "Rust": Code(Rust), ["rs"], [] => (tree_sitter_rust::LANGUAGE, ["rust"], rust);
+        "Scala": Code(Jvm), ["scala", "sc"], [] => (tree_sitter_scala::LANGUAGE, ["scala"], dotted);
+        "Shell": Code(Shell), ["sh", "bash", "zsh", "bats"], ["bash", "zsh", "/sh", " sh"]
+            => (tree_sitter_bash::LANGUAGE, ["shell"], verbatim);
+        "Svelte": Code(JavaScript), ["svelte"], []
+            => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT, ["ecmascript", "typescript"], verbatim);
+        "Swift": Code(Swift), ["swift"], [] => (tree_sitter_swift::LANGUAGE, ["swift"], dotted);
         "TSX": Code(JavaScript), ["tsx"], []
-            => (tree_sitter_typescript::LANGUAGE_TSX, ["ecmascript", "typescript", "jsx"], script);
+            => (tree_sitter_typescript::LANGUAGE_TSX, ["ecmascript", "typescript", "jsx"], verbatim);
         "TypeScript": Code(JavaScript), ["ts", "mts", "cts"], []
-            => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT, ["ecmascript", "typescript"], script);
+            => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT, ["ecmascript", "typescript"], verbatim);
+        "Vue": Code(JavaScript), ["vue"], []
+            => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT, ["ecmascript", "typescript"], verbatim);
 
         "Cython": Code(Python), ["pyx"], [];
-        "Svelte": Code(JavaScript), ["svelte"], [];
-        "Vue": Code(JavaScript), ["vue"], [];
         "other code": Code(Unknown), [
-            "asm", "astro", "bash", "bat", "clj", "cljs", "cr", "css", "dart", "el", "elm", "erl",
-            "ex", "exs", "f", "f90", "fish", "fs", "gd", "glsl", "graphql", "groovy", "hs", "jl",
-            "kt", "kts", "lisp", "lua", "m", "ml", "mm", "nim", "nix", "pl", "pm", "proto", "ps1",
-            "pxd", "r", "s", "scala", "scss", "sh", "sol", "sql", "sv", "swift", "tcl", "tf", "v",
-            "vb", "vim", "wit", "zig", "zsh"
+            "asm", "astro", "bat", "clj", "cljs", "cr", "css", "el", "elm", "erl", "f", "f90",
+            "fish", "fs", "gd", "glsl", "graphql", "groovy", "hs", "jl", "lisp", "m", "ml", "mm",
+            "nim", "nix", "pl", "pm", "proto", "ps1", "pxd", "r", "s", "scss", "sol", "sql", "sv",
+            "tcl", "tf", "v", "vb", "vim", "wit", "zig"
         ], [];
         "templates and styles": Code(Unknown), [
             "cshtml", "ejs", "erb", "gohtml", "haml", "hbs", "heex", "htm", "html", "j2", "jinja",
@@ -78,20 +90,38 @@ pub enum Kind {
     Data,
 }
 
-/// Which files a language's imports can name.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Languages whose files can import each other, and which find a name by the same rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Family {
-    /// Those of C and C++.
+    /// C and C++.
     C,
-    /// Those of JavaScript, and of what compiles to it.
+    /// C#.
+    CSharp,
+    /// Dart.
+    Dart,
+    /// Elixir.
+    Elixir,
+    /// Go.
+    Go,
+    /// JavaScript, and what compiles to it.
     JavaScript,
-    /// Those of Python and Cython.
+    /// Java, Kotlin and Scala.
+    Jvm,
+    /// Lua.
+    Lua,
+    /// PHP.
+    Php,
+    /// Python, Cython and notebooks.
     Python,
-    /// Those of Rust.
+    /// Ruby.
+    Ruby,
+    /// Rust.
     Rust,
-    /// Those of the same language.
-    Alone,
-    /// Those with the same extension, since the row stands for several languages.
+    /// Shell scripts.
+    Shell,
+    /// Swift.
+    Swift,
+    /// Files with the same extension, since the row stands for several languages.
     Unknown,
 }
 
@@ -135,6 +165,11 @@ impl Language {
     /// The language whose extension is exactly `extension`.
     pub fn with_extension(extension: &str) -> Option<&'static Self> {
         LANGUAGES.iter().find(|language| language.extensions.contains(&extension))
+    }
+
+    /// The language that is called `name`, in any case.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        LANGUAGES.iter().find(|language| language.name.eq_ignore_ascii_case(name))
     }
 
     /// The language that the `#!` line of `text` asks for.

@@ -21,10 +21,8 @@ pub struct Kin<'a> {
 impl<'a> Kin<'a> {
     pub fn of(file: &'a str) -> Self {
         let extension = path::split_extension(file).1;
-        let (family, name) = match Language::with_extension(extension).map(|it| (it.kind, it.name))
-        {
-            Some((Kind::Code(Family::Alone), language)) => (Family::Alone, language),
-            Some((Kind::Code(family), _)) if family != Family::Unknown => (family, ""),
+        let (family, name) = match Language::with_extension(extension).map(|it| it.kind) {
+            Some(Kind::Code(family)) if family != Family::Unknown => (family, ""),
             _ => (Family::Unknown, extension),
         };
         Self { family, name }
@@ -37,7 +35,7 @@ impl<'a> Kin<'a> {
             Family::JavaScript | Family::Python => is_passed_on,
             // Here a method looks like any other definition outside a class.
             Family::Rust => is_bare && is_passed_on,
-            Family::C | Family::Alone | Family::Unknown => is_bare,
+            _ => is_bare,
         }
     }
 }

@@ -37,16 +37,9 @@ macro_rules! grammars {
 neuralmind_common::with_languages!(grammars);
 
 impl Grammar {
-    /// The grammar for the file at `path`, which holds `text`.
-    pub fn of(path: &str, text: &str) -> Option<&'static Self> {
-        let by_name = match neuralmind_common::path::split_extension(path).1 {
-            "h" | "H" if is_cpp_header(text) => Language::with_extension("hpp"),
-            // Qt keeps its translations, which are XML, under TypeScript's extension.
-            "ts" if text.starts_with("<?xml") => None,
-            _ => Language::of(path),
-        };
-        let parses = |language: &Language| GRAMMARS.iter().find(|it| it.name == language.name);
-        by_name.and_then(parses).or_else(|| parses(Language::of_script(text)?)).copied()
+    /// None if `language` is not parsed.
+    pub fn for_language(language: &Language) -> Option<&'static Self> {
+        GRAMMARS.iter().copied().find(|grammar| grammar.name == language.name)
     }
 
     /// Compiled on first use, once for all threads.
@@ -60,9 +53,4 @@ impl Grammar {
     pub fn all() -> &'static [&'static Self] {
         GRAMMARS
     }
-}
-
-fn is_cpp_header(text: &str) -> bool {
-    let openings = ["class ", "namespace ", "template <", "template<", "public:", "using "];
-    text.lines().any(|line| openings.iter().any(|word| line.trim_start().starts_with(word)))
 }

@@ -3,6 +3,7 @@
 mod collect;
 mod comments;
 mod deadline;
+mod dialect;
 mod grammar;
 mod headings;
 mod imports;
@@ -16,7 +17,7 @@ use tree_sitter::{ParseOptions, ParseState, Range, Tree};
 
 use self::collect::Collector;
 use self::deadline::Deadline;
-use self::grammar::Grammar;
+use self::dialect::Dialect;
 use crate::read::Text;
 
 /// Error recovery can take quadratic time. The largest real files take a fifth of this.
@@ -67,31 +68,26 @@ impl Parser {
             Some(Kind::PlainText) => {
                 Some(headings::restructured(text)).filter(|it| !it.is_empty())?
             }
-            _ => return self.code(Grammar::of(path, text)?, path, text),
+            _ => return self.code(&Dialect::of(path, text)?, path),
         };
         Some(Outline { symbols, imports: Vec::new(), references: Vec::new() })
     }
 
-    fn code(&mut self, grammar: &'static Grammar, path: &str, text: &str) -> Option<Outline> {
+    fn code(&mut self, dialect: &Dialect, path: &str) -> Option<Outline> {
+        let grammar = dialect.grammar;
         self.parser.set_language(&(grammar.syntax)()).ok()?;
         // Compiling the query is not this file's doing.
         grammar.query();
         let deadline = Deadline::after(self.allowance.map_or(TIME_LIMIT, |it| it.min(TIME_LIMIT)));
-        let outline = self.code_within(grammar, path, text, deadline);
+        let outline = self.code_within(dialect, path, deadline);
         self.ran_out_of_time = deadline.has_passed();
         self.allowance = self.allowance.map(|left| left.saturating_sub(deadline.spent()));
         outline
     }
 
-    fn code_within(
-        &mut self,
-        grammar: &'static Grammar,
-        path: &str,
-        text: &str,
-        deadline: Deadline,
-    ) -> Option<Outline> {
+    fn code_within(&mut self, dialect: &Dialect, path: &str, deadline: Deadline) -> Option<Outline> {
+        let Dialect { grammar, code: text, thinned, .. } = dialect;
         let mut collector = Collector::new(grammar, path, text, deadline);
-        let thinned = (grammar.name == "Python").then(|| comments::thinned(text)).flatten();
         let tree = self.parse(thinned.as_deref().unwrap_or(text), &[], deadline)?;
         let mut macros = collector.collect(&tree);
         for _ in 0..MAX_MACRO_DEPTH {

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
+use super::grammar::Grammar;
 use super::*;
 
 fn describe(outline: &Outline) -> String {
@@ -39,7 +40,7 @@ fn every_language_gives_its_expected_outline() {
             fs::write(&expected, &found).unwrap();
         }
         assert_eq!(found, fs::read_to_string(expected).unwrap(), "{name}");
-        checked.extend(Grammar::of(name, &source).map(std::ptr::from_ref));
+        checked.extend(Dialect::of(name, &source).map(|it| std::ptr::from_ref(it.grammar)));
     }
     let untested = Grammar::all().iter().position(|it| !checked.contains(&std::ptr::from_ref(it)));
     assert_eq!(untested, None, "this row of the table of languages has no fixture");
@@ -48,7 +49,7 @@ fn every_language_gives_its_expected_outline() {
 #[test]
 fn only_known_languages_have_an_outline() {
     let mut parser = Parser::new();
-    assert!(parser.outline("run.sh", "f() { :; }\n").is_none());
+    assert!(parser.outline("run.pl", "sub f { 1 }\n").is_none());
     assert!(parser.outline("notes.txt", "no titles here\n").is_none());
     let script = parser.outline("bin/run", "#!/usr/bin/env python3\n\ndef main(): ...\n");
     assert_eq!(describe(&script.unwrap()), "function main L3 (3-3)\n");
