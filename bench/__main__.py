@@ -17,6 +17,8 @@ BENCHMARKS = (
     "sessions",
     "lessons",
     "rewind",
+    "graph",
+    "graph_cost",
 )
 
 
