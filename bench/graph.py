@@ -1,6 +1,6 @@
 """Judges `impact` against each language's own tools. Needs git, node, npm and go.
 
-GRAPH_ONLY selects projects by repository, language or group, as in `GRAPH_ONLY="tuning go"`.
+GRAPH_ONLY selects by repository, language, group or measure, as in `GRAPH_ONLY="tuning go uses"`.
 """
 
 import json
@@ -20,6 +20,7 @@ from bench.oracles import sample, truth
 from bench.oracles.projects import PROJECTS, Project
 from bench.oracles.truth import Place, Truth
 
+MEASURES = ("imports", "uses")
 AT_ONCE = 2
 WHOLE_FILE = 0
 """The line of an import edge, and of a use that is listed without one."""
@@ -45,7 +46,9 @@ class Answer:
 def run(context: Context) -> Report:
     answers: list[Answer] = []
     report: Report = {}
-    projects = selected(os.environ.get("GRAPH_ONLY", "").split())
+    only = os.environ.get("GRAPH_ONLY", "").split()
+    projects = selected([it for it in only if it not in MEASURES])
+    measures = [it for it in MEASURES if it in only] or MEASURES
     context.work.mkdir(parents=True, exist_ok=True)
     with (
         (context.work / "graph-misses.jsonl").open("w") as tuning,
@@ -57,7 +60,7 @@ def run(context: Context) -> Report:
             checkout = Checkout(context, project.repository)
             checkout.move_to(project.commit)
             known = truth.load(project, checkout.root, context.work)
-            own = judge(context, project, checkout.root, known)
+            own = judge(context, project, checkout.root, known, measures)
             for miss in (miss for answer in own for miss in misses(answer, checkout.root)):
                 print(json.dumps(miss), file=held_out if project.held_out else tuning)
             report[project.repository] = {"files_checked": len(known.files), **figures(own)}
@@ -80,11 +83,13 @@ def selected(words: Sequence[str]) -> list[Project]:
             chosen = [it for it in chosen if getattr(it, kind) in wanted]
             unknown -= wanted
     if unknown or not chosen:
-        sys.exit("GRAPH_ONLY selects no project; give OWNER/NAME, a language, tuning or held_out")
+        sys.exit("GRAPH_ONLY takes OWNER/NAME, a language, tuning, held_out, imports or uses")
     return chosen
 
 
-def judge(context: Context, project: Project, root: Path, known: Truth) -> list[Answer]:
+def judge(
+    context: Context, project: Project, root: Path, known: Truth, measures: Sequence[str]
+) -> list[Answer]:
     timed([context.binary, "build"], root)
 
     def answer(measure: str, target: str) -> Answer:
@@ -116,10 +121,10 @@ def judge(context: Context, project: Project, root: Path, known: Truth) -> list[
             unknown=not reply,
         )
 
+    targets = {"imports": sorted(known.importers), "uses": sorted(known.uses)}
     with ThreadPoolExecutor(AT_ONCE) as pool:
-        imports = pool.map(lambda it: answer("imports", it), sorted(known.importers))
-        uses = pool.map(lambda it: answer("uses", it), sorted(known.uses))
-        return [*imports, *uses]
+        asked = [pool.submit(answer, it, target) for it in measures for target in targets[it]]
+        return [it.result() for it in asked]
 
 
 def impact(binary: Path, root: Path, target: str) -> dict[str, Any]:
