@@ -172,6 +172,21 @@ impl Language {
         LANGUAGES.iter().find(|language| language.name.eq_ignore_ascii_case(name))
     }
 
+    /// The name under which the file at `path` is used as a tag, if each of this language's files
+    /// is one component: `UserCard` for `user-card.vue` and for `UserCard/index.vue`.
+    pub fn component_name(&self, path: &str) -> Option<String> {
+        matches!(self.name, "Svelte" | "Vue").then(|| {
+            let stem = crate::path::split_extension(path).0;
+            let name = crate::path::file_name(stem.strip_suffix("/index").unwrap_or(stem));
+            let words = name.split(|c: char| !c.is_alphanumeric()).map(|word| word.chars());
+            words
+                .flat_map(|mut word| {
+                    word.next().into_iter().flat_map(char::to_uppercase).chain(word)
+                })
+                .collect()
+        })
+    }
+
     /// The language that the `#!` line of `text` asks for.
     pub fn of_script(text: &str) -> Option<&'static Self> {
         let line = text.strip_prefix("#!")?.lines().next()?;

@@ -29,11 +29,17 @@ const EXAMPLE_FOLDERS: &[&str] = &[
 ];
 
 pub fn of(file: &str) -> Role {
+    let extension = path::split_extension(file).1.to_lowercase();
+    in_language(file, Language::with_extension(&extension))
+}
+
+/// For a file whose extension may not tell its language.
+pub fn in_language(file: &str, language: Option<&Language>) -> Role {
     let lower = file.to_lowercase();
     let (stem, extension) = path::split_extension(path::file_name(&lower));
     let folders: Vec<_> = path::folder(&lower).split('/').collect();
     let is_under = |names: &[&str]| folders.iter().any(|folder| names.contains(folder));
-    let kind = Language::with_extension(extension).map(|language| language.kind);
+    let kind = language.map(|language| language.kind);
     let is_code = matches!(kind, Some(Kind::Code(_)));
     // Deeper down, `test` is as often a library for writing tests, and `example` a Java package.
     let in_test_root = matches!(folders[..], ["test" | "testing", ..])
@@ -43,7 +49,9 @@ pub fn of(file: &str) -> Role {
     if in_test_root || is_under(TEST_FOLDERS) || is_code && is_test_name(file) {
         Role::Test
     } else if matches!(kind, Some(Kind::Prose(_)))
-        || matches!(extension, "" | "txt") && (is_under(DOC_FOLDERS) || PROSE_NAMES.contains(&stem))
+        || !is_code
+            && matches!(extension, "" | "txt")
+            && (is_under(DOC_FOLDERS) || PROSE_NAMES.contains(&stem))
     {
         Role::Doc
     } else if !is_code {

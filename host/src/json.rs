@@ -1,12 +1,16 @@
 //! The answers as JSON, the same for a command and for its MCP tool.
 
 use neuralmind_common::figures;
-use neuralmind_memory::navigate::{Impact, Resolution};
+use neuralmind_memory::navigate::{Impact, Inquiry, Resolution};
 use neuralmind_memory::recall::CHARS_PER_TOKEN;
+use neuralmind_runtime::wit::graph::{Doubt, TextMatch};
 use neuralmind_runtime::wit::navigate::{Definition, FileSkeleton, Hit, Relation};
 use neuralmind_runtime::wit::recall::{Candidate, Findings};
 use neuralmind_runtime::wit::types::{Symbol, SymbolKind};
 use serde_json::{Value, json};
+
+/// Keeps the answer about a popular symbol within what clients pass on to a model.
+pub const MAX_PLACES: u32 = 100;
 
 pub fn skeleton(path: &str, skeleton: &FileSkeleton) -> Value {
     let chars = skeleton.text.chars().count();
@@ -25,7 +29,8 @@ pub fn hits(hits: &[Hit]) -> Value {
 }
 
 /// Lists the first `limit` dependents, and counts all.
-pub fn impact(impact: &Impact, limit: usize) -> Value {
+pub fn impact(Inquiry { impact, matches, .. }: &Inquiry, limit: usize) -> Value {
+    let text_match = |it: &TextMatch| json!({ "path": it.path, "line": it.line, "reason": doubt(it.doubt), "text": it.text });
     let dependents = impact.dependents.iter().take(limit).map(|(depth, place)| {
         let id = place.inside.as_ref().map(|inside| format!("{}:{inside}", place.path));
         json!({
@@ -58,8 +63,28 @@ pub fn impact(impact: &Impact, limit: usize) -> Value {
         "dependents": dependents.collect::<Value>(),
         "count": impact.dependents.len(),
         "unattributed": impact.unattributed,
-        "truncated": impact.truncated || impact.dependents.len() > limit,
+        "text_matches": matches.iter().map(text_match).collect::<Value>(),
+        "truncated": impact.truncated || impact.dependents.len().max(impact.definitions.len()) > limit,
     })
+}
+
+/// How many of an impact's unattributed lines to list, if `limit` places may be.
+pub fn text_matches(impact: &Impact, are_asked_for: bool, limit: u32) -> u32 {
+    /// Enough to show what kind of place they are in.
+    const UNASKED: u32 = 20;
+    match are_asked_for {
+        true => limit,
+        false if impact.dependents.is_empty() => limit.min(UNASKED),
+        false => 0,
+    }
+}
+
+pub fn doubt(doubt: Doubt) -> &'static str {
+    match doubt {
+        Doubt::Unresolved => "unresolved",
+        Doubt::Unparsed => "unparsed",
+        Doubt::Text => "text",
+    }
 }
 
 /// Which lines of each file an answer rests on.

@@ -1,6 +1,7 @@
 //! The component's exports, by interface. They only pass calls on.
 
 mod decisions;
+mod impact;
 mod lessons;
 mod turn;
 
@@ -8,7 +9,6 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::error::Result;
-use crate::navigate::Trace;
 use crate::redact::{redact, stream};
 use crate::store::{View, WasiStore, Worktree};
 use crate::wit::bundles::{Bundle, Counts, Merged};
@@ -20,7 +20,6 @@ use crate::wit::recap::{Erasure, LastRun};
 use crate::wit::redact::{Piece, Redaction};
 use crate::wit::sessions::ChangedFile;
 use crate::wit::synapses::{Figures, Layer, Neighbour, Network};
-use crate::wit::tracing::Impact;
 use crate::wit::types::{Document, Request, Timestamp};
 use crate::withheld::Withheld;
 use crate::{absorb, bundles, erase, index, links, navigate, precedents, recap, wit};
@@ -118,11 +117,11 @@ impl wit::navigate::Guest for Component {
     }
 
     fn leads(target: String) -> Result<Trail> {
-        navigate::leads(&store()?, &target)
+        crate::impact::leads(&store()?, &target)
     }
 
     fn impact(target: String, documents: Vec<Document>) -> Result<Dependents> {
-        navigate::impact(&store()?, &target, &documents)
+        crate::impact::among(&store()?, &target, &documents)
     }
 
     fn wakeup(request: Request, name: String, readme: Option<Source>) -> Result<String> {
@@ -212,28 +211,6 @@ impl wit::synapses::Guest for Component {
 
     fn overview(now: Timestamp) -> Result<String> {
         links::overview(&store()?, now)
-    }
-}
-
-impl wit::tracing::Guest for Component {
-    type Trace = RefCell<Trace>;
-}
-
-impl wit::tracing::GuestTrace for RefCell<Trace> {
-    fn new(target: String, is_file: bool, depth: u32) -> Self {
-        Trace::new(target, is_file, depth).into()
-    }
-
-    fn leads(&self) -> Result<Option<Trail>> {
-        self.borrow().leads(&store()?)
-    }
-
-    fn follow(&self, documents: Vec<Document>) -> Result<()> {
-        self.borrow_mut().follow(&store()?, &documents)
-    }
-
-    fn finish(&self) -> Result<Impact> {
-        self.borrow().finish()
     }
 }
 

@@ -10,7 +10,7 @@ use crate::index::testing::{document, listing};
 use crate::index::{self, Index};
 use crate::store::MemoryStore;
 use crate::testing::request;
-use crate::{lessons, navigate};
+use crate::{impact, lessons, navigate};
 
 pub const TARGET: Target = Target { name: "index", modules: "", seeds: || SUBJECT.seeds(), check };
 
@@ -25,7 +25,7 @@ const QUESTIONS: &[Question] = &[
         let changed = [document(UPLOADER, "def retry_upload():\n  again")];
         shown(project::ask(store, "fix shop/uploader.py:2 upload", &changed).map(|it| it.0))
     },
-    |store| shown(navigate::impact(store, "send_bytes", &DOCUMENTS[..2])),
+    |store| shown(impact::among(store, "send_bytes", &DOCUMENTS[..2])),
     |store| navigate::wakeup(store, &request("next", NOW), "shop", None),
     |store| shown(lessons::block(store, "npm install", NOW, 4_000)),
     |store| {

@@ -3,73 +3,26 @@
 //! A name alone connects two files only when nothing else could be meant, so a call to `.get()`
 //! never leads to some class that happens to define `get`.
 
-pub(crate) mod imports;
+mod facts;
+mod manifest;
+mod modules;
 #[cfg(test)]
 mod tests;
 
+use neuralmind_common::languages::Family;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
-use crate::path;
-use crate::redact::redact;
+pub use self::facts::{Described, Facts, Node, hashed};
+pub use self::manifest::Manifest;
+pub use self::modules::{Module, Modules};
+use crate::path::{self, module_path};
 use crate::role::Role;
-use crate::wit::types::{Document, ReferenceKind, Symbol, SymbolKind};
-use imports::{Kin, Modules};
 
 /// Of each direction, for one file.
 const MAX_DEPENDENCIES: usize = 12;
-
-/// What the graph needs of a document. Names are hashes.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Facts {
-    imports: Vec<String>,
-    /// What it defines outside any class.
-    defines: Vec<Name>,
-    /// What it calls by a bare name, inherits from or imports.
-    uses: Vec<Name>,
-    /// What it only calls through something else.
-    members: Vec<Name>,
-}
-
-type Name = [u8; 4];
-
-impl Facts {
-    pub fn of(document: &Document, symbols: &[Symbol]) -> Self {
-        let Some(outline) = &document.outline else { return Self::default() };
-        let hash = |name: &str| (xxh3_64(name.as_bytes()) as u32).to_le_bytes();
-        let mut facts = Self::default();
-        let mut class_end = 0;
-        for symbol in symbols {
-            if symbol.last_line > class_end && symbol.is_definition() {
-                facts.defines.push(hash(&symbol.name));
-            }
-            if symbol.kind == SymbolKind::Class {
-                class_end = class_end.max(symbol.last_line);
-            }
-        }
-        for reference in &outline.references {
-            let is_member = reference.kind == ReferenceKind::MemberCall;
-            if is_member { &mut facts.members } else { &mut facts.uses }
-                .push(hash(&reference.name));
-        }
-        for names in [&mut facts.defines, &mut facts.uses, &mut facts.members] {
-            names.sort_unstable();
-            names.dedup();
-        }
-        facts.uses.retain(|name| facts.defines.binary_search(name).is_err());
-        facts.members.retain(|name| facts.uses.binary_search(name).is_err());
-        // An import may be a URL, with a token in it.
-        facts.imports = outline.imports.iter().map(|import| redact(import).to_string()).collect();
-        facts
-    }
-}
-
-pub struct Node {
-    pub path: String,
-    pub role: Role,
-    pub facts: Facts,
-}
+/// A name that more files define is too common to say anything, outside its package.
+const MAX_DEFINERS: usize = 32;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Dependency {
@@ -99,25 +52,14 @@ pub struct Graph {
     pub pairs: u32,
 }
 
-/// Connects the documents; `None` stands for a dead one.
-pub fn connect(nodes: &[Option<&Node>]) -> Graph {
-    let live: Vec<_> = (0u32..).zip(nodes).filter_map(|(id, node)| Some((id, (*node)?))).collect();
-    let by_id: FxHashMap<_, _> = live.iter().copied().collect();
-    let modules = Modules::new(live.iter().map(|&(id, node)| (id, &*node.path)));
-    let mut definers = Vec::new();
-    for &(id, node) in &live {
-        definers.extend(node.facts.defines.iter().map(|&name| (u32::from_le_bytes(name), id)));
-    }
-    definers.sort_unstable();
-    let resolver = Resolver { nodes: &by_id, modules, definers };
-
+pub fn connect(modules: &Modules) -> Graph {
     let mut graph = Graph {
-        dependencies: vec![Vec::new(); nodes.len()],
-        dependents: vec![0; nodes.len()],
+        dependencies: vec![Vec::new(); modules.id_limit()],
+        dependents: vec![0; modules.id_limit()],
         pairs: 0,
     };
-    for &(from, node) in &live {
-        for (to, uses) in resolver.used_by(node).into_iter().filter(|&(to, _)| to != from) {
+    for (from, node) in modules.nodes() {
+        for (to, uses) in used_by(modules, from).into_iter().filter(|&(to, _)| to != from) {
             let uses = uses.min(127) as u8 * 2;
             graph.dependencies[from as usize].push(Dependency { to, uses });
             graph.dependencies[to as usize].push(Dependency { to: from, uses: uses + 1 });
@@ -127,14 +69,14 @@ pub fn connect(nodes: &[Option<&Node>]) -> Graph {
     }
     for dependencies in &mut graph.dependencies {
         dependencies.sort_by_cached_key(|edge| {
-            (std::cmp::Reverse(edge.uses >> 1), &by_id[&edge.to].path, edge.uses)
+            (std::cmp::Reverse(edge.uses >> 1), &modules.node(edge.to).path, edge.uses)
         });
         // Tests are counted apart, or they would crowd out the sources that use a popular file.
         let mut kept = [0; 3];
         dependencies.retain(|edge| {
             let (group, limit) = match edge.is_outgoing() {
                 true => (0, MAX_DEPENDENCIES),
-                false if by_id[&edge.to].role == Role::Source => (1, MAX_DEPENDENCIES),
+                false if modules.node(edge.to).role == Role::Source => (1, MAX_DEPENDENCIES),
                 false => (2, MAX_DEPENDENCIES / 4),
             };
             kept[group] += 1;
@@ -144,52 +86,60 @@ pub fn connect(nodes: &[Option<&Node>]) -> Graph {
     graph
 }
 
-struct Resolver<'a> {
-    nodes: &'a FxHashMap<u32, &'a Node>,
-    modules: Modules<'a>,
-    /// Each name with a document that defines it, sorted.
-    definers: Vec<(u32, u32)>,
+/// The documents that `from` uses, with how many of their names.
+fn used_by(modules: &Modules, from: u32) -> FxHashMap<u32, u32> {
+    let (node, mut used, mut packages) = (modules.node(from), FxHashMap::default(), Vec::new());
+    for module in modules.imports_of(from) {
+        match module {
+            Module::File(id) => drop(used.insert(id, 1)),
+            Module::Package(package) => packages.push(package),
+        }
+    }
+    let imported = used.clone();
+    let folders = imported.keys().filter_map(|&id| folder_module(&modules.node(id).path));
+    let folders: Vec<_> = folders.collect();
+    let is_near = |id: &u32| {
+        let definer = modules.node(*id);
+        definer.role == Role::Source || path::folder(&definer.path) == path::folder(&node.path)
+    };
+
+    let bare = node.facts.uses.iter().map(|&name| (name, true));
+    for (name, is_bare) in bare.chain(node.facts.members.iter().map(|&name| (name, false))) {
+        let all = Some(modules.definers(name, node)).filter(|all| all.len() <= MAX_DEFINERS);
+        let all = all.into_iter().flatten();
+        let within = |package| modules.definers_in(package, name, node).take(MAX_DEFINERS);
+        let own = (is_bare && !node.package().is_empty()).then(|| within(node.package()));
+        // In Go an import names a package, and elsewhere it opens one.
+        let is_opened = is_bare != (node.family() == Family::Go);
+        let opened = packages.iter().filter(|_| is_opened).flat_map(|package| within(package));
+        let is_visible = |id: &u32| {
+            let is_passed_on = folders.iter().any(|it| path::is_below(&modules.node(*id).path, it));
+            match node.family() {
+                Family::JavaScript => {
+                    is_passed_on || is_bare && modules.node(*id).component_name().is_some()
+                }
+                Family::Python => is_passed_on,
+                // Here a method looks like any other definition outside a class.
+                Family::Rust => is_bare && is_passed_on,
+                Family::Go => is_bare && modules.node(*id).package() == node.package(),
+                _ => is_bare,
+            }
+        };
+        let definer = only(all.clone().filter(|id| imported.contains_key(id)))
+            .or_else(|| only(own.into_iter().flatten().filter(is_near)))
+            .or_else(|| only(opened.filter(is_near)))
+            .or_else(|| only(all.filter(is_near).filter(is_visible)));
+        if let Some(id) = definer {
+            *used.entry(id).or_default() += 1;
+        }
+    }
+    used
 }
 
-impl Resolver<'_> {
-    /// The documents that `node` uses, with how many of their names.
-    fn used_by(&self, node: &Node) -> FxHashMap<u32, u32> {
-        /// A name that more files define is too common to say anything.
-        const MAX_DEFINERS: usize = 32;
-        let kin = Kin::of(&node.path);
-        let resolve = |import: &String| self.modules.resolve(import, &node.path);
-        let imported: Vec<_> = node.facts.imports.iter().filter_map(resolve).collect();
-        let mut used: FxHashMap<_, _> = imported.iter().map(|&id| (id, 1)).collect();
-        let packages: Vec<_> =
-            imported.iter().filter_map(|id| imports::package(&self.nodes[id].path)).collect();
-
-        let bare = node.facts.uses.iter().map(|name| (name, true));
-        for (name, is_bare) in bare.chain(node.facts.members.iter().map(|name| (name, false))) {
-            let name = u32::from_le_bytes(*name);
-            let from = &self.definers[self.definers.partition_point(|&(other, _)| other < name)..];
-            let all = from
-                .iter()
-                .take(MAX_DEFINERS + 1)
-                .take_while(|&&(other, _)| other == name)
-                .map(|&(_, id)| id);
-            if all.clone().count() > MAX_DEFINERS {
-                continue;
-            }
-            let is_visible = |id: &u32| {
-                let definer = self.nodes[id];
-                let is_passed_on = packages.iter().any(|it| path::is_below(&definer.path, it));
-                let is_near = definer.role == Role::Source
-                    || path::folder(&definer.path) == path::folder(&node.path);
-                is_near && kin.sees(is_bare, is_passed_on) && Kin::of(&definer.path) == kin
-            };
-            let definer = only(all.clone().filter(|id| imported.contains(id)))
-                .or_else(|| only(all.filter(is_visible)));
-            if let Some(id) = definer {
-                *used.entry(id).or_default() += 1;
-            }
-        }
-        used
-    }
+/// The folder that `file` stands for, as `__init__.py` does, if it does.
+pub fn folder_module(file: &str) -> Option<&str> {
+    let folder = path::folder(file);
+    (module_path(file) == folder || path::file_name(file) == "lib.rs").then_some(folder)
 }
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {

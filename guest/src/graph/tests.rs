@@ -1,18 +1,17 @@
 use super::*;
 use crate::index::testing::document;
-use crate::role;
 
 /// The files that the first one uses.
 fn used(files: &[(&str, &str)]) -> Vec<String> {
     let node = |&(path, text): &(&str, &str)| {
         let document = document(path, text);
         let symbols = document.outline.clone().unwrap().symbols;
-        Node { path: path.into(), role: role::of(path), facts: Facts::of(&document, &symbols) }
+        Some(Node::new(path, Facts::of((&document).into(), &symbols)))
     };
-    let nodes: Vec<_> = files.iter().map(node).collect();
-    let graph = connect(&nodes.iter().map(Some).collect::<Vec<_>>());
+    let modules = Modules::new(files.iter().map(node).collect());
+    let graph = connect(&modules);
     let outgoing = graph.dependencies[0].iter().filter(|edge| edge.is_outgoing());
-    outgoing.map(|edge| nodes[edge.to as usize].path.clone()).collect()
+    outgoing.map(|edge| modules.node(edge.to).path.clone()).collect()
 }
 
 #[test]

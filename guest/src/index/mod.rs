@@ -25,12 +25,12 @@ pub use view::{DocId, Index, Postings, StoredRecord};
 use crate::blocks::Magic;
 use crate::error::Result;
 use crate::store::Store;
-use crate::text::Tokenizer;
+use crate::text::{Tokenizer, whole_words};
 use crate::wit::index::{File, Summary};
 use crate::wit::types::Symbol;
 
 /// Change the digits with the layout, the tokenizer or the outlines: old indexes are then rebuilt.
-const MAGIC: &Magic = b"NMIDX002";
+const MAGIC: &Magic = b"NMIDX003";
 
 /// The list of files that was last committed. It is as long as the project: not for a prompt's path.
 pub fn files(store: &dyn Store) -> Result<Vec<File>> {
@@ -82,15 +82,25 @@ impl Index {
 
     /// The files that may hold `word`, sorted: all that do, and some with another form of it.
     pub fn mentioning(&self, word: &str) -> Result<Vec<String>> {
-        let ids = match Tokenizer::default().word(word).last() {
-            Some(&term) => self.documents_with(Key::term(term))?,
-            // A stop word is not indexed, so any file may hold it.
-            None => self.ids().collect(),
-        };
-        let paths = ids.into_iter().filter_map(|id| self.path_to_show(id).transpose());
+        let paths =
+            self.holders(word)?.into_iter().filter_map(|id| self.path_to_show(id).transpose());
         let mut paths = paths.collect::<Result<Vec<_>>>()?;
         paths.sort();
         Ok(paths)
+    }
+
+    /// The same by number, withheld ones included.
+    pub fn holders(&self, word: &str) -> Result<Vec<DocId>> {
+        let mut ids: Option<Vec<DocId>> = None;
+        for part in whole_words(word) {
+            let Some(&term) = Tokenizer::default().word(part).last() else { continue };
+            let mut holders = self.documents_with(Key::term(term))?;
+            holders.retain(|id| ids.as_ref().is_none_or(|ids| ids.binary_search(id).is_ok()));
+            holders.sort_unstable();
+            ids = Some(holders);
+        }
+        // A stop word is not indexed, so any file may hold it.
+        Ok(ids.unwrap_or_else(|| self.ids().collect()))
     }
 
     /// The `n` files that most source files depend on, each with about how many.

@@ -8,12 +8,12 @@ use super::record::Record;
 use super::segment::{self, Segment};
 use crate::blocks::{BlockWriter, encode};
 use crate::error::{Error, Result};
-use crate::graph::{self, Facts, Node};
+use crate::graph::{self, Described, Modules, Node};
 use crate::path;
-use crate::role;
+use crate::role::Role;
 use crate::store::Store;
 use crate::wit::index::{Batch, File, Summary};
-use crate::wit::types::{Document, Timestamp};
+use crate::wit::types::Timestamp;
 
 /// Keeps a merge well under the usual limit on open files.
 const MAX_MERGED: usize = 96;
@@ -22,9 +22,14 @@ const SMALL_BASE_BYTES: u64 = 1 << 20;
 /// The base is rewritten once its documents outnumber the changed ones by no more than this.
 const BASE_PER_CHANGE: usize = 16;
 
-pub fn add(store: &dyn Store, documents: &[Document]) -> Result<Batch> {
-    let id = id_of(&documents.iter().map(|it| (&it.path, it.digest)).collect::<Vec<_>>());
-    segment::write_documents(documents, create(store, id)?)?;
+pub fn add<'a, T>(store: &dyn Store, documents: &'a [T]) -> Result<Batch>
+where
+    &'a T: Into<Described<'a>>,
+{
+    let documents: Vec<Described> = documents.iter().map(Into::into).collect();
+    let inputs = documents.iter().map(|it| (&it.document.path, it.document.digest, it.language));
+    let id = id_of(&inputs.collect::<Vec<_>>());
+    segment::write_documents(&documents, create(store, id)?)?;
     Ok(id)
 }
 
@@ -45,10 +50,9 @@ pub fn commit(
     // Merging keeps the order of live documents, and drops only dead ones.
     let mut live = documents.drain(..);
     let slots = parts.iter().flat_map(|part| &part.live);
-    let slots: Vec<_> = slots.map(|&is_live| is_live.then(|| live.next()).flatten()).collect();
-    let nodes: Vec<_> =
-        slots.iter().map(|slot| slot.as_ref().map(|document| &document.node)).collect();
-    let graph = graph::connect(&nodes);
+    let slots = slots.map(|&is_live| is_live.then(|| live.next()).flatten().unzip());
+    let (nodes, slots): (_, Vec<_>) = slots.unzip();
+    let graph = graph::connect(&Modules::new(nodes));
 
     let mut totals = Totals { dependencies: graph.pairs, committed: now, ..Totals::default() };
     for document in slots.iter().flatten() {
@@ -63,7 +67,7 @@ pub fn commit(
         |((slot, dependents), dependencies)| {
             let traits = slot
                 .as_ref()
-                .map(|it| Traits::new(it.node.role, it.length, dependents, it.is_generated));
+                .map(|it| Traits::new(it.role, it.length, dependents, it.is_generated));
             (traits.unwrap_or(Traits::DEAD), dependencies)
         },
     );
@@ -79,8 +83,10 @@ struct Part {
     live: Vec<bool>,
 }
 
-struct LiveDocument {
-    node: Node,
+type LiveDocument = (Node, Figures);
+
+struct Figures {
+    role: Role,
     length: u32,
     is_generated: bool,
     symbols: u32,
@@ -133,10 +139,9 @@ fn claim(
             segment.file.decode(&record)?;
         if *live.push_mut(wanted.get(path) == Some(&digest)) {
             wanted.remove(path);
-            let facts: Facts = segment.file.decode(&facts)?;
-            let node = Node { path: path.to_owned(), role: role::of(path), facts };
-            let symbols = units.len() as u32;
-            documents.push(LiveDocument { node, length, is_generated, symbols, text_bytes });
+            let node = Node::new(path, segment.file.decode(&facts)?);
+            let (role, symbols) = (node.role, units.len() as u32);
+            documents.push((node, Figures { role, length, is_generated, symbols, text_bytes }));
         }
     }
     Ok((Part { id, live }, documents))

@@ -9,7 +9,7 @@ use super::record::Record;
 use super::segment::{self, KeyPostings, Segment};
 use crate::blocks::BlockWriter;
 use crate::error::{Error, Result};
-use crate::graph::Dependency;
+use crate::graph::{Dependency, Described, Modules, Node};
 use crate::path::module_path;
 use crate::role;
 use crate::store::Store;
@@ -109,7 +109,8 @@ impl Index {
         }
         let old = changes.documents.iter().map(|new| self.id_of(&new.path));
         let old = old.collect::<Result<Vec<_>>>()?;
-        let bytes = segment::write_documents(&changes.documents, BlockWriter::default())?;
+        let documents: Vec<_> = changes.documents.iter().map(Described::from).collect();
+        let bytes = segment::write_documents(&documents, BlockWriter::default())?;
         let first = self.traits.len() as DocId;
         self.segments.push((first, Segment::open("changes", Box::new(bytes))?));
         for (old, new) in old.into_iter().zip(first..) {
@@ -212,6 +213,22 @@ impl Index {
             }
         }
         Ok(None)
+    }
+
+    /// Every document's facts, withheld ones included. It reads in proportion to the project.
+    pub fn modules(&mut self) -> Result<Modules> {
+        let mut nodes = Vec::new();
+        for (_, segment) in &mut self.segments {
+            segment.file.read_ahead();
+            for blocks in segment.documents()? {
+                let (record, facts) = blocks?;
+                let node =
+                    || Ok(Node::new(segment.file.decode(&record)?, segment.file.decode(&facts)?));
+                let is_live = self.traits.get(nodes.len()).is_some_and(|it| it.role().is_some());
+                nodes.push(is_live.then(node).transpose()?);
+            }
+        }
+        Ok(Modules::new(nodes))
     }
 
     /// A document's strongest dependencies among live documents, strongest first.

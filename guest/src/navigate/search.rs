@@ -1,8 +1,8 @@
 //! A ranking of files as a list of definitions.
 
-use super::listing::Listing;
 use crate::error::Result;
 use crate::index::Index;
+use crate::listing::Listing;
 use crate::recall;
 use crate::store::Store;
 use crate::text::whole_words;

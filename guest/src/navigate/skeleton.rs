@@ -2,8 +2,8 @@
 
 use neuralmind_common::figures::count;
 
-use super::listing::Listing;
 use crate::error::Result;
+use crate::listing::Listing;
 use crate::path;
 use crate::wit::navigate::FileSkeleton;
 use crate::wit::types::Document;

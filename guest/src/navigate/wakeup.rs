@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use neuralmind_common::figures::count;
 
-use super::listing::shorten;
 use crate::error::Result;
 use crate::index::{self, FileRecord, Index};
+use crate::listing::shorten;
 use crate::lists::commonest;
 use crate::redact::redact;
 use crate::role::{self, Role};

@@ -17,6 +17,15 @@ pub fn one_line(text: &str) -> String {
     parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
+/// Whether `word`, which may hold punctuation, is in `text` and not only as part of a longer word.
+pub fn has_whole_word(text: &str, word: &str) -> bool {
+    let mut found = text.match_indices(word).map(|(at, _)| (&text[..at], &text[at + word.len()..]));
+    !word.is_empty()
+        && found.any(|(before, after)| {
+            !before.ends_with(is_word_char) && !after.starts_with(is_word_char)
+        })
+}
+
 /// The length of `text` as the agents count it.
 pub fn chars(text: &str) -> usize {
     text.encode_utf16().count()

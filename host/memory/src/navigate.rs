@@ -1,13 +1,12 @@
 //! Questions about a project's structure. This module gathers the files; the guest answers.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use neuralmind_runtime::wit::graph::TextMatch;
 use neuralmind_runtime::wit::navigate::{Definition, Dependent, FileSkeleton, Hit, Trail};
 use neuralmind_runtime::wit::recall::Source;
 use neuralmind_runtime::wit::tracing;
-use neuralmind_runtime::wit::types::Document;
 use neuralmind_runtime::wit::types::Request;
 use neuralmind_runtime::{Limits, Project, Sandbox};
 use neuralmind_scan::{self as scan, Parser};
@@ -32,10 +31,20 @@ pub struct Impact {
     pub definitions: Vec<Definition>,
     /// Each place with its distance, from 1, nearest first.
     pub dependents: Vec<(u32, Dependent)>,
-    /// How many direct uses of the name were left out because nothing ties them to the target.
+    /// How many other lines hold the name, and are not known to mean something else by it.
     pub unattributed: u32,
     /// Whether there were too many dependents to follow them all further.
     pub truncated: bool,
+}
+
+/// An [`Impact`], with what it leaves out.
+pub struct Inquiry {
+    /// What was found.
+    pub impact: Impact,
+    /// The first of the lines that are unattributed.
+    pub matches: Vec<TextMatch>,
+    /// What the search could not see.
+    pub notes: Vec<String>,
 }
 
 /// What the target of [`impact`] names.
@@ -99,27 +108,31 @@ pub fn search(project: &Project, query: &str, limit: u32) -> Result<Vec<Hit>> {
 
 /// What depends on `target`, a symbol or an indexed file, within `depth` steps.
 pub fn impact(project: &Project, target: &str, depth: u32) -> Result<Impact> {
+    Ok(inquire(project, target, depth, |_| 0)?.impact)
+}
+
+/// The same, with as many of the unattributed lines as `wanted` says on seeing the rest.
+pub fn inquire(
+    project: &Project,
+    target: &str,
+    depth: u32,
+    wanted: impl FnOnce(&Impact) -> u32,
+) -> Result<Inquiry> {
     let target = target.trim().trim_matches('`');
     let mut sandbox = project.sandbox(Limits::COMMAND)?;
     let file = file_named(project, &mut sandbox, target)?;
     let (root, target) = (project.root(), file.as_deref().unwrap_or(target));
-    let mut trace = sandbox.into_trace(target, scan::stat(root, target).is_some(), depth)?;
-    // Each file is parsed once, however many trails lead to it.
-    let mut parsed = HashMap::<String, Document>::new();
-    while let Some(Trail { word, files }) = trace.leads()? {
-        let load = |parser: &mut Parser, path: &String| match parsed.get(path) {
-            Some(document) => document.text.contains(&word).then(|| document.clone()),
-            None => {
-                let content = scan::read_path(root, path).filter(|it| it.text.contains(&word))?;
-                Some(parser.document(path, content))
-            }
+    let mut inquiry = sandbox.into_inquiry(target, scan::stat(root, target).is_some(), depth)?;
+    while let Some(Trail { word, files }) = inquiry.leads()? {
+        let load = |parser: &mut Parser, path: &String| {
+            let content = scan::read_path(root, path).filter(|it| it.text.contains(&word))?;
+            Some(parser.analysed(path, content))
         };
-        let documents: Vec<_> = files.par_iter().map_init(Parser::new, load).flatten().collect();
-        trace.follow(&documents)?;
-        parsed.extend(documents.into_iter().map(|it| (it.path.clone(), it)));
+        inquiry
+            .follow(&files.par_iter().map_init(Parser::new, load).flatten().collect::<Vec<_>>())?;
     }
     let tracing::Impact { resolution, definitions, dependents, unattributed, truncated } =
-        trace.finish()?;
+        inquiry.finish()?;
     let resolution = match resolution {
         tracing::Resolution::Exact => Resolution::Exact,
         tracing::Resolution::Ambiguous => Resolution::Ambiguous,
@@ -127,7 +140,9 @@ pub fn impact(project: &Project, target: &str, depth: u32) -> Result<Impact> {
         tracing::Resolution::External => Resolution::External,
     };
     let target = target.to_owned();
-    Ok(Impact { target, resolution, depth, definitions, dependents, unattributed, truncated })
+    let impact =
+        Impact { target, resolution, depth, definitions, dependents, unattributed, truncated };
+    Ok(Inquiry { matches: inquiry.matches(wanted(&impact))?, notes: inquiry.notes()?, impact })
 }
 
 /// A short orientation in the project, as Markdown.

@@ -9,6 +9,11 @@
 (class_declaration name: (_) @name) @class
 (class name: (_) @name) @class
 (variable_declarator name: (identifier) @name) @variable
+(export_statement
+  declaration: (lexical_declaration
+    (variable_declarator
+      name: [(object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])
+             (array_pattern (identifier) @name)]) @variable))
 [(arrow_function) (function_expression) (generator_function) (for_statement)] @local
 (export_statement value: [(arrow_function) (function_expression)] @wrapper)
 (expression_statement (call_expression function: (parenthesized_expression (_) @wrapper)))
@@ -24,3 +29,93 @@
   function: [(identifier) (import)] @_loader
   arguments: (arguments . (string) @module)
   (#any-of? @_loader "require" "import"))
+
+; -- Structure --
+[(identifier) (shorthand_property_identifier)] @use
+(this) @self
+(super) @super
+[(string) (template_string) (number) (regex) (true) (false)] @literal
+[(null) (undefined)] @nothing
+(member_expression object: (_) @of property: (_) @key) @access
+(call_expression function: (_) @of) @invoke
+(new_expression constructor: (_) @of) @invoke
+(subscript_expression object: (_) @of) @element
+(await_expression (_) @of) @same
+(parenthesized_expression . (_) @of) @same
+(assignment_expression right: (_) @of) @same
+(ternary_expression consequence: (_) @of) @same
+(ternary_expression alternative: (_) @of) @same
+(binary_expression left: (_) @of operator: ["??" "||"]) @same
+(binary_expression operator: ["??" "||" "&&"] right: (_) @of) @same
+(array) @collection
+(array . (_) @of) @collection
+[(object) (class)] @object
+(object (spread_element (_) @base))
+[(statement_block) (for_statement) (for_in_statement) (catch_clause) (switch_body)] @block
+(return_statement (_) @result)
+(arrow_function body: (expression) @result)
+
+(variable_declarator name: (_) @bind)
+(variable_declarator name: (_) @bind value: (_) @value)
+(assignment_expression left: (member_expression property: (_) @bind) right: [(arrow_function) (function_expression)] @value)
+(pair key: (property_identifier) @bind value: (_) @value)
+(shorthand_property_identifier) @bind @value
+(method_definition "get" name: (_) @bind @getter)
+(arrow_function parameter: (_) @bind)
+(catch_clause parameter: (_) @bind)
+(for_in_statement left: (_) @bind)
+(for_in_statement left: (_) @bind "of" right: (_) @each)
+(object_pattern (shorthand_property_identifier_pattern) @bind @key) @from
+(object_pattern (object_assignment_pattern left: (_) @bind @key)) @from
+(object_pattern (pair_pattern key: (_) @key value: [(identifier) (object_pattern) (array_pattern)] @bind)) @from
+(array_pattern [(identifier) (object_pattern) (array_pattern)] @bind) @from
+(assignment_pattern left: (_) @bind)
+(rest_pattern (identifier) @bind)
+(call_expression
+  function: (member_expression object: (_) @each property: (_) @_method)
+  arguments: (arguments . (arrow_function parameter: (_) @bind))
+  (#any-of? @_method "every" "filter" "find" "flatMap" "forEach" "map" "some"))
+
+(import_statement (import_clause (named_imports) @within) source: (_) @prefix @source)
+(import_specifier name: _ @use @value @alias !alias)
+(import_specifier name: _ @use @value alias: (_) @alias)
+(import_statement (import_clause (identifier) @alias) source: (_) @from @source (#set! key "default"))
+(import_statement (import_clause (namespace_import (_) @alias)) source: (_) @value @source)
+(call_expression
+  function: [(identifier) (import)] @_loader
+  arguments: (arguments . (string) @of @source)
+  (#any-of? @_loader "require" "import")) @same
+
+(export_statement (export_clause) @within source: (_) @prefix @source)
+(export_specifier name: _ @use @value @alias @export @hidden !alias)
+(export_specifier name: _ @use @value alias: _ @alias @export @hidden)
+(export_statement "*" source: (_) @open @source)
+(export_statement (namespace_export (_) @alias @export @hidden) source: (_) @value @source)
+(export_statement "default" @alias @export @hidden value: (_) @value)
+(export_statement "default" @alias @export @hidden declaration: (_ name: (_) @use @value))
+(export_statement declaration: (_ name: (_) @export))
+(export_statement
+  declaration: (_
+    (variable_declarator
+      name: [(identifier) @export
+             (object_pattern [(shorthand_property_identifier_pattern) @export (pair_pattern value: (identifier) @export)])
+             (array_pattern (identifier) @export)])))
+(assignment_expression
+  left: (member_expression) @alias @export @hidden
+  right: [[(identifier) (object) (call_expression) (new_expression) (member_expression) (assignment_expression)] @value
+          (function_expression name: (_) @use @value)
+          (class name: (_) @use @value)]
+  (#eq? @alias "module.exports")
+  (#set! name "="))
+(assignment_expression
+  left: (member_expression) @_module
+  right: (object [(shorthand_property_identifier) @alias @export (pair key: (_) @alias @export value: (identifier))])
+  (#eq? @_module "module.exports"))
+(assignment_expression
+  left: (member_expression object: (_) @_module property: (_) @export @hidden)
+  right: (_) @value
+  (#any-of? @_module "exports" "module.exports"))
+(assignment_expression
+  left: (member_expression object: (_) @_module property: (_) @alias)
+  right: (identifier)
+  (#any-of? @_module "exports" "module.exports"))

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::value_parser;
+use neuralmind_common::figures::count;
 use neuralmind_memory::navigate;
 use neuralmind_runtime::Project;
-use neuralmind_runtime::wit::navigate::Definition;
+use neuralmind_runtime::wit::navigate::{Definition, Dependent};
 use neuralmind_runtime::wit::types::SymbolKind;
 
 use super::output::{self, STRONG};
@@ -46,7 +47,7 @@ pub struct Search {
     json: bool,
 }
 
-/// List what calls, imports or inherits from a symbol, or imports a file
+/// List what uses a symbol or a file
 #[derive(clap::Args)]
 #[command(allow_missing_positional = true)]
 #[command(after_help = "Examples:\n  neuralmind impact Basket.total --depth 2\n  \
@@ -60,6 +61,12 @@ pub struct Impact {
     /// How many steps of dependents to follow
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
     depth: u32,
+    /// Also list the other lines that hold the name, as text
+    #[arg(long)]
+    text: bool,
+    /// The most places to list [default: 100; with --json, all]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    limit: Option<u32>,
     /// Print JSON
     #[arg(short, long)]
     json: bool,
@@ -105,37 +112,69 @@ pub fn search(args: Search) -> Result<()> {
 }
 
 pub fn impact(args: Impact) -> Result<()> {
-    let impact = navigate::impact(&reading::fresh(&args.path)?, &args.symbol, args.depth)?;
+    /// A name that has more is better asked about in one class.
+    const DEFINITIONS: usize = 10;
+    let limit = args.limit.unwrap_or(if args.json { u32::MAX } else { json::MAX_PLACES });
+    let wanted = |impact: &_| json::text_matches(impact, args.text, limit);
+    let inquiry =
+        navigate::inquire(&reading::fresh(&args.path)?, &args.symbol, args.depth, wanted)?;
     if args.json {
-        return output::json(&json::impact(&impact, usize::MAX));
+        let mut answer = json::impact(&inquiry, limit as usize);
+        answer["notes"] = inquiry.notes.into();
+        return output::json(&answer);
     }
-    for definition in &impact.definitions {
+    let navigate::Inquiry { impact, matches, mut notes } = inquiry;
+    for definition in impact.definitions.iter().take(DEFINITIONS) {
         output::line(located(definition))?;
     }
-    for (distance, place) in &impact.dependents {
-        let indent = "  ".repeat(*distance as usize);
-        let line = place.line.map_or(String::new(), |line| format!(":{line}"));
-        let inside = place.inside.as_ref().map_or(String::new(), |name| format!(" {name}"));
-        let doubt = if place.certain { "" } else { " (possibly)" };
-        let colon = if place.text.is_empty() { "" } else { ": " };
+    if let Some(rest @ 1..) = impact.definitions.len().checked_sub(DEFINITIONS) {
         output::line(format_args!(
-            "{indent}{STRONG}{}{line}{STRONG:#}{inside} {}{doubt}{colon}{}",
-            place.path,
-            json::relation(place.relation),
-            place.text
+            "… and {}; ask about CLASS.NAME or FILE:NAME",
+            count(rest, "more definition")
         ))?;
     }
-    if impact.dependents.is_empty() {
-        output::line("No dependents found.")?;
+    for (distance, place) in impact.dependents.iter().take(limit as usize) {
+        output::line(format_args!("{}{}", "  ".repeat(*distance as usize), dependent(place)))?;
     }
-    if impact.unattributed > 0 {
-        let count = impact.unattributed;
-        output::note(format_args!("left out {count} more of the same name with no tie to it"));
+    if let Some(rest @ 1..) = impact.dependents.len().checked_sub(limit as usize) {
+        output::line(format_args!("  … and {}; --limit lists more", count(rest, "more place")))?;
+    }
+    match (impact.dependents.is_empty(), impact.unattributed) {
+        (true, 0) => output::line("No dependents found.")?,
+        (true, _) => output::line("No use was resolved, but the name is in this text:")?,
+        _ => {}
+    }
+    for it in &matches {
+        let why = match json::doubt(it.doubt) {
+            "text" => String::new(),
+            doubt => format!(" ({doubt})"),
+        };
+        output::line(format_args!(
+            "  {STRONG}{}:{}{STRONG:#} text{why}: {}",
+            it.path, it.line, it.text
+        ))?;
+    }
+    if let rest @ 1.. = impact.unattributed as usize - matches.len() {
+        let flag = if args.text { "--limit" } else { "--text" };
+        notes.insert(
+            0,
+            format!("the name is also on {} with no tie to it; see {flag}", count(rest, "line")),
+        );
     }
     if impact.truncated {
-        output::note("there were too many dependents to follow them all; ask about one of them");
+        notes.push("there was too much to follow it all; ask about one part".into());
     }
+    notes.iter().for_each(output::note);
     Ok(())
+}
+
+fn dependent(place: &Dependent) -> String {
+    let line = place.line.map_or(String::new(), |line| format!(":{line}"));
+    let inside = place.inside.as_ref().map_or(String::new(), |name| format!(" {name}"));
+    let doubt = if place.certain { "" } else { " (possibly)" };
+    let colon = if place.text.is_empty() { "" } else { ": " };
+    let (path, relation, text) = (&place.path, json::relation(place.relation), &place.text);
+    format!("{STRONG}{path}{line}{STRONG:#}{inside} {relation}{doubt}{colon}{text}")
 }
 
 pub fn wakeup(args: Wakeup) -> Result<()> {

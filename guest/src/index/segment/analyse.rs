@@ -4,7 +4,7 @@ use super::write::SegmentWriter;
 use crate::blocks::{BlockWriter, encode};
 use crate::error::Result;
 use crate::generated::is_generated;
-use crate::graph::Facts;
+use crate::graph::{Described, Facts};
 use crate::index::key::{Key, MAX_SUFFIX_PARTS};
 use crate::index::postings::{Hit, UnitHit};
 use crate::index::record::{LONG_LINES, Record, Unit};
@@ -18,13 +18,14 @@ const MAX_SYMBOLS: usize = 2_000;
 const MAX_NAME_CHARS: usize = 120;
 
 /// Writes a segment, and gives its bytes if `out` has no file.
-pub fn write_documents(documents: &[Document], out: BlockWriter) -> Result<Vec<u8>> {
+pub fn write_documents(documents: &[Described], out: BlockWriter) -> Result<Vec<u8>> {
     let mut writer = SegmentWriter::new(out);
     let mut tokenizer = Tokenizer::default();
     let mut hits = Vec::new();
     // A key, a document, and where in `hits` its hit is.
     let mut postings: Vec<(Key, u32, u32, u32)> = Vec::new();
-    for document in documents {
+    for &described in documents {
+        let document = described.document;
         path::check(&document.path)?;
         let symbols = units_of(document);
         let (mut sightings, lengths) = sight(document, &symbols, &mut tokenizer);
@@ -37,7 +38,7 @@ pub fn write_documents(documents: &[Document], out: BlockWriter) -> Result<Vec<u
             is_generated: is_generated(&document.path, &document.text),
             units: units.map(|(symbol, &length)| Unit::new(&symbol.name, symbol, length)).collect(),
         };
-        let number = writer.document(&record, &encode(&Facts::of(document, &symbols)))?;
+        let number = writer.document(&record, &encode(&Facts::of(described, &symbols)))?;
         sightings.sort_unstable();
         let mut units = Vec::new();
         for same_key in sightings.chunk_by(|a, b| a.key() == b.key()) {

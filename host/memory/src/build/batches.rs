@@ -8,8 +8,8 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use neuralmind_runtime::locks::{Build, Guard};
+use neuralmind_runtime::wit::analysis::Parsed;
 use neuralmind_runtime::wit::index::{Batch, File};
-use neuralmind_runtime::wit::types::Document;
 use neuralmind_runtime::{Limits, Project, clock};
 use neuralmind_scan::{self as scan, Parser};
 
@@ -60,7 +60,7 @@ pub fn add(
                 documents.extend(document);
                 progress.inspect(|tell| tell(files_read.fetch_add(1, Relaxed) + 1, suspects.len()));
             }
-            let add = || sandbox.index().add(lock, &documents);
+            let add = || sandbox.graph().add(lock, &documents);
             let batch = (!documents.is_empty()).then(add).transpose();
             // The other workers need not go on.
             added.batches.extend(batch.inspect_err(|_| next_group.store(groups.len(), Relaxed))?);
@@ -86,7 +86,7 @@ pub fn add(
 }
 
 /// The file as it is, and its document if the index does not have that content.
-fn read(project: &Project, suspect: &Suspect, parser: &mut Parser) -> (File, Option<Document>) {
+fn read(project: &Project, suspect: &Suspect, parser: &mut Parser) -> (File, Option<Parsed>) {
     let scan::Stat { path, size, modified } = suspect.entry.clone();
     let file = File { path, size, modified, digest: 0, skipped: None };
     match scan::read(project.root(), &suspect.entry) {
@@ -95,7 +95,7 @@ fn read(project: &Project, suspect: &Suspect, parser: &mut Parser) -> (File, Opt
             let file = File { digest: text.digest, ..file };
             let is_known =
                 suspect.known.is_some_and(|old| old.skipped.is_none() && old.digest == text.digest);
-            let document = (!is_known).then(|| parser.document(&file.path, text));
+            let document = (!is_known).then(|| parser.parsed(&file.path, text));
             (file, document)
         }
     }

@@ -9,9 +9,10 @@ use tree_sitter::{
 };
 
 use super::deadline::Deadline;
-use super::grammar::Grammar;
+use super::grammar::{Detail, Grammar};
 use super::imports::Imports;
 use super::names::{self, Name};
+use super::structure::Marks;
 
 /// Nothing worth finding is nested deeper, and matching slows with depth.
 const MAX_DEPTH: u32 = 200;
@@ -27,6 +28,10 @@ pub struct Collector<'a> {
     imports: Imports<'a>,
     /// The first line of each comment or decorator, by its last line.
     leads: HashMap<u32, u32>,
+    /// The package that the file declares.
+    pub package: Option<String>,
+    /// None if only the outline is wanted.
+    pub marks: Option<Marks<'a>>,
 }
 
 /// What is kept only if it turns out to be outside every function.
@@ -41,15 +46,18 @@ impl<'a> Collector<'a> {
         path: &'a str,
         text: &'a str,
         deadline: Deadline,
+        detail: Detail,
     ) -> Self {
         let imports = Imports::new(path, text);
-        let (symbols, references, leads) = Default::default();
-        Self { grammar, text, deadline, symbols, references, imports, leads }
+        let marks = (detail == Detail::Structure).then(|| Marks::new(grammar, path, text));
+        let (symbols, references, leads, package) = Default::default();
+        Self { grammar, text, deadline, symbols, references, imports, leads, package, marks }
     }
 
     /// Takes in `tree`, and gives the macro bodies in it that may hold more items.
     pub fn collect(&mut self, tree: &Tree) -> Vec<Range> {
-        let (query, deadline) = (self.grammar.query(), self.deadline);
+        let detail = if self.marks.is_some() { Detail::Structure } else { Detail::Outline };
+        let (query, deadline) = (self.grammar.query(detail), self.deadline);
         let mut cursor = QueryCursor::new();
         cursor.set_max_start_depth(Some(MAX_DEPTH)).set_match_limit(MAX_OPEN_MATCHES);
         let mut on_progress = |_: &QueryCursorState| deadline.check();
@@ -63,6 +71,9 @@ impl<'a> Collector<'a> {
         while let Some(found) = matches.next() {
             let named = found.captures().iter().find(|capture| role(capture.index) == "name");
             let name = named.and_then(|capture| names::name(capture.node, self.text));
+            if let Some(marks) = &mut self.marks {
+                marks.take(query, found, name.as_ref());
+            }
             for capture in found.captures() {
                 let node = capture.node;
                 match (role(capture.index), &name) {
@@ -136,12 +147,13 @@ impl<'a> Collector<'a> {
     fn note(&mut self, role: &str, node: Node) {
         let kind = match role {
             "lead" => return self.note_lead(node),
+            "package" => return self.note_package(node),
             "module" => return (self.grammar.add_import)(&mut self.imports, node),
             "call" => ReferenceKind::Call,
             "component" if !names::text(node, self.text).starts_with(char::is_lowercase) => {
                 ReferenceKind::Call
             }
-            "member" => ReferenceKind::MemberCall,
+            "member" | "qualified" => ReferenceKind::MemberCall,
             "inherit" => ReferenceKind::Inherit,
             "import" => ReferenceKind::Import,
             "token" => match self.call_among_tokens(node) {
@@ -154,6 +166,12 @@ impl<'a> Collector<'a> {
         let is_member = kind == ReferenceKind::Call && name.is_qualified;
         let kind = if is_member { ReferenceKind::MemberCall } else { kind };
         self.references.push(Reference { name: name.text.to_owned(), kind, line: name.line });
+    }
+
+    /// Of several, the first counts.
+    fn note_package(&mut self, node: Node) {
+        let parts = names::text(node, self.text).split(['.', '\\']).map(str::trim);
+        self.package.get_or_insert_with(|| parts.collect::<Vec<_>>().join("/"));
     }
 
     /// A comment or decorator belongs to the next line only if no code shares its own.

@@ -7,14 +7,26 @@ use tree_sitter::{Node, Query};
 
 use super::imports::Imports;
 
+/// In a query's file, the line after which the patterns serve only a file's structure.
+const DIVIDER: &str = "; -- Structure --";
+
+/// How much of a file is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Outline,
+    /// The outline, and the structure too.
+    Structure,
+}
+
 /// How to parse one language.
 pub struct Grammar {
     /// Its row's name.
     pub name: &'static str,
     pub syntax: fn() -> tree_sitter::Language,
-    query_source: &'static str,
-    query: OnceLock<Query>,
-    /// Takes in a node that the query captures as `@module`.
+    query_files: &'static [&'static str],
+    /// One for each [`Detail`].
+    queries: [OnceLock<Query>; 2],
+    /// Takes in a node that the query captures as `@module`, `@source` or `@path`.
     pub add_import: fn(&mut Imports, Node),
 }
 
@@ -25,8 +37,8 @@ macro_rules! grammars {
             static GRAMMAR: Grammar = Grammar {
                 name: $name,
                 syntax: || $syntax.into(),
-                query_source: concat!($(include_str!(concat!("../../queries/", $query, ".scm"))),+),
-                query: OnceLock::new(),
+                query_files: &[$(include_str!(concat!("../../queries/", $query, ".scm"))),+],
+                queries: [OnceLock::new(), OnceLock::new()],
                 add_import: |imports, node| imports.$imports(node),
             };
             &GRAMMAR
@@ -43,9 +55,14 @@ impl Grammar {
     }
 
     /// Compiled on first use, once for all threads.
-    pub fn query(&self) -> &Query {
-        self.query.get_or_init(|| {
-            Query::new(&(self.syntax)(), self.query_source).expect("the tests compile every query")
+    pub fn query(&self, detail: Detail) -> &Query {
+        self.queries[detail as usize].get_or_init(|| {
+            let wanted = |file: &&'static str| match file.split_once(DIVIDER) {
+                Some((outline, _)) if detail == Detail::Outline => outline,
+                _ => file,
+            };
+            let source: String = self.query_files.iter().map(wanted).collect();
+            Query::new(&(self.syntax)(), &source).expect("the tests compile every query")
         })
     }
 

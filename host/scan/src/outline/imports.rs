@@ -29,17 +29,15 @@ impl<'a> Imports<'a> {
         self.paths.push(self.unquoted(node).to_owned());
     }
 
-    /// For `a.b.C`.
+    /// For `a.b.C`, and for `a.b.{C, D as E}`.
     pub fn dotted(&mut self, node: Node) {
-        self.paths.push(self.unquoted(node).replace('.', "/"));
-    }
-
-    pub fn script(&mut self, node: Node) {
-        self.paths.extend(script_path(self.unquoted(node)));
-    }
-
-    pub fn go(&mut self, node: Node) {
-        self.paths.extend(go_path(self.unquoted(node)));
+        let path = self.unquoted(node).trim_start_matches("import ").replace('.', "/");
+        let (prefix, listed) = path.split_once('{').unwrap_or(("", &path));
+        for item in listed.trim_end_matches('}').split(',') {
+            let Some(name) = item.split_whitespace().next() else { continue };
+            let path = format!("{prefix}{name}");
+            self.paths.push(path.trim_end_matches("/*").trim_end_matches("/_").to_owned());
+        }
     }
 
     pub fn php(&mut self, node: Node) {
@@ -77,18 +75,19 @@ impl<'a> Imports<'a> {
         }
     }
 
+    /// `statement` may also be only a module's name.
     pub fn python(&mut self, statement: Node) {
-        let module = self.field(statement, "module_name");
-        let absolute = module.trim_start_matches('.');
-        let mut base = match module.len() - absolute.len() {
-            0 => String::new(),
-            dots => upwards(dots - 1),
+        let is_statement = statement.kind().ends_with("_statement");
+        let module = if is_statement {
+            self.field(statement, "module_name")
+        } else {
+            self.source(statement)
         };
-        base.extend(absolute.split_terminator('.').flat_map(|part| [part, "/"]));
+        let base = python_folder(module);
         let imported: Vec<_> =
             statement.children_by_field_name("name", &mut statement.walk()).collect();
         if imported.is_empty() {
-            let package = if absolute.is_empty() { "__init__" } else { "" };
+            let package = if module.ends_with('.') { "__init__" } else { "" };
             self.paths.push(format!("{base}{package}").trim_end_matches('/').to_owned());
         }
         for node in imported {
@@ -108,12 +107,17 @@ impl<'a> Imports<'a> {
         self.paths.push(format!("{prefix}{path}"));
     }
 
-    /// `item` is `mod x;` or a `use` declaration.
+    /// `item` is `mod x;`, a `use` declaration, or only the `crate`, `self` or `super` of a path.
     pub fn rust(&mut self, item: Node) {
         let ancestors = std::iter::successors(item.parent(), Node::parent);
         let inline = ancestors.filter(|outer| outer.kind() == "mod_item");
         let mut inline: Vec<_> = inline.map(|outer| self.field(outer, "name")).collect();
         inline.reverse();
+        if !matches!(item.kind(), "mod_item" | "use_declaration") {
+            let module = rust_path(self.path, &inline, &self.source(item).replace("::", "/"));
+            let itself = || format!("./{}", neuralmind_common::path::file_name(self.path));
+            return self.paths.push(module.unwrap_or_else(itself));
+        }
         let Some(tree) = item.child_by_field_name("argument") else {
             let module = format!("self/{}", self.field(item, "name"));
             return self.paths.extend(rust_path(self.path, &inline, &module));
@@ -183,34 +187,7 @@ fn rust_path(file: &str, inline: &[&str], module: &str) -> Option<String> {
     }
 }
 
-/// None for a package's bare name, which would match any file that happens to share it.
-fn script_path(specifier: &str) -> Option<String> {
-    if matches!(specifier.rsplit('/').next(), Some("" | "." | "..")) {
-        let folder = specifier.trim_end_matches('/');
-        return folder.starts_with('.').then(|| format!("{folder}/index"));
-    }
-    // TypeScript imports `a.ts` as `a.js`.
-    let mut bare =
-        [".js", ".jsx", ".mjs", ".cjs"].iter().filter_map(|end| specifier.strip_suffix(end));
-    let path = bare.next().unwrap_or(specifier);
-    let aliased = ["@/", "~/", "#/", "$"].iter().find_map(|alias| path.strip_prefix(alias));
-    (path.contains('/') && !path.contains(':')).then(|| aliased.unwrap_or(path).to_owned())
-}
-
-/// A package's folder within its module. The standard library's paths start with no host name.
-fn go_path(package: &str) -> Option<String> {
-    let parts: Vec<_> = package.split('/').collect();
-    let module = match *parts.first()? {
-        "github.com" | "gitlab.com" | "bitbucket.org" | "golang.org" => 3,
-        host if host.contains('.') => 2,
-        _ => return (parts.len() > 2).then(|| parts[1..].join("/")),
-    };
-    let is_version = |part: &str| part.strip_prefix('v').is_some_and(|n| n.parse::<u8>().is_ok());
-    let module = module + usize::from(parts.get(module).is_some_and(|part| is_version(part)));
-    Some(parts.get(module..)?.join("/"))
-}
-
-/// An autoloader maps a namespace's first parts to any folder, so only the last are kept.
+/// A file that is included, or a qualified name.
 fn php_path(name: &str) -> String {
     if name.ends_with(".php") {
         // `__DIR__ . '/a.php'` is beside the file.
@@ -218,6 +195,16 @@ fn php_path(name: &str) -> String {
         let prefix = if name.starts_with("__DIR__") { "./" } else { "" };
         return format!("{prefix}{}", path.trim_start_matches('/'));
     }
-    let parts: Vec<_> = name.trim_start_matches('\\').split('\\').collect();
-    parts[parts.len().saturating_sub(2).max(1)..].join("/")
+    name.trim_start_matches('\\').replace('\\', "/")
+}
+
+/// A dotted module as a folder, with its `/`.
+fn python_folder(module: &str) -> String {
+    let absolute = module.trim_start_matches('.');
+    let mut folder = match module.len() - absolute.len() {
+        0 => String::new(),
+        dots => upwards(dots - 1),
+    };
+    folder.extend(absolute.split_terminator('.').flat_map(|part| [part, "/"]));
+    folder
 }

@@ -8,16 +8,19 @@ mod grammar;
 mod headings;
 mod imports;
 mod names;
+mod structure;
 
 use std::time::Duration;
 
 use neuralmind_common::languages::{Headings, Kind, Language};
+use neuralmind_runtime::wit::analysis::{Parsed, Structure};
 use neuralmind_runtime::wit::types::{Document, Outline};
 use tree_sitter::{ParseOptions, ParseState, Range, Tree};
 
 use self::collect::Collector;
 use self::deadline::Deadline;
 use self::dialect::Dialect;
+use self::grammar::Detail;
 use crate::read::Text;
 
 /// Error recovery can take quadratic time. The largest real files take a fifth of this.
@@ -32,6 +35,15 @@ pub struct Parser {
     /// The processor time that is left for all files, if that is limited.
     allowance: Option<Duration>,
     ran_out_of_time: bool,
+}
+
+/// What a file was found to hold.
+#[derive(Default)]
+struct Found {
+    outline: Option<Outline>,
+    language: Option<&'static Language>,
+    package: Option<String>,
+    structure: Option<Structure>,
 }
 
 impl Parser {
@@ -53,48 +65,80 @@ impl Parser {
     }
 
     /// A file as the component takes it.
-    pub fn document(&mut self, path: &str, Text { text, digest }: Text) -> Document {
-        Document { path: path.to_owned(), outline: self.outline(path, &text), text, digest }
+    pub fn document(&mut self, path: &str, text: Text) -> Document {
+        self.parsed(path, text).document
+    }
+
+    /// The same with its language and package, for the index.
+    #[doc(hidden)]
+    pub fn parsed(&mut self, path: &str, text: Text) -> Parsed {
+        self.file(path, text, Detail::Outline)
+    }
+
+    /// The same with its structure too, which takes about three times as long.
+    #[doc(hidden)]
+    pub fn analysed(&mut self, path: &str, text: Text) -> Parsed {
+        self.file(path, text, Detail::Structure)
     }
 
     /// What `text` holds; none if its language is unknown or parsing takes too long. Broken source
     /// gives a partial outline.
     pub fn outline(&mut self, path: &str, text: &str) -> Option<Outline> {
+        self.find(path, text, Detail::Outline).outline
+    }
+
+    fn file(&mut self, path: &str, Text { text, digest }: Text, detail: Detail) -> Parsed {
+        let Found { outline, language, package, structure } = self.find(path, &text, detail);
+        let document = Document { path: path.to_owned(), text, digest, outline };
+        Parsed { document, language: language.map(|it| it.name.to_owned()), package, structure }
+    }
+
+    fn find(&mut self, path: &str, text: &str, detail: Detail) -> Found {
         self.ran_out_of_time = false;
         let symbols = match Language::of(path).map(|language| language.kind) {
-            Some(Kind::Prose(Headings::Markdown)) => headings::markdown(text),
-            Some(Kind::Prose(Headings::Underlined)) => headings::restructured(text),
+            Some(Kind::Prose(Headings::Markdown)) => Some(headings::markdown(text)),
+            Some(Kind::Prose(Headings::Underlined)) => Some(headings::restructured(text)),
             // Sphinx projects, Django's among them, often keep their pages in `.txt` files.
-            Some(Kind::PlainText) => {
-                Some(headings::restructured(text)).filter(|it| !it.is_empty())?
+            Some(Kind::PlainText) => Some(headings::restructured(text)).filter(|it| !it.is_empty()),
+            _ => {
+                let dialect = Dialect::of(path, text);
+                return dialect.and_then(|it| self.code(&it, path, detail)).unwrap_or_default();
             }
-            _ => return self.code(&Dialect::of(path, text)?, path),
         };
-        Some(Outline { symbols, imports: Vec::new(), references: Vec::new() })
+        let outline = |symbols| Outline { symbols, imports: Vec::new(), references: Vec::new() };
+        Found { outline: symbols.map(outline), ..Found::default() }
     }
 
-    fn code(&mut self, dialect: &Dialect, path: &str) -> Option<Outline> {
-        let grammar = dialect.grammar;
-        self.parser.set_language(&(grammar.syntax)()).ok()?;
+    fn code(&mut self, dialect: &Dialect, path: &str, detail: Detail) -> Option<Found> {
+        self.parser.set_language(&(dialect.grammar.syntax)()).ok()?;
         // Compiling the query is not this file's doing.
-        grammar.query();
+        dialect.grammar.query(detail);
         let deadline = Deadline::after(self.allowance.map_or(TIME_LIMIT, |it| it.min(TIME_LIMIT)));
-        let outline = self.code_within(dialect, path, deadline);
+        let found = self.code_within(dialect, path, detail, deadline);
         self.ran_out_of_time = deadline.has_passed();
         self.allowance = self.allowance.map(|left| left.saturating_sub(deadline.spent()));
-        outline
+        found
     }
 
-    fn code_within(&mut self, dialect: &Dialect, path: &str, deadline: Deadline) -> Option<Outline> {
+    fn code_within(
+        &mut self,
+        dialect: &Dialect,
+        path: &str,
+        detail: Detail,
+        deadline: Deadline,
+    ) -> Option<Found> {
         let Dialect { grammar, code: text, thinned, .. } = dialect;
-        let mut collector = Collector::new(grammar, path, text, deadline);
+        let mut collector = Collector::new(grammar, path, text, deadline, detail);
         let tree = self.parse(thinned.as_deref().unwrap_or(text), &[], deadline)?;
         let mut macros = collector.collect(&tree);
         for _ in 0..MAX_MACRO_DEPTH {
             let trees = macros.iter().map_while(|&body| self.parse(text, &[body], deadline));
             macros = trees.flat_map(|tree| collector.collect(&tree)).collect();
         }
-        Some(collector.finish())
+        let component = dialect.language.component_name(path);
+        let structure = collector.marks.take().map(|marks| marks.finish(component));
+        let (language, package) = (Some(dialect.language), collector.package.take());
+        Some(Found { outline: Some(collector.finish()), language, package, structure })
     }
 
     /// Parses `ranges`, or all of `text` if there are none.

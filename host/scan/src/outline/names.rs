@@ -15,6 +15,7 @@ const INWARD: &[&str] =
 pub struct Name<'a> {
     pub text: &'a str,
     pub line: u32,
+    pub offset: usize,
     /// A receiver, module or type comes before it.
     pub is_qualified: bool,
     /// In C, what is declared is a function and not a pointer to one.
@@ -33,7 +34,8 @@ pub fn name<'a>(mut node: Node, source: &'a str) -> Option<Name<'a>> {
                 && !text.contains(char::is_control)
                 && text != "_";
             let line = node.start_position().row as u32 + 1;
-            return is_name.then_some(Name { text, line, is_qualified, is_function });
+            let offset = node.end_byte() - text.len();
+            return is_name.then_some(Name { text, line, offset, is_qualified, is_function });
         }
         match kind {
             "function_declarator" => is_function = true,
@@ -43,6 +45,13 @@ pub fn name<'a>(mut node: Node, source: &'a str) -> Option<Name<'a>> {
         node = inner(node)?;
     }
     None
+}
+
+/// Whether `text` is one name, in any of the languages.
+pub fn is_name(text: &str) -> bool {
+    text.len() <= MAX_NAME_BYTES
+        && text.starts_with(|c: char| c.is_alphabetic() || "_$#~@".contains(c))
+        && text.chars().all(|c| c.is_alphanumeric() || !c.is_ascii() || "_$#~@?!-".contains(c))
 }
 
 /// The source of `node`.

@@ -12,10 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Call, Place, count, filled};
-use crate::json as answers;
-
-/// Keeps the answer about a popular symbol within what clients pass on to a model.
-const MAX_DEPENDENTS: usize = 100;
+use crate::json::{self as answers, MAX_PLACES};
 
 /// Returns the code that a question is about, with paths and lines. Prefer it to searching and
 /// reading whole files.
@@ -111,8 +108,8 @@ impl Call for Search {
     }
 }
 
-/// Lists what calls, imports or inherits from a symbol. Use it before changing one. It goes by
-/// names and imports, not types: check places that are not `certain`.
+/// Lists what uses a symbol or a file. Use it before changing one. Check places that are not
+/// `certain`; `unattributed` counts other lines that hold the name.
 #[derive(Deserialize, JsonSchema)]
 pub struct Impact {
     /// `name`, `Class.name`, `path/to/file:Class.name`, or a file's path.
@@ -120,13 +117,18 @@ pub struct Impact {
     /// How many steps of dependents to follow.
     #[serde(default = "count::<1>")]
     depth: NonZeroU32,
+    /// Also list the unattributed lines.
+    #[serde(default)]
+    text: bool,
 }
 
 impl Call for Impact {
     fn answer(self, place: &mut Place) -> Result<Value> {
         let symbol = filled("symbol", &self.symbol)?;
-        let impact = navigate::impact(&place.fresh()?.project, symbol, self.depth.get())?;
-        Ok(answers::impact(&impact, MAX_DEPENDENTS))
+        let wanted = |impact: &_| answers::text_matches(impact, self.text, MAX_PLACES);
+        let inquiry = navigate::inquire(&place.fresh()?.project, symbol, self.depth.get(), wanted)?;
+        place.notes.extend_from_slice(&inquiry.notes);
+        Ok(answers::impact(&inquiry, MAX_PLACES as usize))
     }
 }
 

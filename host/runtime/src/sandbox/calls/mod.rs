@@ -4,7 +4,7 @@
 //! that returns a `result`, whose error becomes a [`Failure`](super::Failure).
 
 use crate::wit::types::{Document, Path, Request};
-use crate::wit::{bundles, index, navigate, privacy, recall, recap, redact, synapses, tracing};
+use crate::wit::*;
 
 macro_rules! interfaces {
     ($($name:ident: $type:ident = $export:ident {
@@ -82,6 +82,14 @@ resources! {
         follow(documents: &[Document]) -> () = try_call call_follow;
         finish() -> tracing::Impact = try_call call_finish;
     }
+    Inquiry = neuralmind_memory_graph.inquiry {
+        into_inquiry(target: &str, is_file: bool, depth: u32);
+        leads() -> Option<navigate::Trail> = try_call call_leads;
+        follow(files: &[analysis::Parsed]) -> () = try_call call_follow;
+        finish() -> tracing::Impact = try_call call_finish;
+        matches(limit: u32) -> Vec<graph::TextMatch> = call call_matches;
+        notes() -> Vec<String> = call call_notes;
+    }
 }
 
 interfaces! {
@@ -91,6 +99,9 @@ interfaces! {
         commit[Build](batches: &[index::Batch], files: &[index::File], now: f64)
             -> index::Summary = try_call call_commit;
         describe() -> index::Summary = try_call call_describe;
+    }
+    graph: GraphCalls = neuralmind_memory_graph {
+        add[Build](files: &[analysis::Parsed]) -> index::Batch = try_call call_add;
     }
     recall: RecallCalls = neuralmind_memory_recall {
         rank(request: &Request, message: &str, changes: &recall::Changes, limit: u32, roles: &[recall::Role])

@@ -40,13 +40,8 @@ impl<'a> Listing<'a> {
         chosen.map(|at| self.definition(at)).collect()
     }
 
-    /// The innermost symbol that `line` belongs to.
-    pub fn around(&self, line: u32) -> Option<Definition> {
-        let holds = |symbol: &Symbol| (symbol.first_line..=symbol.last_line).contains(&line);
-        self.symbols.iter().rposition(holds).map(|at| self.definition(at))
-    }
-
-    fn definition(&self, at: usize) -> Definition {
+    /// The symbol at this position.
+    pub fn definition(&self, at: usize) -> Definition {
         let name = |at: usize| shorten(&redact(&self.symbols[at].name));
         let outer = std::iter::successors(self.parents[at], |&outer| self.parents[outer]);
         let mut parents: Vec<_> = outer.map(name).collect();
@@ -111,7 +106,7 @@ fn declaration_len(text: &str) -> usize {
 }
 
 /// The position of the symbol directly around each one.
-fn parents(symbols: &[Symbol]) -> Vec<Option<usize>> {
+pub fn parents(symbols: &[Symbol]) -> Vec<Option<usize>> {
     let mut open: Vec<usize> = Vec::new();
     let parent = |(at, symbol): (usize, &Symbol)| {
         let holds = |outer: &Symbol| {

@@ -1,0 +1,138 @@
+//! Turns marked names into bindings.
+
+use std::collections::{HashMap, HashSet};
+
+use neuralmind_runtime::wit::analysis::{Binding, BindingKind, BindingTraits, Mention, Term};
+use neuralmind_runtime::wit::navigate::Relation;
+
+use super::Spot;
+use super::marks::{Bind, Marks, Shape};
+use super::scopes::Scopes;
+use super::terms::{Terms, is_bound_name, mention};
+
+/// Patterns are not nested deeper than this.
+const MAX_UNPACKING: usize = 8;
+
+pub fn all(marks: &Marks, scopes: &Scopes, terms: &mut Terms) -> Vec<Binding> {
+    // In `cart.total = …`, the name is a member of what comes before it.
+    let receivers = marks.shapes.values().filter_map(|shape| match shape {
+        Shape::Access { of, name } if marks.binds.contains_key(name) => Some((*name, (*of)?)),
+        _ => None,
+    });
+    let receivers: HashMap<_, _> = receivers.collect();
+    let outer = marks.outer.iter().map(|&spot| (scopes.holding(spot), spot.text(marks.text)));
+    let outer: HashSet<_> = outer.collect();
+
+    let mut bindings = Vec::new();
+    for (&spot, bind) in &marks.binds {
+        let text = spot.text(marks.text);
+        let name = match (&bind.name, marks.shapes.get(&spot)) {
+            _ if !is_bound_name(bind, text) => continue,
+            (Some(name), _) => name,
+            (None, Some(Shape::Module(path, _))) => last_name(path),
+            (None, _) => text,
+        };
+        let body = bind.body.and_then(|body| scopes.at(body));
+        let scope = scopes.holding(bind.body.unwrap_or(spot));
+        let region = |spot| marks.regions.get(&spot);
+        let is_extension = bind.body.and_then(region).is_some_and(|it| it.extends.is_some());
+        if is_extension {
+            continue;
+        }
+        if outer.contains(&(scope, name)) {
+            terms.of(spot);
+            continue;
+        }
+        let (start, end) = declaration(marks, spot, bind);
+        // In `use cart::{cart}`, the first `cart` is not the second.
+        let start = terms.prefix(spot).map_or(start, |prefix| prefix.start.min(start));
+        let mut binding = Binding {
+            name: name.to_owned(),
+            kind: bind.kind,
+            traits: bind.traits,
+            scope,
+            line: spot.line,
+            declaration: (start, end.max(scopes.body_start(scope))),
+            value: terms.value(spot, bind),
+            body,
+            holder: bind.holder.map(|holder| terms.of(holder)),
+        };
+        if bind.declared_type.is_some() {
+            binding.traits |= BindingTraits::TYPED;
+        }
+        match receivers.get(&spot) {
+            // As in `exports.total = …`, which may be anywhere in the file.
+            Some(_) if bind.traits.contains(BindingTraits::EXPORTED) => binding.scope = 0,
+            Some(&receiver) if bind.kind != BindingKind::Alias => {
+                binding.holder = Some(terms.of(receiver))
+            }
+            _ => qualify(&mut binding, terms),
+        }
+        if let Some(value) = binding.value {
+            let is_import = terms.is_imported(value) && binding.holder.is_none();
+            if is_import && binding.kind == BindingKind::Variable {
+                binding.kind = BindingKind::Alias;
+            }
+            if binding.kind == BindingKind::Alias {
+                terms.relate(value, Relation::Imports);
+            }
+        }
+        if bind.is_field {
+            let holder = Some(terms.add(Term::This(scope)));
+            bindings.push(Binding { holder, ..binding.clone() });
+        }
+        bindings.push(binding);
+    }
+    bindings
+}
+
+/// Makes the file itself its default export, under `name`.
+pub fn add_component(name: String, bindings: &mut Vec<Binding>, terms: &mut Terms) {
+    bindings.retain(|binding| binding.name != "default" || binding.scope != 0);
+    let itself = mention(&name, Spot { start: 0, end: 0, line: 1 });
+    let itself = Mention { relation: Relation::Imports, ..itself };
+    let component = Binding {
+        name,
+        kind: BindingKind::Class,
+        traits: BindingTraits::EXPORTED | BindingTraits::HIDDEN,
+        scope: 0,
+        line: 1,
+        declaration: (0, 0),
+        value: None,
+        body: None,
+        holder: None,
+    };
+    let file = terms.add(Term::Body(0));
+    let value = Some(terms.add(Term::Member((file, itself))));
+    let name = "default".to_owned();
+    let export = Binding { name, kind: BindingKind::Alias, value, ..component.clone() };
+    bindings.splice(..0, [component, export]);
+}
+
+/// The name that an import gives to `path`. Go's `/v2` is no part of it.
+fn last_name(path: &str) -> &str {
+    let is_version =
+        |part: &&str| part.strip_prefix('v').is_some_and(|it| it.parse::<u8>().is_ok());
+    let mut parts = path.rsplit('/');
+    parts.find(|part| !is_version(part) || !path.contains('.')).unwrap_or(path)
+}
+
+/// `Shop.Cart` defines `Cart` in the package `Shop`. An alias of that name only defines `Cart`.
+fn qualify(binding: &mut Binding, terms: &mut Terms) {
+    let Some((package, name)) = binding.name.rsplit_once('.') else { return };
+    if binding.kind != BindingKind::Alias {
+        binding.holder = Some(terms.add(Term::Module(package.replace('.', "/"))));
+    }
+    binding.name = name.to_owned();
+}
+
+/// The range of the name, and of all that its value is taken from.
+fn declaration(marks: &Marks, spot: Spot, bind: &Bind) -> (u32, u32) {
+    let patterns = std::iter::successors(Some(bind), |inner| {
+        let whole = inner.from.as_ref().map(|(from, _)| from).or(inner.value.as_ref())?;
+        marks.binds.get(whole)
+    });
+    let parts = patterns.take(MAX_UNPACKING).flat_map(|it| [it.declared_type, it.value, it.each]);
+    let widen = |(start, end): (u32, u32), part: Spot| (start.min(part.start), end.max(part.end));
+    parts.flatten().fold((spot.start, spot.end), widen)
+}
