@@ -129,7 +129,7 @@ def test_search_puts_a_names_definition_first_and_sees_new_files(library):
 @pytest.mark.parametrize(
     ("target", "expected"),
     [
-        ("Cache.get", ["app.py:page calls?", "lib/cache.py:Cache.refresh calls"]),
+        ("Cache.get", ["app.py:page calls", "lib/cache.py:Cache.refresh calls"]),
         ("Rates::get()", ["lib/rates.py:Rates.today calls"]),
         ("lib/cache.py:load", ["app.py:warm calls", "lib/cache.py:Cache.get calls"]),
         ("rates.load", ["lib/rates.py:Rates.get calls"]),
@@ -142,6 +142,7 @@ def test_search_puts_a_names_definition_first_and_sees_new_files(library):
             "Cache",
             [
                 "app.py imports",
+                "app.py:page uses",
                 "lib/__init__.py imports",
                 "lib/disk.py imports",
                 "lib/disk.py:Disk inherits",

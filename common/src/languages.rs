@@ -18,20 +18,20 @@ macro_rules! with_languages {
             => (tree_sitter_elixir::LANGUAGE, ["elixir"], dotted);
         "Go": Code(Go), ["go"], [] => (tree_sitter_go::LANGUAGE, ["go"], verbatim);
         "Java": Code(Jvm), ["java"], [] => (tree_sitter_java::LANGUAGE, ["java"], dotted);
-        "JavaScript": Code(JavaScript), ["js", "jsx", "mjs", "cjs"], ["node"]
+        "JavaScript": Code(JavaScript), ["js", "jsx", "mjs", "cjs"], ["node", "nodejs"]
             => (tree_sitter_javascript::LANGUAGE, ["ecmascript", "javascript", "jsx"], verbatim);
         "Jupyter": Code(Python), ["ipynb"], [] => (tree_sitter_python::LANGUAGE, ["python"], python);
         "Kotlin": Code(Jvm), ["kt", "kts"], []
             => (tree_sitter_kotlin_ng::LANGUAGE, ["kotlin"], dotted);
-        "Lua": Code(Lua), ["lua"], ["lua"] => (tree_sitter_lua::LANGUAGE, ["lua"], dotted);
-        "PHP": Code(Php), ["php"], [] => (tree_sitter_php::LANGUAGE_PHP, ["php"], php);
-        "Python": Code(Python), ["py", "pyi", "pyw"], ["python"]
+        "Lua": Code(Lua), ["lua"], ["lua", "luajit"] => (tree_sitter_lua::LANGUAGE, ["lua"], dotted);
+        "PHP": Code(Php), ["php"], ["php"] => (tree_sitter_php::LANGUAGE_PHP, ["php"], php);
+        "Python": Code(Python), ["py", "pyi", "pyw"], ["python", "pythonw"]
             => (tree_sitter_python::LANGUAGE, ["python"], python);
         "Ruby": Code(Ruby), ["rb", "rake", "gemspec", "Rakefile"], ["ruby"]
             => (tree_sitter_ruby::LANGUAGE, ["ruby"], ruby);
         "Rust": Code(Rust), ["rs"], [] => (tree_sitter_rust::LANGUAGE, ["rust"], rust);
         "Scala": Code(Jvm), ["scala", "sc"], [] => (tree_sitter_scala::LANGUAGE, ["scala"], dotted);
-        "Shell": Code(Shell), ["sh", "bash", "zsh", "bats"], ["bash", "zsh", "/sh", " sh"]
+        "Shell": Code(Shell), ["sh", "bash", "zsh", "bats"], ["ash", "bash", "dash", "ksh", "sh", "zsh"]
             => (tree_sitter_bash::LANGUAGE, ["shell"], verbatim);
         "Svelte": Code(JavaScript), ["svelte"], []
             => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT, ["ecmascript", "typescript"], verbatim);
@@ -73,7 +73,7 @@ pub struct Language {
     pub kind: Kind,
     /// Its extensions in lower case and, with a capital, the names of files that have none.
     pub extensions: &'static [&'static str],
-    /// What the `#!` line of its scripts holds.
+    /// The programs that the `#!` line of its scripts names, without a version.
     pub interpreters: &'static [&'static str],
 }
 
@@ -189,8 +189,11 @@ impl Language {
 
     /// The language that the `#!` line of `text` asks for.
     pub fn of_script(text: &str) -> Option<&'static Self> {
-        let line = text.strip_prefix("#!")?.lines().next()?;
-        LANGUAGES.iter().find(|language| language.interpreters.iter().any(|it| line.contains(it)))
+        let words = text.strip_prefix("#!")?.lines().next()?.split_whitespace();
+        let programs = words.filter(|it| !it.starts_with('-') && !it.contains('='));
+        let program = programs.map(crate::path::file_name).find(|it| *it != "env")?;
+        let program = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        LANGUAGES.iter().find(|language| language.interpreters.contains(&program))
     }
 }
 
@@ -205,6 +208,19 @@ mod tests {
             for extension in language.extensions {
                 assert_eq!(Language::with_extension(extension), Some(language));
             }
+        }
+    }
+
+    #[test]
+    fn a_script_is_known_by_its_program_alone() {
+        for (line, language) in [
+            ("#!/usr/bin/env -S LANG=C python3.12 -u", Some("Python")),
+            ("#!/home/node/venv/bin/python", Some("Python")),
+            ("#! /bin/dash -e", Some("Shell")),
+            ("#!/home/shane/bin/perl", None),
+            ("#![no_std]", None),
+        ] {
+            assert_eq!(Language::of_script(line).map(|it| it.name), language, "{line}");
         }
     }
 

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::corpus::Corpus;
 use super::meaning::Place;
 use super::target::{Pattern, Target};
+use super::verdict::is_constructor;
 use crate::graph::Manifest;
 use crate::index::DocId;
 use crate::listing::{Listing, qualified, shorten};
@@ -18,8 +19,6 @@ use crate::redact::redact;
 use crate::wit::index::{File, SkipReason};
 use crate::wit::navigate::Definition;
 use crate::wit::types::{Symbol, SymbolKind};
-
-const CONSTRUCTORS: &[&str] = &["__construct", "__init__", "constructor", "init", "initialize"];
 
 /// The redacted lines of the files that something is shown of.
 pub struct Pages<'a> {
@@ -136,9 +135,7 @@ pub fn notes(
         }
         Target::Symbol(Pattern { name, .. }) => {
             let is_constructor = |it: &Definition| {
-                it.parents
-                    .last()
-                    .is_some_and(|class| CONSTRUCTORS.contains(&&**name) || class == name)
+                it.parents.last().is_some_and(|class| is_constructor(name) || class == name)
             };
             if !definitions.is_empty() && definitions.iter().all(is_constructor) {
                 notes.push(

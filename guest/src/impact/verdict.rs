@@ -84,7 +84,9 @@ impl<'a> Judge<'a> {
 
     /// Whether the method `other` overrides or implements a target.
     pub fn is_overridden_by(&self, other: Place) -> bool {
-        !self.all.contains(&other) && self.targets.iter().any(|&it| self.overrides(other, it))
+        !is_constructor(self.name)
+            && !self.all.contains(&other)
+            && self.targets.iter().any(|&it| self.overrides(other, it))
     }
 
     fn overrides(&self, method: Place, base: Place) -> bool {
@@ -145,16 +147,18 @@ impl<'a> Judge<'a> {
         let is_distinctive = is_compound(self.name) && !is_everyday;
         let receiver = match source.term(at) {
             Term::Member((receiver, _)) => Some(*receiver),
-            _ if doubt != Doubt::Full => None,
+            _ if doubt != Doubt::Full || source.named(self.name).next().is_some() => None,
             // A name that nothing declares: a global, or what a framework imports by itself.
             _ if !is_member => {
                 let is_component =
                     corpus.node(target.0).component_name().is_some_and(|it| it == self.name);
                 return is_component || is_distinctive && home.is_top_level(binding);
             }
-            _ if has_implicit_receiver(family) => None,
-            _ => return false,
+            _ => None,
         };
+        if is_member && receiver.is_none() && !has_implicit_receiver(family) {
+            return false;
+        }
         let is_import = mention.relation == Relation::Imports;
         match doubt {
             Doubt::None => is_distinctive && receiver.is_some() && self.extends_outside(target),
@@ -182,6 +186,10 @@ impl<'a> Judge<'a> {
             Module::Package(imported) => imported == package,
         })
     }
+}
+
+pub fn is_constructor(name: &str) -> bool {
+    matches!(name, "__construct" | "__init__" | "constructor" | "init" | "initialize")
 }
 
 /// Whether a receiver is named after the class, as `request_headers` is after `Headers`.

@@ -77,8 +77,8 @@
   (#any-of? @_method "every" "filter" "find" "flatMap" "forEach" "map" "some"))
 
 (import_statement (import_clause (named_imports) @within) source: (_) @prefix @source)
-(import_specifier name: _ @use @value @alias !alias)
-(import_specifier name: _ @use @value alias: (_) @alias)
+(import_specifier name: _ @value @alias !alias)
+(import_specifier name: _ @value alias: (_) @alias)
 (import_statement (import_clause (identifier) @alias) source: (_) @from @source (#set! key "default"))
 (import_statement (import_clause (namespace_import (_) @alias)) source: (_) @value @source)
 (call_expression
@@ -87,12 +87,12 @@
   (#any-of? @_loader "require" "import")) @same
 
 (export_statement (export_clause) @within source: (_) @prefix @source)
-(export_specifier name: _ @use @value @alias @export @hidden !alias)
-(export_specifier name: _ @use @value alias: _ @alias @export @hidden)
+(export_specifier name: _ @value @alias @export !alias)
+(export_specifier name: _ @value alias: _ @alias @export)
 (export_statement "*" source: (_) @open @source)
-(export_statement (namespace_export (_) @alias @export @hidden) source: (_) @value @source)
-(export_statement "default" @alias @export @hidden value: (_) @value)
-(export_statement "default" @alias @export @hidden declaration: (_ name: (_) @use @value))
+(export_statement (namespace_export (_) @alias @export) source: (_) @value @source)
+(export_statement "default" @alias @export value: (_) @value)
+(export_statement "default" @alias @export declaration: (_ name: (_) @value))
 (export_statement declaration: (_ name: (_) @export))
 (export_statement
   declaration: (_
@@ -101,10 +101,10 @@
              (object_pattern [(shorthand_property_identifier_pattern) @export (pair_pattern value: (identifier) @export)])
              (array_pattern (identifier) @export)])))
 (assignment_expression
-  left: (member_expression) @alias @export @hidden
+  left: (member_expression) @alias @export
   right: [[(identifier) (object) (call_expression) (new_expression) (member_expression) (assignment_expression)] @value
-          (function_expression name: (_) @use @value)
-          (class name: (_) @use @value)]
+          (function_expression name: (_) @value)
+          (class name: (_) @value)]
   (#eq? @alias "module.exports")
   (#set! name "="))
 (assignment_expression
@@ -112,7 +112,7 @@
   right: (object [(shorthand_property_identifier) @alias @export (pair key: (_) @alias @export value: (identifier))])
   (#eq? @_module "module.exports"))
 (assignment_expression
-  left: (member_expression object: (_) @_module property: (_) @export @hidden)
+  left: (member_expression object: (_) @_module property: (_) @export)
   right: (_) @value
   (#any-of? @_module "exports" "module.exports"))
 (assignment_expression

@@ -67,7 +67,7 @@
 (type_alias name: (_) @bind type: (_) @value)
 (type_parameter_declaration name: (_) @parameter type: (_) @value)
 (field_declaration name: (_) @bind type: (_) @type)
-(field_declaration !name type: [(type_identifier) @bind (qualified_type name: (_) @label)] @type)
+(field_declaration !name type: [(type_identifier) @bind (qualified_type name: (_) @bind)] @type)
 (parameter_declaration name: (_) @bind type: (_) @type)
 (variadic_parameter_declaration name: (_) @bind type: (_) @of) @value @collection
 (var_spec name: (_) @bind type: (_) @type)

@@ -75,5 +75,5 @@
   (#any-of? @_method "every" "filter" "find" "flatMap" "forEach" "map" "some"))
 
 (import_require_clause (identifier) @alias source: (_) @value @source)
-(export_statement "=" @alias @export @hidden (_) @value)
+(export_statement "=" @alias @export (_) @value)
 (export_statement (ambient_declaration [(_ name: (_) @export) (_ (variable_declarator name: (_) @export))]))

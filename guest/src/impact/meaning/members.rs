@@ -3,7 +3,7 @@
 use neuralmind_common::languages::Family;
 
 use super::{Doubt, Meaning, Place, Reader, Value, library};
-use crate::graph::folder_module;
+use crate::graph::{Module, folder_module};
 use crate::index::DocId;
 use crate::path;
 use crate::wit::analysis::{Binding, BindingKind, BindingTraits, ScopeKind, Term};
@@ -131,6 +131,16 @@ impl Reader<'_> {
                     }
                 })
                 .or_else(|| self.opened((file, 0), name))
+                .or_else(|| {
+                    // What a Python module makes as it runs, its stub may declare.
+                    let stub = format!("./{}i", path::file_name(&node.path));
+                    let stub = node
+                        .path
+                        .ends_with(".py")
+                        .then(|| self.corpus.modules.resolve(&stub, file));
+                    let Module::File(stub) = stub.flatten()? else { return None };
+                    self.in_file(stub, name)
+                })
         });
         own.or_else(submodule)
     }

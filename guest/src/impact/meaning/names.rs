@@ -116,6 +116,21 @@ impl Reader<'_> {
             Family::Jvm | Family::Elixir => self.in_package(file, package, name),
             Family::Php => [package, ""].iter().find_map(|it| self.in_package(file, it, name)),
             Family::Rust => modules.resolve(name, file).map(|it| self.of_module(it, file)),
+            // A script that is no module defines globals, for whatever page loads it.
+            Family::JavaScript => {
+                let mut scripts = self.corpus.definers(name).to_vec();
+                scripts.retain(|&it| self.corpus.node(it).facts.imports.is_empty());
+                let is_export = |it: &Binding| it.traits.contains(BindingTraits::EXPORTED);
+                let is_script = |it, _: &_| !self.corpus.read(it).bindings.iter().any(is_export);
+                let found = self.among(file, &scripts, name, &is_script)?;
+                let is_declared = |it: &Place| self.corpus.node(it.0).path.ends_with(".d.ts");
+                let doubt = if found.bindings.iter().all(is_declared) {
+                    found.doubt
+                } else {
+                    Doubt::Slight
+                };
+                Some(Meaning { doubt, ..found })
+            }
             family if has_global_names(family) => {
                 let mut definers = self.corpus.definers(name).to_vec();
                 // In C, the header that is included is not the only file that defines it.

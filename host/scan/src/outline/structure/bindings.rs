@@ -60,12 +60,18 @@ pub fn all(marks: &Marks, scopes: &Scopes, terms: &mut Terms) -> Vec<Binding> {
         if bind.declared_type.is_some() {
             binding.traits |= BindingTraits::TYPED;
         }
-        match receivers.get(&spot) {
+        // A Go field that is embedded as `pkg.Type` is named by its own type.
+        let is_type = bind.declared_type.is_some_and(|it| it.holds(spot));
+        let is_alias = bind.kind == BindingKind::Alias;
+        let receiver = receivers.get(&spot).filter(|_| !is_type);
+        let is_exported = bind.traits.contains(BindingTraits::EXPORTED);
+        if is_exported && (is_alias || receiver.is_some()) {
+            binding.traits |= BindingTraits::HIDDEN;
+        }
+        match receiver {
             // As in `exports.total = …`, which may be anywhere in the file.
-            Some(_) if bind.traits.contains(BindingTraits::EXPORTED) => binding.scope = 0,
-            Some(&receiver) if bind.kind != BindingKind::Alias => {
-                binding.holder = Some(terms.of(receiver))
-            }
+            Some(_) if is_exported => binding.scope = 0,
+            Some(&receiver) if !is_alias => binding.holder = Some(terms.of(receiver)),
             _ => qualify(&mut binding, terms),
         }
         if let Some(value) = binding.value {

@@ -259,12 +259,8 @@ impl<'a> Marks<'a> {
             "export" => bind.traits |= BindingTraits::EXPORTED,
             _ => {}
         }
-        for (capture, implied) in
-            [("hidden", BindingTraits::HIDDEN), ("getter", BindingTraits::GETTER)]
-        {
-            if captures.node(capture).is_some() {
-                bind.traits |= implied;
-            }
+        if captures.node("getter").is_some() {
+            bind.traits |= BindingTraits::GETTER;
         }
         bind.is_field |= captures.node("field").is_some();
         bind.name = captures.setting("name").or(bind.name.take());
