@@ -38,7 +38,7 @@ pub fn context(project: &Project, is_first: bool, message: Option<&str>) -> Resu
 pub fn questions(project: &Project, count: usize) -> Result<Vec<String>> {
     let mut sandbox = restrict::for_command(project).project.sandbox(Limits::COMMAND)?;
     let (files, _) = privacy::shown_files(&mut sandbox)?;
-    let mut parser = scan::Parser::new();
+    let mut parser = scan::Parser::for_project(project.root());
     let mut largest_symbol = |path: &str| {
         let outline = parser.outline(path, &scan::read_path(project.root(), path)?.text)?;
         outline.symbols.into_iter().filter(|it| it.kind != SymbolKind::Scope).max_by_key(|it| {

@@ -79,7 +79,7 @@ pub fn skeleton(project: &Project, folder: &Path, file: &Path) -> Result<(String
     );
     let content = scan::read(root, &entry)
         .map_err(|reason| anyhow!("{path} is not indexed: it is skipped as {reason}"))?;
-    let document = Parser::new().document(&path, content);
+    let document = Parser::for_project(root).document(&path, content);
     let skeleton = sandbox.navigate().skeleton(&document)?;
     Ok((path, skeleton))
 }
@@ -114,7 +114,8 @@ pub fn impact(project: &Project, target: &str, depth: u32) -> Result<Impact> {
                 Some(parser.document(path, content))
             }
         };
-        let documents: Vec<_> = files.par_iter().map_init(Parser::new, load).flatten().collect();
+        let documents: Vec<_> =
+            files.par_iter().map_init(|| Parser::for_project(root), load).flatten().collect();
         trace.follow(&documents)?;
         parsed.extend(documents.into_iter().map(|it| (it.path.clone(), it)));
     }

@@ -136,7 +136,7 @@ fn gather_with(
     project: &Project,
     mut rank: impl FnMut(&Changes) -> Result<Ranking>,
 ) -> Result<Gathered> {
-    let mut overlay = Overlay::new();
+    let mut overlay = Overlay::new(project);
     let pending = Pending::read(project);
     if !pending.is_empty() {
         let scope = Scope::choose(project, None)?;
@@ -188,10 +188,10 @@ impl Overlay {
     /// Some small files are slow to parse. Past this, a changed file is found by its words alone.
     const PARSING_TIME: std::time::Duration = std::time::Duration::from_millis(500);
 
-    fn new() -> Self {
+    fn new(project: &Project) -> Self {
         Self {
             changes: Changes { documents: Vec::new(), removed: Vec::new() },
-            parser: Parser::with_allowance(Self::PARSING_TIME),
+            parser: Parser::with_allowance(Self::PARSING_TIME).in_project(project.root()),
             parsed_bytes: 0,
         }
     }

@@ -6,11 +6,15 @@ use std::path::Path;
 use neuralmind_runtime::platform;
 pub use neuralmind_runtime::wit::index::SkipReason;
 
+use crate::data_uris::without_data;
 use crate::decode::decode;
+use crate::notebook;
 use crate::walk::{Stat, stat};
 
 /// Larger files are data or generated code, and would dominate a build's time.
 pub const MAX_FILE_BYTES: u64 = 2 << 20;
+/// The limit for a notebook with its outputs. A prompt may have to read all of it.
+pub const MAX_NOTEBOOK_BYTES: u64 = 32 << 20;
 
 /// Known without opening the file. Some, like PDF, can begin with what looks like text.
 #[rustfmt::skip]
@@ -37,7 +41,8 @@ const TEMPLATE_WORDS: &[&str] = &["example", "sample", "template", "dist", "tpl"
 /// A file's content.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Text {
-    /// Decoded, without a byte-order mark, with `\n` line ends.
+    /// Decoded, without a byte-order mark, with `\n` line ends. Of a notebook, only the cells'
+    /// sources are here, and a large `data:` URI has `…` for its data.
     pub text: String,
     /// The XXH3 hash of the bytes on the disk.
     pub digest: u64,
@@ -48,16 +53,23 @@ pub fn read(root: &Path, entry: &Stat) -> Result<Text, SkipReason> {
     if let Some(reason) = reason_in_name(&entry.path) {
         return Err(reason);
     }
-    if entry.size > MAX_FILE_BYTES {
+    let extension = neuralmind_common::path::split_extension(&entry.path).1;
+    let is_notebook = extension.eq_ignore_ascii_case("ipynb");
+    let limit = if is_notebook { MAX_NOTEBOOK_BYTES } else { MAX_FILE_BYTES };
+    if entry.size > limit {
         return Err(SkipReason::Oversized);
     }
-    let bytes = read_bytes(root, entry).map_err(|_| SkipReason::Unreadable)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
+    let bytes = read_bytes(root, entry, limit).map_err(|_| SkipReason::Unreadable)?;
+    if bytes.len() as u64 > limit {
         return Err(SkipReason::Oversized);
     }
     let digest = xxhash_rust::xxh3::xxh3_64(&bytes);
     let text = decode(bytes).ok_or(SkipReason::Binary)?;
-    if is_private_key(&text) {
+    let cells = is_notebook.then(|| notebook::cells_as_text(&text)).flatten();
+    let text = without_data(cells.unwrap_or(text));
+    if is_notebook && text.len() as u64 > MAX_FILE_BYTES {
+        Err(SkipReason::Oversized)
+    } else if is_private_key(&text) {
         Err(SkipReason::Credentials)
     } else if is_minified(&text) {
         Err(SkipReason::Minified)
@@ -73,10 +85,10 @@ pub fn read_path(root: &Path, path: &str) -> Option<Text> {
 }
 
 /// Stops one byte past the limit, since the file may have grown.
-fn read_bytes(root: &Path, entry: &Stat) -> io::Result<Vec<u8>> {
+fn read_bytes(root: &Path, entry: &Stat, limit: u64) -> io::Result<Vec<u8>> {
     let file = platform::no_follow().read(true).open(root.join(&entry.path))?;
     let mut bytes = Vec::with_capacity(entry.size as usize + 1);
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    file.take(limit + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

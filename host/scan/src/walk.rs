@@ -1,5 +1,7 @@
 //! Lists a project's files. Links are never followed.
 
+mod left_out;
+
 use std::fs::{self, DirEntry, Metadata};
 use std::io;
 use std::path::Path;
@@ -11,7 +13,9 @@ use neuralmind_runtime::project::STATE_DIR;
 use neuralmind_runtime::{Project, clock};
 use rayon::prelude::*;
 
+use self::left_out::LeftOut;
 use crate::exclusions;
+use crate::language_map::LanguageMap;
 use crate::nesting::unlike_a_project;
 use crate::notices::{Notice, Notices};
 use crate::rules::{Folder, Learned, Rules, Standing, report_misplaced};
@@ -51,6 +55,8 @@ pub struct Survey {
     pub files: Vec<Stat>,
     /// Warnings first.
     pub notices: Vec<Notice>,
+    /// The languages that the project gives to extensions.
+    pub languages: LanguageMap,
     learned: Learned,
 }
 
@@ -67,10 +73,13 @@ impl Survey {
         report_misplaced(&root, &names, &notices);
         report_nesting(&root, &notices);
         let top = rules.top(&|name| holds(&listing, name));
-        let mut files = visit(&rules, &notices, &top, listing, 0);
+        let left_out = LeftOut::default();
+        let mut files = visit(&rules, &notices, &left_out, &top, listing, 0);
         files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        left_out.report(&root, &files, &notices);
+        let languages = rules.languages.clone();
         let learned = rules.finish();
-        Ok(Self { files, notices: notices.finish(), learned })
+        Ok(Self { files, notices: notices.finish(), languages, learned })
     }
 
     /// For a build: stores the notices and what [`is_ignored`] goes by, and gives the files and the
@@ -142,6 +151,7 @@ fn holds(listing: &Listing, name: &str) -> bool {
 fn visit(
     rules: &Rules,
     notices: &Notices,
+    left_out: &LeftOut,
     folder: &Folder,
     listing: Listing,
     depth: usize,
@@ -162,7 +172,18 @@ fn visit(
         }
         match entry.file_type() {
             Ok(kind) if kind.is_dir() => {
-                subfolders.extend(rules.admit_folder(folder, &path).map(|it| (path, it)));
+                let standing = rules.admit_folder(folder, &path);
+                if standing != Some(Standing::Source)
+                    && rules.standing_in_source(folder, &path) == Some(Standing::Ignored)
+                {
+                    left_out.ignored(path.clone());
+                }
+                subfolders.extend(standing.map(|it| (path, it)));
+            }
+            Ok(kind) if kind.is_symlink() => {
+                if rules.standing_in_source(folder, &path) == Some(Standing::Source) {
+                    left_out.link(path);
+                }
             }
             Ok(kind) if kind.is_file() && rules.admits_file(folder, &path) => {
                 match entry.metadata() {
@@ -189,7 +210,7 @@ fn visit(
             }
         };
         let inner = rules.enter(folder, &path, standing, &|name| holds(&listing, name))?;
-        Some(visit(rules, notices, &inner, listing, depth + 1))
+        Some(visit(rules, notices, left_out, &inner, listing, depth + 1))
     });
     entries.extend(below.collect::<Vec<_>>().into_iter().flatten());
     entries

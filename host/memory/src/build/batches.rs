@@ -45,7 +45,7 @@ pub fn add(
 
     let work = || {
         let mut sandbox = project.sandbox(Limits::COMMAND)?;
-        let (mut parser, mut done) = (Parser::new(), Vec::new());
+        let (mut parser, mut done) = (Parser::for_project(project.root()), Vec::new());
         loop {
             let at = next_group.fetch_add(1, Relaxed);
             let Some(group) = groups.get(at) else { return anyhow::Ok(done) };

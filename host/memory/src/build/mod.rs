@@ -3,6 +3,7 @@
 mod batches;
 mod intake;
 mod plan;
+mod remap;
 mod scope;
 mod status;
 
@@ -16,12 +17,13 @@ use neuralmind_runtime::wit::index::{File, Summary};
 use neuralmind_runtime::wit::sessions::ChangedFile;
 use neuralmind_runtime::wit::types::Error;
 use neuralmind_runtime::{Failure, Limits, Sandbox, clock};
-use neuralmind_scan::{SkipReason, Survey};
+use neuralmind_scan::{SkipReason, Survey, unparsed_source};
 
 use self::batches::Added;
 pub use self::intake::Intake;
 pub use self::plan::Plan;
 use self::plan::Suspect;
+use self::remap::Remap;
 pub use self::scope::Scope;
 pub(crate) use self::status::BACKEND;
 use crate::background::{INTERVAL_SECONDS, Pending};
@@ -155,9 +157,14 @@ fn update_index(
     scope: Scope,
     options: &Options,
 ) -> Result<Report> {
-    let known = if options.force { Vec::new() } else { known_files(sandbox)? };
+    let mut known = if options.force { Vec::new() } else { known_files(sandbox)? };
     let edited = Pending::read(project);
-    let (entries, warnings) = Survey::of(project.root())?.keep(project)?;
+    let mut survey = Survey::of(project.root())?;
+    let in_scope = survey.files.iter().filter(|file| scope.includes(&file.path));
+    survey.notices.extend(unparsed_source(project.root(), in_scope, &survey.languages));
+    let remap = Remap::begin(project, &survey.languages)?;
+    let remapped = remap.outdate(&mut known);
+    let (entries, warnings) = survey.keep(project)?;
     let plan = Plan::of(entries, project.root(), scope, &known, &edited)?;
     let Added { batches, mut files, unparsed } =
         batches::add(project, lock, &plan.suspects, options.progress)?;
@@ -173,7 +180,8 @@ fn update_index(
         )
     }));
     if !known.is_empty() {
-        let changed = changed_otherwise(&plan, &files, &edited);
+        let mut changed = changed_otherwise(&plan, &files, &edited);
+        changed.retain(|file| remapped.get(&file.path) != Some(&file.digest));
         let attributed = changed.first().map(|_| sandbox.sessions().attribute(&changed));
         report.notes.extend(attributed.and_then(Result::err).and_then(noted));
     }
@@ -183,6 +191,7 @@ fn update_index(
         files.extend(plan.settled.iter().copied().cloned());
         sandbox.index().commit(lock, &batches, &files, clock::now())?
     };
+    remap.finish(project)?;
     Ok(report)
 }
 

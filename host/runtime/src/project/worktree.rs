@@ -17,7 +17,7 @@ const TAKEN_IN: &str = "taken-in";
 const UNMERGED: &str = "unmerged";
 /// What a new worktree takes from an older checkout. Each prompt checks the files that it names, and
 /// a refresh then catches up with the rest.
-const INHERITED: [&str; 3] = ["index", "history", "scope"];
+const INHERITED: [&str; 4] = ["index", "history", "scope", "walk.languages.v1.json"];
 
 #[derive(Clone, Debug)]
 pub struct Worktree {

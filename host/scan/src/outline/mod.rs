@@ -8,6 +8,7 @@ mod grammar;
 mod headings;
 mod imports;
 mod names;
+mod project;
 
 use std::time::Duration;
 
@@ -18,6 +19,7 @@ use tree_sitter::{ParseOptions, ParseState, Range, Tree};
 use self::collect::Collector;
 use self::deadline::Deadline;
 use self::dialect::Dialect;
+pub use self::dialect::{has_grammar, is_parsed};
 use crate::read::Text;
 
 /// Error recovery can take quadratic time. The largest real files take a fifth of this.
@@ -32,6 +34,7 @@ pub struct Parser {
     /// The processor time that is left for all files, if that is limited.
     allowance: Option<Duration>,
     ran_out_of_time: bool,
+    languages: project::Languages,
 }
 
 impl Parser {
@@ -61,14 +64,15 @@ impl Parser {
     /// gives a partial outline.
     pub fn outline(&mut self, path: &str, text: &str) -> Option<Outline> {
         self.ran_out_of_time = false;
-        let symbols = match Language::of(path).map(|language| language.kind) {
+        let mapped = self.languages.of(path);
+        let symbols = match mapped.or_else(|| Language::of(path)).map(|language| language.kind) {
             Some(Kind::Prose(Headings::Markdown)) => headings::markdown(text),
             Some(Kind::Prose(Headings::Underlined)) => headings::restructured(text),
             // Sphinx projects, Django's among them, often keep their pages in `.txt` files.
             Some(Kind::PlainText) => {
                 Some(headings::restructured(text)).filter(|it| !it.is_empty())?
             }
-            _ => return self.code(&Dialect::of(path, text)?, path),
+            _ => return self.code(&Dialect::of(path, text, mapped)?, path),
         };
         Some(Outline { symbols, imports: Vec::new(), references: Vec::new() })
     }
@@ -85,7 +89,12 @@ impl Parser {
         outline
     }
 
-    fn code_within(&mut self, dialect: &Dialect, path: &str, deadline: Deadline) -> Option<Outline> {
+    fn code_within(
+        &mut self,
+        dialect: &Dialect,
+        path: &str,
+        deadline: Deadline,
+    ) -> Option<Outline> {
         let Dialect { grammar, code: text, thinned, .. } = dialect;
         let mut collector = Collector::new(grammar, path, text, deadline);
         let tree = self.parse(thinned.as_deref().unwrap_or(text), &[], deadline)?;
@@ -94,7 +103,7 @@ impl Parser {
             let trees = macros.iter().map_while(|&body| self.parse(text, &[body], deadline));
             macros = trees.flat_map(|tree| collector.collect(&tree)).collect();
         }
-        Some(collector.finish())
+        Some(dialect.with_sections(collector.finish()))
     }
 
     /// Parses `ranges`, or all of `text` if there are none.

@@ -40,7 +40,7 @@ fn every_language_gives_its_expected_outline() {
             fs::write(&expected, &found).unwrap();
         }
         assert_eq!(found, fs::read_to_string(expected).unwrap(), "{name}");
-        checked.extend(Dialect::of(name, &source).map(|it| std::ptr::from_ref(it.grammar)));
+        checked.extend(Dialect::of(name, &source, None).map(|it| std::ptr::from_ref(it.grammar)));
     }
     let untested = Grammar::all().iter().position(|it| !checked.contains(&std::ptr::from_ref(it)));
     assert_eq!(untested, None, "this row of the table of languages has no fixture");

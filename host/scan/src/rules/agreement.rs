@@ -14,7 +14,7 @@ const FILE: &str = "trusted-config.v1.json";
 
 /// Agrees to the project's config as it is now, and gives the settings that this lets count.
 pub fn trust_config(project: &Project) -> Result<Vec<&'static str>> {
-    let (config, _) = Config::read(project.root(), &Notices::default())?;
+    let (config, ..) = Config::read(project.root(), &Notices::default())?;
     record(project, &config)?;
     Ok(config.beyond(&Config::default()))
 }

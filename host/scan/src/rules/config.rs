@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::patterns::Patterns;
+use crate::language_map::{self, LanguageMap};
 use crate::notices::{Notices, a_few};
 use crate::{exclusions, rule_file, yaml};
 
@@ -18,7 +19,7 @@ const PYTHON_KEYS: [&str; 4] = ["mode", "graph_source", "stale_after", "backend"
 /// Its keys that keep files out, on which someone may rely.
 const PYTHON_FILTERS: [&str; 2] = ["include", "exclude"];
 
-/// The file's settings. Both can only add to what is indexed.
+/// The settings that need the user's trust. Both can only add to what is indexed.
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 pub struct Config {
     pub respect_gitignore: bool,
@@ -32,17 +33,18 @@ impl Default for Config {
 }
 
 impl Config {
-    /// The settings, and the name of their file.
-    pub fn read(root: &Path, notices: &Notices) -> Result<(Self, &'static str)> {
+    /// The settings, the languages, and the name of their file.
+    pub fn read(root: &Path, notices: &Notices) -> Result<(Self, LanguageMap, &'static str)> {
         for name in NAMES {
             let path = root.join(name);
             let Some(text) = rule_file::text(&path)? else { continue };
             let invalid = || format!("{} is invalid; mend it", path.display());
             let document = yaml::parse(&text).with_context(invalid)?;
             report_other_keys(name, &document, notices);
-            return Ok((Self::from_document(&document).with_context(invalid)?, name));
+            let languages = LanguageMap::read(&document[language_map::KEY], name, notices);
+            return Ok((Self::from_document(&document).with_context(invalid)?, languages, name));
         }
-        Ok((Self::default(), NAMES[0]))
+        Ok((Self::default(), LanguageMap::default(), NAMES[0]))
     }
 
     fn from_document(document: &Value) -> Result<Self> {
@@ -84,8 +86,13 @@ impl Config {
     }
 }
 
+/// The project's `languages`; none if its config cannot be used, which a build reports.
+pub fn languages(root: &Path) -> LanguageMap {
+    Config::read(root, &Notices::default()).map(|(_, languages, _)| languages).unwrap_or_default()
+}
+
 fn report_other_keys(name: &str, document: &Value, notices: &Notices) {
-    const FIX: &str = "its settings are `respect_gitignore` and `include_ignored`";
+    const FIX: &str = "its settings are `respect_gitignore`, `include_ignored` and `languages`";
     let Value::Object(keys) = document else {
         if !document.is_null() {
             notices.warn(format!("{name} does nothing, as it has no `key: value` lines"), FIX);
@@ -107,7 +114,7 @@ fn report_other_keys(name: &str, document: &Value, notices: &Notices) {
             format!("only the Python NeuralMind reads {keys} in {name}, so that keeps nothing out");
         notices.warn(detail, format!("list what must stay out in {}", exclusions::FILE));
     }
-    let known = [&SETTINGS[..], &PYTHON_KEYS, &PYTHON_FILTERS].concat();
+    let known = [&SETTINGS[..], &[language_map::KEY], &PYTHON_KEYS, &PYTHON_FILTERS].concat();
     if let Some(keys) = listed(&|key| !known.contains(&key)) {
         notices.warn(format!("nothing reads {keys} in {name}"), FIX);
     }

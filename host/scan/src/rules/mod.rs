@@ -17,12 +17,15 @@ use neuralmind_runtime::Project;
 
 pub use self::agreement::trust_config;
 use self::config::Config;
-use self::gitignore::{Git, Ignores, checkout_at};
+pub use self::config::languages;
+pub use self::gitignore::checkout_at;
+use self::gitignore::{Git, Ignores};
 use self::memo::Memo;
 pub use self::memo::{ignores_case, last_notices};
 pub use self::misplaced::report_misplaced;
 use self::patterns::Patterns;
 use crate::exclusions;
+use crate::language_map::LanguageMap;
 use crate::nesting::MANIFESTS;
 use crate::notices::{Notice, Notices, a_few, build_command, on_lines};
 
@@ -83,6 +86,8 @@ type Has<'a> = &'a dyn Fn(&str) -> bool;
 
 /// One project's rules. Paths are relative to its root.
 pub struct Rules<'a> {
+    /// The config's `languages`, which choose no file.
+    pub languages: LanguageMap,
     git: Git<'a>,
     excluded: Patterns,
     included: Patterns,
@@ -103,7 +108,7 @@ impl<'a> Rules<'a> {
     /// asked for what the last build found out.
     pub fn new(root: &'a Path, only: Option<&'a str>, notices: &'a Notices) -> Result<Self> {
         let excluded = Patterns::numbered(&exclusions::numbered(root)?);
-        let (config, name) = match Config::read(root, notices) {
+        let (config, languages, name) = match Config::read(root, notices) {
             // A config only adds files, so one file can safely be judged without it.
             Err(_) if only.is_some() => Default::default(),
             read => read?,
@@ -136,6 +141,7 @@ impl<'a> Rules<'a> {
             found: Default::default(),
         };
         Ok(Self {
+            languages,
             git,
             excluded,
             included: config.included()?,
@@ -162,8 +168,14 @@ impl<'a> Rules<'a> {
     /// Judges a subfolder by its name; none if it need not even be listed.
     pub fn admit_folder(&self, parent: &Folder, path: &str) -> Option<Standing> {
         let (standing, name) = (self.standing(parent, path, true)?, file_name(path));
-        let is_cache = CACHES.contains(&name) || name.ends_with(".egg-info");
-        (!is_cache && self.may_hold_files(parent, path, standing)).then_some(standing)
+        (!is_cache(name) && self.may_hold_files(parent, path, standing)).then_some(standing)
+    }
+
+    /// How a folder at `path` would stand by its name; none for a cache, for what is excluded, and
+    /// inside a folder that is not source.
+    pub fn standing_in_source(&self, parent: &Folder, path: &str) -> Option<Standing> {
+        let is_in_source = parent.standing == Standing::Source && !is_cache(file_name(path));
+        is_in_source.then(|| self.standing(parent, path, true))?
     }
 
     /// Judges an admitted subfolder by its contents, and reads its rules.
@@ -261,6 +273,16 @@ impl Learned {
         // So that it still counts once the user has committed it.
         self.own_config.map_or(Ok(()), |config| agreement::record(project, &config))
     }
+}
+
+/// Whether a folder of this name holds dependencies or a tool's cache.
+pub fn is_cache(name: &str) -> bool {
+    CACHES.contains(&name) || name.ends_with(".egg-info")
+}
+
+/// Whether an entry of this name makes its folder a cache or an environment.
+pub fn marks_a_cache(name: &str) -> bool {
+    CACHE_MARKERS.contains(&name)
 }
 
 /// Recognises build output and vendored dependencies that no ignore file names.
