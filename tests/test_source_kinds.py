@@ -107,6 +107,10 @@ def test_every_command_that_parses_follows_the_languages(project):
     project.run("build")
     assert "render_menu" in project.run("skeleton", "menu.tpl").stdout
     assert "show_page" in project.run("impact", "render_menu").stdout
+    # No refresh can run, so the prompt itself must parse the changed file.
+    with project.holding("refresh"):
+        project.write("menu.tpl", "\n" + PHP)
+        assert "render_menu() L4" in project.prompt("how does render_menu work?")
 
 
 def test_a_worktree_without_the_languages_does_not_inherit_their_symbols(project):

@@ -37,6 +37,8 @@ const RULES: &[(&str, &str)] = &[
     (r"\{\|", "{"),
     (r"\|\}", "}"),
     (r"\.\.\.[,;]?(\s*\})", "$1"),
+    (r"(\{\s*)\.\.\.([A-Z]\w*,)", "${1}_: $2"),
+    (r"([:=(<|] ?)interface \{", "$1{"),
     // Variance: `+size: number`.
     (r"((?:^|[{,;]|static)[ \t]*)[+-]([A-Za-z_$][\w$]*\??:|\[\w+:)", "$1$2"),
     // An indexer with no name: `[string]: number`.
@@ -48,7 +50,9 @@ const RULES: &[(&str, &str)] = &[
     // Casts: `((kiln: any): Oven)` and `(kiln: any)`.
     (r": any\): ([\w$.<>, |\[\]]+)\)", ") as $1)"),
     (r": any\)", ")"),
-    // A function type's only parameter needs no brackets: `string => void`.
+    (r"(for \((?:const|let) \w+): [\w.<>]+( of )", "$1$2"),
+    // A function type's parameter needs no name, and an only one no brackets: `string => void`.
+    (r"\((\w+(?:<[\w, ]+>| \| \w+)+\) =>)", "(_: $1"),
     (r"(: )(string|number|boolean|mixed|any|[A-Z]\w*)( => (?:void|mixed)\b)", "$1($2)$3"),
     (r"<\*?>([(;,)])", "$1"),
     (r"(?:(\)): | )%checks\b", "$1"),
@@ -58,7 +62,7 @@ static REWRITES: LazyLock<Vec<(Regex, &str)>> =
 
 /// The start of a list of type parameters, and one parameter in it: `<+T: Kiln, U>`.
 static PARAMETERS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"<\s*[+-]?[A-Z]\w*[,:>][^<>(){}'\x22`;]*"));
+    LazyLock::new(|| pattern(r"<\s*[+-]?[A-Z]\w*(?:>|[,:][^<>(){}'\x22`;]*)"));
 static PARAMETER: LazyLock<Regex> = LazyLock::new(|| pattern(r"([<,]\s*)[+-]?([A-Z]\w*)(:)?"));
 
 /// Whether `text` has Flow's pragma or its types.
