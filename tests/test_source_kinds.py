@@ -137,6 +137,11 @@ def test_an_unknown_language_is_a_warning_that_lists_the_known(project):
     assert project.json("build")["symbols"] == 1
 
 
+def test_a_glob_without_quotes_is_explained(project):
+    project.write(".neuralmind.yaml", "languages:\n  *.tpl: php\n")
+    assert "with quotes around what starts with `*`" in project.run("build", code=1).stderr
+
+
 def test_a_build_says_when_much_source_has_no_parser(project):
     project.write("app.py", "def main(): ...\n")
     others = {

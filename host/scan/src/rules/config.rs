@@ -39,7 +39,10 @@ impl Config {
             let path = root.join(name);
             let Some(text) = rule_file::text(&path)? else { continue };
             let invalid = || format!("{} is invalid; mend it", path.display());
-            let document = yaml::parse(&text).with_context(invalid)?;
+            // YAML takes `*.tpl` for an alias, and its error speaks only of an unknown anchor.
+            let has_bare_glob = [" *.", "{*.", "[*."].iter().any(|it| text.contains(it));
+            let hint = if has_bare_glob { ", with quotes around what starts with `*`" } else { "" };
+            let document = yaml::parse(&text).with_context(|| invalid() + hint)?;
             report_other_keys(name, &document, notices);
             let languages = LanguageMap::read(&document[language_map::KEY], name, notices);
             return Ok((Self::from_document(&document).with_context(invalid)?, languages, name));

@@ -35,7 +35,7 @@ impl<'a> Dialect<'a> {
     pub fn of(path: &str, text: &'a str, mapped: Option<&'static Language>) -> Option<Self> {
         let language = mapped.or_else(|| language_of(path, text))?;
         let (mut grammar, mut sections) = (Grammar::for_language(language)?, Vec::new());
-        let tsx = || Grammar::for_language(Language::named("TSX")?);
+        let tsx = || Grammar::for_language(Language::with_extension("tsx")?);
         let code = match language.name {
             "C++" => cpp::without_export_macros(text),
             "JavaScript" if flow::is_typed(text) => {
@@ -88,7 +88,8 @@ fn language_of(path: &str, text: &str) -> Option<&'static Language> {
         "h" | "H" if cpp::is_header(text) => Language::named("C++"),
         // Qt keeps its translations, which are XML, under TypeScript's extension.
         "ts" if text.starts_with("<?xml") => None,
-        _ => Language::of(path).or_else(|| opens_php(text).then(|| Language::named("PHP"))?),
+        _ => Language::of(path)
+            .or_else(|| opens_php(text).then(|| Language::with_extension("php"))?),
     };
     by_name.filter(|language| has_grammar(language)).or_else(|| Language::of_script(text))
 }
