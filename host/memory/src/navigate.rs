@@ -88,7 +88,7 @@ pub fn skeleton(project: &Project, folder: &Path, file: &Path) -> Result<(String
     );
     let content = scan::read(root, &entry)
         .map_err(|reason| anyhow!("{path} is not indexed: it is skipped as {reason}"))?;
-    let document = Parser::new().document(&path, content);
+    let document = Parser::for_project(root).document(&path, content);
     let skeleton = sandbox.navigate().skeleton(&document)?;
     Ok((path, skeleton))
 }
@@ -128,8 +128,8 @@ pub fn inquire(
             let content = scan::read_path(root, path).filter(|it| it.text.contains(&word))?;
             Some(parser.analysed(path, content))
         };
-        inquiry
-            .follow(&files.par_iter().map_init(Parser::new, load).flatten().collect::<Vec<_>>())?;
+        let parsed = files.par_iter().map_init(|| Parser::for_project(root), load);
+        inquiry.follow(&parsed.flatten().collect::<Vec<_>>())?;
     }
     let tracing::Impact { resolution, definitions, dependents, unattributed, truncated } =
         inquiry.finish()?;

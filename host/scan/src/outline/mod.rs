@@ -8,6 +8,7 @@ mod grammar;
 mod headings;
 mod imports;
 mod names;
+mod project;
 mod structure;
 
 use std::time::Duration;
@@ -20,6 +21,7 @@ use tree_sitter::{ParseOptions, ParseState, Range, Tree};
 use self::collect::Collector;
 use self::deadline::Deadline;
 use self::dialect::Dialect;
+pub use self::dialect::{has_grammar, is_parsed};
 use self::grammar::Detail;
 use crate::read::Text;
 
@@ -35,6 +37,7 @@ pub struct Parser {
     /// The processor time that is left for all files, if that is limited.
     allowance: Option<Duration>,
     ran_out_of_time: bool,
+    languages: project::Languages,
 }
 
 /// What a file was found to hold.
@@ -95,13 +98,14 @@ impl Parser {
 
     fn find(&mut self, path: &str, text: &str, detail: Detail) -> Found {
         self.ran_out_of_time = false;
-        let symbols = match Language::of(path).map(|language| language.kind) {
+        let mapped = self.languages.of(path);
+        let symbols = match mapped.or_else(|| Language::of(path)).map(|language| language.kind) {
             Some(Kind::Prose(Headings::Markdown)) => Some(headings::markdown(text)),
             Some(Kind::Prose(Headings::Underlined)) => Some(headings::restructured(text)),
             // Sphinx projects, Django's among them, often keep their pages in `.txt` files.
             Some(Kind::PlainText) => Some(headings::restructured(text)).filter(|it| !it.is_empty()),
             _ => {
-                let dialect = Dialect::of(path, text);
+                let dialect = Dialect::of(path, text, mapped);
                 return dialect.and_then(|it| self.code(&it, path, detail)).unwrap_or_default();
             }
         };
@@ -138,7 +142,8 @@ impl Parser {
         let component = dialect.language.component_name(path);
         let structure = collector.marks.take().map(|marks| marks.finish(component));
         let (language, package) = (Some(dialect.language), collector.package.take());
-        Some(Found { outline: Some(collector.finish()), language, package, structure })
+        let outline = Some(dialect.with_sections(collector.finish()));
+        Some(Found { outline, language, package, structure })
     }
 
     /// Parses `ranges`, or all of `text` if there are none.
