@@ -1,5 +1,6 @@
 //! A file's redacted lines, and its symbols as definitions.
 
+use crate::path;
 use crate::redact::redact;
 use crate::text::{abridged, one_line};
 use crate::wit::navigate::Definition;
@@ -52,15 +53,20 @@ impl<'a> Listing<'a> {
 
     fn signature(&self, symbol: &Symbol) -> String {
         if matches!(symbol.kind, SymbolKind::Heading | SymbolKind::Variable) {
-            return shorten(self.line(symbol.line));
+            let line = self.line(symbol.line).trim_end();
+            // A property's accessors are its body; a literal's brace is its value.
+            let declaration = line.strip_suffix(" {").filter(|it| !it.contains('='));
+            return shorten(declaration.unwrap_or(line));
         }
         let last = symbol.last_line.min(symbol.line.saturating_add(MAX_SIGNATURE_LINES));
         let lines: Vec<_> = (symbol.line..=last).map(|at| uncommented(self.line(at))).collect();
         let text = lines.join("\n");
         let name = text.find(&symbol.name).unwrap_or(0);
-        let declaration = one_line(&text[..name + declaration_len(&text[name..])]);
+        let has_braced_body = !matches!(path::split_extension(self.path).1, "ex" | "exs");
+        let length = declaration_len(&text[name..], has_braced_body);
+        let declaration = one_line(&text[..name + length]);
         let declaration = declaration.replace("( ", "(").replace(", )", ")").replace(" )", ")");
-        shorten(declaration.trim_end_matches([':', ';', '\\', ' ']))
+        shorten(declaration.trim_end_matches([':', ';', '\\', ' ']).trim_end_matches(" ="))
     }
 }
 
@@ -92,7 +98,7 @@ fn uncommented(line: &str) -> &str {
 }
 
 /// A declaration ends at the first brace or line end that is outside its brackets.
-fn declaration_len(text: &str) -> usize {
+fn declaration_len(text: &str, has_braced_body: bool) -> usize {
     let mut depth = 0usize;
     let is_end = |c: char| {
         match c {
@@ -100,7 +106,7 @@ fn declaration_len(text: &str) -> usize {
             ')' | ']' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        depth == 0 && matches!(c, '{' | '\n')
+        depth == 0 && (c == '\n' || c == '{' && has_braced_body)
     };
     text.find(is_end).unwrap_or(text.len())
 }

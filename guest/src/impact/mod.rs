@@ -1,8 +1,12 @@
 //! Finds what depends on a symbol or a file, for any number of steps. The caller reads the files.
 
+mod aliases;
 mod corpus;
+mod file;
+mod findings;
 mod meaning;
 mod report;
+mod rules;
 mod search;
 mod sketch;
 mod source;
@@ -16,9 +20,9 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use self::corpus::Corpus;
+use self::findings::Findings;
 use self::meaning::Reader;
 use self::report::Pages;
-use self::search::Findings;
 use self::target::Target;
 use self::verdict::Verdict;
 use crate::error::{Error, Result};
@@ -254,12 +258,13 @@ fn open(store: &dyn Store, target: &str) -> Result<(Corpus, Target)> {
 fn search(corpus: &Corpus, target: &Target) -> Result<Option<(Vec<Definition>, Findings)>> {
     let reader = Reader::new(corpus);
     let (definitions, findings) = match target {
-        Target::File(file) => (Vec::new(), search::of_file(&reader, *file)),
+        Target::File(file) => (Vec::new(), file::dependents(&reader, *file)),
         Target::Symbol(pattern) => match pattern.definitions(corpus) {
             _ if !corpus.is_content()? => return Ok(None),
             none if none.is_empty() => (none, search::of_outside_name(&reader, pattern)),
             found => {
-                let findings = search::of_definitions(&reader, &pattern.name, &found);
+                let targets = pattern.with_twins(corpus, &found);
+                let findings = search::of_definitions(&reader, &pattern.name, &targets);
                 (found, findings)
             }
         },

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::corpus::Corpus;
 use super::meaning::Place;
+use super::rules::is_constructor;
 use super::target::{Pattern, Target};
-use super::verdict::is_constructor;
 use crate::graph::Manifest;
 use crate::index::DocId;
 use crate::listing::{Listing, qualified, shorten};

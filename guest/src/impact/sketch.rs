@@ -131,7 +131,7 @@ fn binding(name: &str, kind: BindingKind, scope: u32, line: u32) -> Binding {
 }
 
 fn mention(name: &str, line: u32, relation: Relation) -> Mention {
-    Mention { name: name.to_owned(), line, offset: line, relation }
+    Mention { name: name.to_owned(), line, offset: line, relation, is_type: false }
 }
 
 /// The word before `.name`, `::name` or `->name`; empty if there is none.

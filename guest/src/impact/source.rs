@@ -111,7 +111,8 @@ impl Source {
 
     /// What the binding is added to from outside, if anything.
     pub fn holder(&self, binding: &Binding) -> Option<u32> {
-        binding.holder.or(self.scope(binding.scope).extends)
+        let scope = self.scope(binding.scope);
+        binding.holder.or(scope.extends.filter(|_| scope.kind == ScopeKind::Members))
     }
 
     /// The names of what the binding is inside or a member of, outermost first.
@@ -121,7 +122,7 @@ impl Source {
         let around = around.skip_while(|(_, it)| is_field && it.kind != ScopeKind::Members);
         let name = |(at, scope): (u32, &Scope)| match self.owner(at) {
             Some(owner) => self.spelled(owner.holder).into_iter().chain([&*owner.name]).collect(),
-            None => self.spelled(scope.extends),
+            None => self.spelled(scope.extends.filter(|_| scope.kind == ScopeKind::Members)),
         };
         let mut parents: Vec<_> = around.map(name).collect();
         parents.reverse();

@@ -1,9 +1,11 @@
 //! What an inquiry is about, and the definitions that this names.
 
 use neuralmind_common::languages::Family;
+use rustc_hash::FxHashSet;
 
 use super::corpus::Corpus;
-use super::meaning::{Place, has_fields_apart};
+use super::meaning::Place;
+use super::rules::has_functions_apart;
 use crate::error::{Error, Result};
 use crate::index::{DocId, Index};
 use crate::path::module_path;
@@ -34,6 +36,14 @@ impl Target {
             Some((file, symbol)) if let Some(file) = index.id_of(file)? => (Some(file), symbol),
             _ => (None, target),
         };
+        // A shell function may be called `log::info`.
+        if symbol.contains("::") && !index.definers(symbol)?.is_empty() {
+            return Ok(Self::Symbol(Pattern {
+                file,
+                qualifiers: Vec::new(),
+                name: symbol.to_owned(),
+            }));
+        }
         // Ruby writes `Cart#total`, and JavaScript `Cart.#total`.
         let is_private = symbol.starts_with('#') || symbol.contains(".#");
         let parts =
@@ -85,16 +95,50 @@ impl Pattern {
         // `cache.py:load` is the function, if there is a method of that name too.
         let is_direct =
             |it: &Place| parents(it).last().copied() == self.qualifiers.last().map(String::as_str);
-        if self.file.is_some() && found.iter().any(is_direct) {
-            found.retain(is_direct);
+        // A C# extension method is bound twice on its line.
+        let line = |&(file, at): &Place| (file, corpus.read(file).binding(at).line);
+        let direct: FxHashSet<_> = found.iter().filter(|it| is_direct(it)).map(line).collect();
+        if (self.file.is_some() || !self.qualifiers.is_empty()) && !direct.is_empty() {
+            found.retain(|it| direct.contains(&line(it)));
         }
         let defined = found.iter().filter(|&&it| is_definition(corpus, it));
-        let homes: rustc_hash::FxHashSet<_> = defined.map(|it| (it.0, parents(it))).collect();
+        let homes: FxHashSet<_> = defined.map(|it| (it.0, parents(it))).collect();
         let is_beside = |it: &Place| {
-            !has_fields_apart(corpus.node(it.0).family()) && homes.contains(&(it.0, parents(it)))
+            !has_functions_apart(corpus.node(it.0).family()) && homes.contains(&(it.0, parents(it)))
         };
         found.retain(|it| homes.is_empty() || is_definition(corpus, *it) || is_beside(it));
         found
+    }
+
+    /// `definitions` and, in C, their prototypes or bodies in other files.
+    pub fn with_twins(&self, corpus: &Corpus, definitions: &[Place]) -> Vec<Place> {
+        let signature = |(file, at): Place| {
+            let source =
+                Some(corpus.read(file)).filter(|_| corpus.node(file).family() == Family::C)?;
+            let binding = source.binding(at);
+            let line = source.text.lines().nth((binding.line as usize).saturating_sub(1))?;
+            let is_shared = !line.starts_with("static") && is_definition(corpus, (file, at));
+            is_shared.then(|| (binding.kind, source.parents(binding), binding.body.is_some()))
+        };
+        let own: Vec<_> = definitions
+            .iter()
+            .filter(|_| self.file.is_some())
+            .filter_map(|&it| signature(it))
+            .collect();
+        let has_body = own.iter().any(|it| it.2);
+        let files = if own.is_empty() { [].into() } else { corpus.definers(&self.name) };
+        let others = files
+            .iter()
+            .filter(|&&id| Some(id) != self.file)
+            .filter_map(|&id| Some((id, corpus.source(id)?)));
+        let others =
+            others.flat_map(|(id, source)| source.named(&self.name).map(move |at| (id, at)));
+        let is_twin = |it: &Place| {
+            signature(*it).is_some_and(|(kind, parents, is_body)| {
+                !(is_body && has_body) && own.iter().any(|it| (it.0, &it.1) == (kind, &parents))
+            })
+        };
+        definitions.iter().copied().chain(others.filter(is_twin)).collect()
     }
 
     /// The qualifiers must appear, in order, among the definition's folders, module and parents.

@@ -3,7 +3,8 @@
 use neuralmind_common::languages::Family;
 use rustc_hash::FxHashSet;
 
-use super::meaning::{Doubt, Meaning, Place, Reader, has_implicit_receiver, is_everyday};
+use super::meaning::{Doubt, Meaning, Place, Reader, is_everyday};
+use super::rules::{has_implicit_receiver, has_overloads, is_constructor};
 use super::source::Source;
 use crate::graph::Module;
 use crate::index::DocId;
@@ -13,6 +14,7 @@ use crate::wit::navigate::Relation;
 
 /// With more definitions than this, comparing each with each use would take too long.
 const MAX_COMPARED: usize = 16;
+const MAX_PARAMETERS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -75,8 +77,16 @@ impl<'a> Judge<'a> {
         let is_through_value = matches!(corpus.read(term.0).term(term.1), Term::Member(_));
         let could_be_behind =
             |&it: &Place| is_through_value && (self.extends_outside(it) || self.is_in_object(it));
+        let is_overload = |&target: &Place| {
+            has_overloads(corpus.node(term.0).family())
+                && meaning
+                    .bindings
+                    .iter()
+                    .any(|&it| self.overrides(it, target) && !self.has_same_arity(it, target))
+        };
         match meaning.doubt {
             _ if targets.clone().any(may_mean) => Verdict::Possible,
+            _ if targets.clone().any(is_overload) => Verdict::Unresolved,
             Doubt::None if !targets.clone().any(could_be_behind) => Verdict::Other,
             _ => Verdict::Unresolved,
         }
@@ -86,7 +96,23 @@ impl<'a> Judge<'a> {
     pub fn is_overridden_by(&self, other: Place) -> bool {
         !is_constructor(self.name)
             && !self.all.contains(&other)
-            && self.targets.iter().any(|&it| self.overrides(other, it))
+            && self
+                .targets
+                .iter()
+                .any(|&it| self.overrides(other, it) && self.has_same_arity(other, it))
+    }
+
+    /// True in a language where that makes no difference.
+    fn has_same_arity(&self, a: Place, b: Place) -> bool {
+        let corpus = self.reader.corpus;
+        let arity = |(file, at): Place| {
+            let source = corpus.read(file);
+            let body = source.binding(at).body?;
+            let next = source.bindings[at as usize + 1..].iter().take(MAX_PARAMETERS);
+            Some(next.filter(|it| it.scope == body && it.kind == BindingKind::Variable).count())
+        };
+        !has_overloads(corpus.node(a.0).family())
+            || arity(a).zip(arity(b)).is_none_or(|(a, b)| a == b)
     }
 
     fn overrides(&self, method: Place, base: Place) -> bool {
@@ -186,10 +212,6 @@ impl<'a> Judge<'a> {
             Module::Package(imported) => imported == package,
         })
     }
-}
-
-pub fn is_constructor(name: &str) -> bool {
-    matches!(name, "__construct" | "__init__" | "constructor" | "init" | "initialize")
 }
 
 /// Whether a receiver is named after the class, as `request_headers` is after `Headers`.

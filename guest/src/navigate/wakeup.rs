@@ -19,6 +19,8 @@ use crate::{decisions, path, recap};
 
 const FOLDERS: usize = 10;
 const FILES: usize = 8;
+/// How many more files are looked at, since those of one Go package count as one.
+const FILES_PER_PACKAGE: usize = 8;
 const SYMBOLS_PER_FILE: usize = 3;
 const DECISIONS: u32 = 3;
 const FILE_TYPES: usize = 3;
@@ -43,10 +45,7 @@ pub fn wakeup(
         format!("- {} ({})", code_span(&format!("{folder}/")), count(files, "file"))
     });
     parts.extend(list("Main folders:", folders.collect()));
-    let most_used = index.most_used(FILES)?.into_iter();
-    let most_used = most_used.filter_map(|(path, _)| index.file(&path).transpose());
-    let most_used = most_used.map(|file| file.map(|file| describe(&file)));
-    parts.extend(list("Most used by other files:", most_used.collect::<Result<_>>()?));
+    parts.extend(list("Most used by other files:", most_used(&index)?));
     if request.settings.features.contains(Features::DECISIONS) {
         parts.push(decisions::recent(store, DECISIONS)?);
     }
@@ -118,8 +117,32 @@ pub(super) fn main_folders<'a>(paths: &[&'a str]) -> Vec<(&'a str, usize)> {
     folders
 }
 
-/// A file with its largest top-level definitions.
-fn describe(file: &FileRecord) -> String {
+/// The files that most others use. Go imports a whole folder, which stands for its files.
+fn most_used(index: &Index) -> Result<Vec<String>> {
+    let mut modules = Vec::<(String, u32, Vec<String>)>::new();
+    for (file, dependents) in index.most_used(FILES * FILES_PER_PACKAGE)? {
+        let folder = Some(path::folder(&file)).filter(|it| file.ends_with(".go") && !it.is_empty());
+        let name = folder.map_or(file.clone(), |folder| format!("{folder}/"));
+        let at = modules.iter().position(|it| it.0 == name).unwrap_or(modules.len());
+        modules.extend((at == modules.len()).then_some((name, 0, Vec::new())));
+        modules[at].1 += dependents;
+        modules[at].2.push(file);
+    }
+    modules.sort_by_key(|(_, dependents, _)| Reverse(*dependents));
+    let describe = |(name, _, files): &(String, u32, Vec<String>)| {
+        let mut names = Vec::new();
+        for file in files.iter().take(SYMBOLS_PER_FILE) {
+            names.extend(index.file(file)?.iter().flat_map(largest_definitions));
+        }
+        names.truncate(SYMBOLS_PER_FILE);
+        let colon = if names.is_empty() { "" } else { ": " };
+        Ok(format!("- {}{colon}{}", code_span(name), names.join(", ")))
+    };
+    modules.iter().take(FILES).map(describe).collect()
+}
+
+/// The names of a file's largest top-level definitions.
+fn largest_definitions(file: &FileRecord) -> Vec<String> {
     let mut end = 0;
     let mut symbols: Vec<_> = file.symbols.iter().collect();
     symbols.sort_by_key(|symbol| (symbol.first_line, Reverse(symbol.last_line)));
@@ -127,12 +150,12 @@ fn describe(file: &FileRecord) -> String {
         let is_definition = matches!(symbol.kind, SymbolKind::Function | SymbolKind::Class);
         let is_outer = symbol.last_line > end;
         end = end.max(symbol.last_line);
-        is_definition && is_outer && !symbol.name.starts_with('_')
+        let is_private = symbol.name.starts_with('_')
+            || file.path.ends_with(".go") && symbol.name.starts_with(char::is_lowercase);
+        is_definition && is_outer && !is_private
     });
     symbols.sort_by_key(|symbol| Reverse(symbol.last_line.saturating_sub(symbol.first_line)));
-    let names: Vec<_> = symbols.iter().take(SYMBOLS_PER_FILE).map(|it| shorten(&it.name)).collect();
-    let colon = if names.is_empty() { "" } else { ": " };
-    format!("- {}{colon}{}", code_span(&file.path), names.join(", "))
+    symbols.iter().take(SYMBOLS_PER_FILE).map(|it| shorten(&it.name)).collect()
 }
 
 fn list(title: &str, items: Vec<String>) -> Option<String> {

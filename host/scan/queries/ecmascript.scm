@@ -102,9 +102,12 @@
              (array_pattern (identifier) @export)])))
 (assignment_expression
   left: (member_expression) @alias @export
-  right: [[(identifier) (object) (call_expression) (new_expression) (member_expression) (assignment_expression)] @value
-          (function_expression name: (_) @value)
-          (class name: (_) @value)]
+  right: [(identifier) (object) (call_expression) (new_expression) (member_expression) (assignment_expression)] @value
+  (#eq? @alias "module.exports")
+  (#set! name "="))
+(assignment_expression
+  left: (member_expression) @alias @export
+  right: (_ name: (_) @value)
   (#eq? @alias "module.exports")
   (#set! name "="))
 (assignment_expression

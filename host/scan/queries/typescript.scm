@@ -14,7 +14,7 @@
 (import_require_clause source: (_) @module)
 
 ; -- Structure --
-(type_identifier) @use
+(type_identifier) @use @typename
 (this_type) @self
 ((predefined_type) @literal (#not-any-of? @literal "any" "unknown" "object"))
 (nested_type_identifier module: (_) @of name: (_) @key) @access

@@ -4,6 +4,7 @@ use neuralmind_common::languages::Family;
 
 use super::{Doubt, Meaning, Place, Reader, Value, library};
 use crate::graph::{Module, folder_module};
+use crate::impact::rules::{has_implicit_receiver, has_open_classes};
 use crate::index::DocId;
 use crate::path;
 use crate::wit::analysis::{Binding, BindingKind, BindingTraits, ScopeKind, Term};
@@ -75,7 +76,14 @@ impl Reader<'_> {
     /// None if `value` is not known to have such a member.
     pub(super) fn find(&self, value: &Value, name: &str) -> Option<Meaning> {
         match value {
-            Value::Body(class) => self.in_class(*class, name),
+            Value::Body(class) => self.in_class(*class, name).or_else(|| {
+                // Elixir's `Shop.Cart` need not be written inside `Shop`.
+                let source = self.corpus.read(class.0);
+                let owner =
+                    source.owner(class.1).filter(|_| self.family(class.0) == Family::Elixir)?;
+                let package = [source.parents(owner), vec![&owner.name]].concat().join("/");
+                self.in_package(class.0, &package, name)
+            }),
             Value::File(file) => self.in_file(*file, name),
             Value::Package(from, package) if self.family(*from) == Family::Python => {
                 let module = self.corpus.modules.resolve(&format!("{package}/{name}"), *from)?;
@@ -149,15 +157,10 @@ impl Reader<'_> {
         self.once((class, name), || {
             let (file, source) = (class.0, self.corpus.read(class.0));
             let kind = source.scope(class.1).kind;
-            let owner = source.owner(class.1);
             let is_member = |it: &Binding| {
-                // A constructor's name is its class's.
-                let is_constructor = it.kind == BindingKind::Function
-                    && super::has_implicit_receiver(self.family(file))
-                    && owner.is_some_and(|owner| {
-                        owner.name == name && owner.kind == BindingKind::Class
-                    });
-                it.holder.is_none() && it.kind != BindingKind::TypeParameter && !is_constructor
+                let is_lexical =
+                    it.kind == BindingKind::Alias && self.family(file) == Family::Elixir;
+                it.holder.is_none() && !is_lexical && self.can_be_member(it, class)
             };
             let bound = source.bound(class.1, name, 0).filter(|_| kind != ScopeKind::Function);
             let own = self.followed(file, bound.filter(|&it| is_member(source.binding(it))));
@@ -171,28 +174,31 @@ impl Reader<'_> {
                 .or_else(|| {
                     (kind == ScopeKind::Namespace).then(|| self.opened(class, name)).flatten()
                 })
-                .or_else(|| {
-                    let owner = owner.filter(|_| self.family(file) == Family::Elixir)?;
-                    let package = [source.parents(owner), vec![&owner.name]].concat().join("/");
-                    self.in_package(file, &package, name)
-                })
         })
+    }
+
+    /// A constructor that has its class's name is reached through the class.
+    fn can_be_member(&self, binding: &Binding, (file, class): Place) -> bool {
+        let is_namesake =
+            |owner: &Binding| owner.name == binding.name && owner.kind == BindingKind::Class;
+        let is_constructor = binding.kind == BindingKind::Function
+            && has_implicit_receiver(self.family(file))
+            && self.corpus.read(file).owner(class).is_some_and(is_namesake);
+        binding.kind != BindingKind::TypeParameter && !is_constructor
     }
 
     /// The other files that may give `class` a member called `name`.
     fn extenders(&self, (file, scope): Place, name: &str) -> Vec<DocId> {
-        use Family::*;
         let node = self.corpus.node(file);
-        let is_open =
-            matches!(node.family(), C | CSharp | Dart | Go | Jvm | Lua | Ruby | Rust | Swift);
+        let is_open = has_open_classes(node.family());
         let Some(owner) = self.corpus.read(file).owner(scope).filter(|_| is_open) else {
             return Vec::new();
         };
         let (definers, holders) = (self.corpus.definers(name), self.corpus.holders(&owner.name));
         let may_extend = |id: &DocId| {
             let other = self.corpus.node(*id);
-            let is_beside =
-                node.family() != Go || path::folder(&other.path) == path::folder(&node.path);
+            let is_beside = node.family() != Family::Go
+                || path::folder(&other.path) == path::folder(&node.path);
             *id != file
                 && other.kin() == node.kin()
                 && is_beside
@@ -215,7 +221,7 @@ impl Reader<'_> {
             })
         };
         let is_added = |it: &Binding| match source.holder(it) {
-            _ if it.kind == BindingKind::TypeParameter => false,
+            _ if !self.can_be_member(it, class) => false,
             Some(holder) if matches!(source.term(holder), Term::Module(_)) => false,
             Some(holder) => self.values((file, holder)).contains(&Value::Body(class)),
             None => is_reopened(it),

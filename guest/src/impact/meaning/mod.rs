@@ -2,6 +2,7 @@
 //!
 //! This is no type checker. Where it cannot tell, it says so, and never guesses.
 
+mod globals;
 mod library;
 mod members;
 mod names;
@@ -15,8 +16,9 @@ use rustc_hash::FxHashMap;
 
 pub use self::library::is_everyday;
 use super::corpus::Corpus;
+use super::rules::has_functions_apart;
 use crate::index::DocId;
-use crate::wit::analysis::{BindingKind, Term};
+use crate::wit::analysis::{BindingKind, Mention, Term};
 use crate::wit::navigate::Relation;
 
 /// Keeps the recursion within the guest's stack.
@@ -126,22 +128,33 @@ impl<'a> Reader<'a> {
     }
 
     fn work_out(&self, (file, at): Place) -> Meaning {
-        let (mut meaning, mention) = match self.corpus.read(file).term(at) {
-            Term::Name((scope, mention)) => (self.name((file, *scope), mention), mention),
-            Term::Member((of, mention)) => (self.member((file, *of), &mention.name), mention),
-            Term::Module(import) => return self.module(import, file),
-            term => return Meaning { values: self.computed(file, term), ..Meaning::default() },
-        };
-        // Where a field and a method can share a name, only the method is called.
-        let fits = |&(file, at): &Place| {
-            let is_function = self.corpus.read(file).binding(at).kind == BindingKind::Function;
-            mention.relation == Relation::Imports
-                || is_function == (mention.relation == Relation::Calls)
-        };
-        if has_fields_apart(self.family(file)) && meaning.bindings.iter().any(fits) {
-            meaning.bindings.retain(fits);
+        match self.corpus.read(file).term(at) {
+            Term::Name((scope, mention)) => self.name((file, *scope), mention),
+            Term::Member((of, mention)) => {
+                let found = self.member((file, *of), &mention.name);
+                self.fitting(&found, file, mention).unwrap_or(found)
+            }
+            Term::Module(import) => self.module(import, file),
+            term => Meaning { values: self.computed(file, term), ..Meaning::default() },
         }
-        meaning
+    }
+
+    /// The part of `found` that can stand where `mention` does; none if no binding can.
+    fn fitting(&self, found: &Meaning, file: DocId, mention: &Mention) -> Option<Meaning> {
+        let fits = |&(home, at): &Place| match self.corpus.read(home).binding(at).kind {
+            BindingKind::Function | BindingKind::Variable if mention.is_type => false,
+            _ if mention.relation == Relation::Imports
+                || !has_functions_apart(self.family(file)) =>
+            {
+                true
+            }
+            BindingKind::Function => mention.relation == Relation::Calls,
+            BindingKind::Variable => mention.relation != Relation::Calls,
+            _ => true,
+        };
+        let bindings: Vec<_> = found.bindings.iter().copied().filter(fits).collect();
+        (!bindings.is_empty() || found.bindings.is_empty())
+            .then(|| Meaning { bindings, ..found.clone() })
     }
 
     /// None at too great a depth.
@@ -167,25 +180,4 @@ impl<'a> Reader<'a> {
     fn family(&self, file: DocId) -> Family {
         self.corpus.node(file).family()
     }
-}
-
-/// Whether a method can use its class's members by their bare names.
-pub fn has_implicit_receiver(family: Family) -> bool {
-    use Family::*;
-    matches!(family, C | CSharp | Dart | Elixir | Jvm | Ruby | Swift)
-}
-
-/// Whether a field and a method of one name are two things.
-pub fn has_fields_apart(family: Family) -> bool {
-    matches!(family, Family::Jvm | Family::Php | Family::Rust)
-}
-
-/// Whether a file can use what another defines without naming that file.
-pub fn has_global_names(family: Family) -> bool {
-    !matches!(family, Family::JavaScript | Family::Python | Family::Rust)
-}
-
-/// Whether a dotted name that starts with no known name may be a package's.
-fn has_packages(family: Family) -> bool {
-    matches!(family, Family::C | Family::CSharp | Family::Elixir | Family::Jvm | Family::Php)
 }

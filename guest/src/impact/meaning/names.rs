@@ -1,36 +1,64 @@
-//! Looks a bare name up: in the scopes around it, in what they import, and among global names.
+//! Looks a bare name up in the scopes around it, and in what they import.
 
 use neuralmind_common::languages::Family;
 
-use super::{
-    Doubt, Meaning, Place, Reader, Value, has_global_names, has_implicit_receiver, has_packages,
-};
-use crate::graph::Module;
-use crate::index::DocId;
-use crate::path;
-use crate::role::Role;
-use crate::wit::analysis::{Binding, BindingKind, BindingTraits, Mention, ScopeKind, Term};
-
-/// A global name that more files define cannot be told.
-const MAX_DEFINERS: usize = 32;
+use super::{Doubt, Meaning, Place, Reader, Value};
+use crate::impact::rules::{has_hoisting, has_implicit_receiver, has_packages};
+use crate::wit::analysis::{Binding, BindingKind, BindingTraits, Mention, ScopeKind};
+use crate::wit::navigate::Relation;
 
 impl Reader<'_> {
     pub(super) fn name(&self, (file, scope): Place, mention: &Mention) -> Meaning {
-        let (source, family, name) = (self.corpus.read(file), self.family(file), &*mention.name);
-        let mut is_deferred = false;
-        for (at, around) in source.outward(scope) {
-            let found = self
-                .lexical((file, at), mention, is_deferred)
-                .or_else(|| self.of_receiver((file, at), name))
-                .or_else(|| self.opened((file, at), name));
-            if let Some(found) = found {
-                return found;
-            }
-            is_deferred |= around.kind == ScopeKind::Function;
-        }
-        self.global(file, name).unwrap_or_else(|| match has_packages(family) {
-            true => Meaning::of(Value::Package(file, name.into()), Doubt::Full),
-            false => Meaning::of(Value::Stray, Doubt::Full),
+        let (node, name) = (self.corpus.node(file), &*mention.name);
+        // The nearest meaning that is of the wrong kind, such as a variable where a type is wanted.
+        let mut unfit = None;
+        let fitting = |found: Meaning| {
+            // A closure in a Rust variable is called, and a Rust function is a value.
+            let is_nearest_meant = node.family() == Family::Rust;
+            let fit = self
+                .fitting(&found, file, mention)
+                .or_else(|| is_nearest_meant.then(|| found.clone()));
+            unfit = unfit.take().or(fit.is_none().then_some(found));
+            fit
+        };
+        let found = self.meanings_outward((file, scope), mention).find_map(fitting);
+        // Kotlin and Scala can call a variable too, and name a function without calling it.
+        let is_open = !mention.is_type
+            && node.language.is_some_and(|it| matches!(it.name, "Kotlin" | "Scala"));
+        let rival = unfit.take_if(|_| is_open && found.is_some());
+        Meaning::union(found.into_iter().chain(rival)).or(unfit).unwrap_or_else(|| {
+            let guess = match node.family() {
+                Family::Php => Value::Package(
+                    file,
+                    format!("{}/{name}", node.package()).trim_start_matches('/').into(),
+                ),
+                family if has_packages(family) => Value::Package(file, name.into()),
+                _ => Value::Stray,
+            };
+            Meaning::of(guess, Doubt::Full)
+        })
+    }
+
+    /// All that the name could mean from `scope`, nearest first.
+    fn meanings_outward(
+        &self,
+        (file, scope): Place,
+        mention: &Mention,
+    ) -> impl Iterator<Item = Meaning> {
+        let (source, name) = (self.corpus.read(file), &*mention.name);
+        let scopes = source.outward(scope).scan(false, |is_deferred, (at, around)| {
+            let is_function = around.kind == ScopeKind::Function;
+            Some((at, std::mem::replace(is_deferred, *is_deferred || is_function)))
+        });
+        scopes.flat_map(move |(at, is_deferred)| {
+            (0..5).filter_map(move |step| match step {
+                0 => self.lexical((file, at), mention, is_deferred),
+                1 => self.of_receiver((file, at), mention),
+                2 if at == 0 => self.beside(file, name),
+                3 => self.opened((file, at), name),
+                4 if at == 0 => self.global(file, name),
+                _ => None,
+            })
         })
     }
 
@@ -39,16 +67,15 @@ impl Reader<'_> {
         use Family::*;
         let (source, family, offset) = (self.corpus.read(file), self.family(file), mention.offset);
         let kind = source.scope(at).kind;
-        // In these, a second assignment is to the same variable, and the first counts from anywhere.
-        let is_hoisted = matches!(family, JavaScript | Php | Python | Ruby | Shell)
-            || kind == ScopeKind::Namespace
-            || at == 0 && family != Lua;
+        let is_hoisted =
+            has_hoisting(family) || kind == ScopeKind::Namespace || at == 0 && family != Lua;
         let is_visible = |it: &Binding| {
             let (start, end) = it.declaration;
             let is_being_declared = (start..end).contains(&offset);
             match it.kind {
                 _ if it.holder.is_some() || it.traits.contains(BindingTraits::HIDDEN) => false,
                 BindingKind::TypeParameter => true,
+                BindingKind::Alias if family == Elixir => end <= offset,
                 _ if kind == ScopeKind::Members => {
                     family == Python && !is_deferred && end <= offset
                 }
@@ -70,13 +97,24 @@ impl Reader<'_> {
     }
 
     /// A member of the class that the scope is, or is a method of.
-    fn of_receiver(&self, (file, at): Place, name: &str) -> Option<Meaning> {
+    fn of_receiver(&self, (file, at): Place, mention: &Mention) -> Option<Meaning> {
+        let name = &*mention.name;
         let source =
             Some(self.corpus.read(file)).filter(|_| has_implicit_receiver(self.family(file)))?;
         let scope = source.scope(at);
         let own = (scope.kind == ScopeKind::Members).then(|| self.in_class((file, at), name));
         own.flatten().or_else(|| {
-            let holder = scope.extends.or(source.owner(at)?.holder)?;
+            let holder = scope.extends.or_else(|| source.owner(at)?.holder)?;
+            // In Kotlin's `apply { … }`, the local variables around the lambda come first.
+            let is_lambda = scope.kind == ScopeKind::Function && scope.extends.is_some();
+            let mut locals =
+                source.outward(at).filter(|it| it.0 > 0 && it.1.kind != ScopeKind::Members);
+            if is_lambda
+                && mention.relation != Relation::Calls
+                && locals.any(|it| self.lexical((file, it.0), mention, true).is_some())
+            {
+                return None;
+            }
             self.find_in_any((file, holder), name)
         })
     }
@@ -87,174 +125,5 @@ impl Reader<'_> {
         // The path of one such import is not itself looked up in it.
         let is_ready = |it: &&u32| !matches!(self.meanings.borrow().get(&(file, **it)), Some(None));
         opened.iter().filter(is_ready).find_map(|&term| self.find_in_any((file, term), name))
-    }
-
-    fn global(&self, file: DocId, name: &str) -> Option<Meaning> {
-        let (node, modules) = (self.corpus.node(file), &self.corpus.modules);
-        let package = node.package();
-        match node.family() {
-            Family::Go => self.in_package(file, package, name).or_else(|| {
-                // A package's name need not be the last part of its path.
-                let is_named = |package: &String| {
-                    let first = modules.first_in_package(node, package);
-                    first.is_some_and(|it| modules.node(it).facts.package == name)
-                };
-                let mut imported = modules.imports_of(file).filter_map(Module::into_package);
-                let package = imported.find(is_named)?;
-                Some(Meaning::of(Value::Package(file, package.into()), Doubt::None))
-            }),
-            Family::CSharp => {
-                let outer = package.rmatch_indices('/').map(|(end, _)| &package[..end]);
-                let mut outward = [package].into_iter().chain(outer).chain([""]);
-                outward.find_map(|package| self.in_package(file, package, name)).or_else(|| {
-                    // A `global using` may open any namespace.
-                    let anywhere =
-                        self.among(file, &self.corpus.definers(name), name, &|_, _| true);
-                    anywhere.map(|it| Meaning { doubt: Doubt::Slight, ..it })
-                })
-            }
-            Family::Jvm | Family::Elixir => self.in_package(file, package, name),
-            Family::Php => [package, ""].iter().find_map(|it| self.in_package(file, it, name)),
-            Family::Rust => modules.resolve(name, file).map(|it| self.of_module(it, file)),
-            // A script that is no module defines globals, for whatever page loads it.
-            Family::JavaScript => {
-                let mut scripts = self.corpus.definers(name).to_vec();
-                scripts.retain(|&it| self.corpus.node(it).facts.imports.is_empty());
-                let is_export = |it: &Binding| it.traits.contains(BindingTraits::EXPORTED);
-                let is_script = |it, _: &_| !self.corpus.read(it).bindings.iter().any(is_export);
-                let found = self.among(file, &scripts, name, &is_script)?;
-                let is_declared = |it: &Place| self.corpus.node(it.0).path.ends_with(".d.ts");
-                let doubt = if found.bindings.iter().all(is_declared) {
-                    found.doubt
-                } else {
-                    Doubt::Slight
-                };
-                Some(Meaning { doubt, ..found })
-            }
-            family if has_global_names(family) => {
-                let mut definers = self.corpus.definers(name).to_vec();
-                // In C, the header that is included is not the only file that defines it.
-                if matches!(family, Family::Dart | Family::Shell) && definers.len() > 1 {
-                    let imported: Vec<_> = modules.imports_of(file).collect();
-                    let is_imported = |id: &DocId| imported.contains(&Module::File(*id));
-                    if definers.iter().any(is_imported) {
-                        definers.retain(is_imported);
-                    }
-                }
-                self.among(file, &definers, name, &|_, it| it.holder.is_none())
-            }
-            _ => None,
-        }
-    }
-
-    /// A name at the top level of any file of `package`.
-    pub(super) fn in_package(&self, from: DocId, package: &str, name: &str) -> Option<Meaning> {
-        let user = self.corpus.node(from);
-        let last = path::file_name(package);
-        match user.family() {
-            Family::Elixir if !package.is_empty() => {
-                let definers = self.corpus.definers(&format!("{package}/{name}").replace('/', "."));
-                self.among(from, &definers, name, &|file, it| {
-                    let holder = it.holder.map(|holder| self.corpus.read(file).term(holder));
-                    matches!(holder, Some(Term::Module(own)) if own == package)
-                })
-            }
-            Family::C => self.among(from, &self.corpus.definers(name), name, &|file, it| {
-                self.corpus.read(file).parents(it).last().copied().unwrap_or_default() == last
-            }),
-            family => {
-                let definers =
-                    self.corpus.modules.definers_in(package, crate::graph::hashed(name), user);
-                // A Go folder may hold its package's tests as a package of their own.
-                let is_seen = |id: &DocId| {
-                    let definer = self.corpus.node(*id);
-                    let is_test = definer.path.ends_with("_test.go");
-                    !is_test
-                        || user.package() == package && definer.facts.package == user.facts.package
-                };
-                let definers: Vec<_> = definers.take(MAX_DEFINERS + 1).filter(is_seen).collect();
-                // Kotlin's extensions are imported by name.
-                self.among(from, &definers, name, &|_, it| {
-                    family == Family::Jvm || it.holder.is_none()
-                })
-            }
-        }
-    }
-
-    /// The top-level bindings of `name` in `files` that `fit`.
-    fn among(
-        &self,
-        from: DocId,
-        files: &[DocId],
-        name: &str,
-        fit: &dyn Fn(DocId, &Binding) -> bool,
-    ) -> Option<Meaning> {
-        let user = self.corpus.node(from);
-        let kin = files.iter().copied().filter(|&id| self.corpus.node(id).kin() == user.kin());
-        let files: Vec<_> = kin.take(MAX_DEFINERS + 1).collect();
-        if files.len() > MAX_DEFINERS {
-            return Some(Meaning::unknown());
-        }
-        let found = |file: DocId| {
-            let Some(source) = self.corpus.source(file) else { return Some(Meaning::unknown()) };
-            let is_global = |it: &Binding| {
-                let is_own = it.kind != BindingKind::Alias && source.is_top_level(it);
-                is_own && fit(file, it)
-            };
-            self.followed(file, source.named(name).filter(|&it| is_global(source.binding(it))))
-        };
-        // Source does not use what only tests and examples define, if it has a choice.
-        let is_apart =
-            |id: &DocId| user.role == Role::Source && self.corpus.node(*id).role != Role::Source;
-        let (apart, near): (Vec<_>, Vec<_>) = files.into_iter().partition(is_apart);
-        [near, apart]
-            .into_iter()
-            .find_map(|files| Meaning::union(files.into_iter().filter_map(found)))
-    }
-
-    /// What an import names.
-    pub(super) fn module(&self, import: &str, from: DocId) -> Meaning {
-        let (modules, node) = (&self.corpus.modules, self.corpus.node(from));
-        let is_name =
-            has_packages(node.family()) && node.family() != Family::C && !import.contains('.');
-        let resolved = match is_name {
-            true => modules.has_package(node, import).then(|| Module::Package(import.to_owned())),
-            false => modules.resolve(import, from),
-        };
-        if let Some(module) = resolved {
-            return self.of_module(module, from);
-        }
-        // Its last part may be a name in a module.
-        let ends_in_name = is_name || matches!(node.family(), Family::Python | Family::Rust);
-        let (outer, name) = import.rsplit_once('/').unwrap_or(("", import));
-        let inner = || {
-            let outer = self.all_values(self.module(outer, from));
-            outer.iter().find_map(|value| self.find(value, name))
-        };
-        let has_outer = ends_in_name && !name.is_empty() && (is_name || !outer.is_empty());
-        has_outer.then(|| self.deeper(inner)).flatten().unwrap_or_else(|| {
-            match (modules.is_outside(import, from), ends_in_name) {
-                (true, _) => Meaning::of(Value::Outside, Doubt::None),
-                (_, true) => Meaning::of(Value::Package(from, import.into()), Doubt::Slight),
-                _ => Meaning::of(Value::Stray, Doubt::Slight),
-            }
-        })
-    }
-
-    pub(super) fn of_module(&self, module: Module, from: DocId) -> Meaning {
-        match module {
-            Module::Package(name) => Meaning::of(Value::Package(from, name.into()), Doubt::None),
-            Module::File(file) => {
-                let whole = self.whole(file).filter(|it| !it.bindings.is_empty());
-                whole.unwrap_or_else(|| Meaning::of(Value::File(file), Doubt::None))
-            }
-        }
-    }
-
-    /// What a file gives as a whole, as with `module.exports = …`.
-    pub(super) fn whole(&self, file: DocId) -> Option<Meaning> {
-        let can_give = matches!(self.family(file), Family::JavaScript | Family::Lua);
-        let source = can_give.then(|| self.corpus.source(file)).flatten()?;
-        self.followed(file, source.named("="))
     }
 }

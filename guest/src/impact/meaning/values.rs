@@ -24,6 +24,10 @@ impl Reader<'_> {
 
     fn of_binding(&self, (file, at): Place) -> Vec<Value> {
         let binding = self.corpus.read(file).binding(at);
+        // Other files add to a C++ namespace.
+        if binding.kind == BindingKind::Namespace && self.family(file) == Family::C {
+            return vec![Value::Package(file, binding.name.as_str().into())];
+        }
         let values = match (binding.value, binding.body) {
             (Some(value), _) => self.deeper(|| Some(self.values((file, value)))),
             (None, body) => body.map(|body| vec![Value::Body((file, body))]),
@@ -70,7 +74,7 @@ impl Reader<'_> {
         let result = |term| self.deeper(|| Some(self.values(term)));
         let found = match *callee {
             Value::Body((file, scope)) => match self.corpus.read(file).scope(scope) {
-                it if it.kind == ScopeKind::Function => {
+                it if it.kind == ScopeKind::Function && !self.is_constructor((file, scope)) => {
                     it.returns.and_then(|it| result((file, it)))
                 }
                 _ => Some(vec![callee.clone()]),
@@ -87,6 +91,14 @@ impl Reader<'_> {
         found.unwrap_or_else(|| vec![Value::Unknown])
     }
 
+    /// JavaScript's classes were once functions with a capital.
+    fn is_constructor(&self, (file, function): Place) -> bool {
+        let source = self.corpus.read(file);
+        self.family(file) == Family::JavaScript
+            && source.scope(function).returns.is_none()
+            && source.owner(function).is_some_and(|it| it.name.starts_with(char::is_uppercase))
+    }
+
     fn element(&self, of: &Value) -> Vec<Value> {
         let items = |value: &Value| match value {
             Value::Collection(items) if !items.is_empty() => Some(items.to_vec()),
@@ -94,6 +106,12 @@ impl Reader<'_> {
             _ => None,
         };
         let inherited = || match of {
+            // A C pointer is indexed as an array is.
+            Value::Body((file, _))
+                if self.corpus.node(*file).language.is_some_and(|it| it.name == "C") =>
+            {
+                Some(vec![of.clone()])
+            }
             Value::Body(class) => self.bases(*class).iter().find_map(items),
             Value::Outside | Value::Stray => Some(vec![Value::Stray]),
             _ => None,
@@ -110,6 +128,10 @@ impl Reader<'_> {
             return own;
         }
         match library::wrapper(name) {
+            // These have methods of their own, such as `map`.
+            Some(Wrapper::Transparent) if self.family(file) == Family::Jvm => {
+                vec![Value::Collection(arguments.first().map(values).unwrap_or_default().into())]
+            }
             Some(Wrapper::Transparent) => arguments.first().map_or(own, values),
             Some(Wrapper::Union) => distinct(arguments.iter().flat_map(values)),
             Some(Wrapper::Tuple) => vec![Value::Parts(arguments.iter().map(values).collect())],
@@ -128,6 +150,7 @@ impl Reader<'_> {
         source.outward(scope).find_map(|(at, around)| {
             let owner = source.owner(at);
             match around.kind {
+                ScopeKind::Function if around.extends.is_some() => Some((at, around.extends)),
                 ScopeKind::Function => {
                     is_in_method = owner.is_some_and(|it| it.value.is_none());
                     let holder =

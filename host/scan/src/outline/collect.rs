@@ -28,6 +28,8 @@ pub struct Collector<'a> {
     imports: Imports<'a>,
     /// The first line of each comment or decorator, by its last line.
     leads: HashMap<u32, u32>,
+    /// The names, with their lines, that only look like uses.
+    labels: HashSet<(u32, &'a str)>,
     /// The package that the file declares.
     pub package: Option<String>,
     /// None if only the outline is wanted.
@@ -50,8 +52,19 @@ impl<'a> Collector<'a> {
     ) -> Self {
         let imports = Imports::new(path, text);
         let marks = (detail == Detail::Structure).then(|| Marks::new(grammar, path, text));
-        let (symbols, references, leads, package) = Default::default();
-        Self { grammar, text, deadline, symbols, references, imports, leads, package, marks }
+        let (symbols, references, leads, labels, package) = Default::default();
+        Self {
+            grammar,
+            text,
+            deadline,
+            symbols,
+            references,
+            imports,
+            leads,
+            labels,
+            package,
+            marks,
+        }
     }
 
     /// Takes in `tree`, and gives the macro bodies in it that may hold more items.
@@ -120,7 +133,7 @@ impl<'a> Collector<'a> {
     }
 
     pub fn finish(self) -> Outline {
-        let Self { mut symbols, mut references, imports, leads, .. } = self;
+        let Self { mut symbols, mut references, imports, leads, labels, .. } = self;
         // `const f = () => {}` is captured as a function and as a variable.
         symbols.sort_by_key(|symbol| symbol.kind == SymbolKind::Variable);
         let mut seen = HashSet::new();
@@ -138,6 +151,7 @@ impl<'a> Collector<'a> {
 
         let (imports, imported_names) = imports.finish();
         references.extend(imported_names);
+        references.retain(|it| !labels.contains(&(it.line, &it.name)));
         references
             .sort_by(|a, b| (a.line, &a.name, a.kind as u8).cmp(&(b.line, &b.name, b.kind as u8)));
         references.dedup_by(|a, b| (a.line, &a.name, a.kind) == (b.line, &b.name, b.kind));
@@ -147,6 +161,10 @@ impl<'a> Collector<'a> {
     fn note(&mut self, role: &str, node: Node) {
         let kind = match role {
             "lead" => return self.note_lead(node),
+            "label" if self.marks.is_none() => {
+                let line = node.start_position().row as u32 + 1;
+                return self.labels.extend([(line, names::text(node, self.text))]);
+            }
             "package" => return self.note_package(node),
             "module" => return (self.grammar.add_import)(&mut self.imports, node),
             "call" => ReferenceKind::Call,
@@ -168,10 +186,15 @@ impl<'a> Collector<'a> {
         self.references.push(Reference { name: name.text.to_owned(), kind, line: name.line });
     }
 
-    /// Of several, the first counts.
+    /// Of several, the first counts. In Scala, each is inside the last.
     fn note_package(&mut self, node: Node) {
         let parts = names::text(node, self.text).split(['.', '\\']).map(str::trim);
-        self.package.get_or_insert_with(|| parts.collect::<Vec<_>>().join("/"));
+        let declared = parts.collect::<Vec<_>>().join("/");
+        match &mut self.package {
+            Some(outer) if self.grammar.name == "Scala" => outer.extend(["/", &declared]),
+            Some(_) => {}
+            None => self.package = Some(declared),
+        }
     }
 
     /// A comment or decorator belongs to the next line only if no code shares its own.

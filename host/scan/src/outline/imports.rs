@@ -41,7 +41,13 @@ impl<'a> Imports<'a> {
     }
 
     pub fn php(&mut self, node: Node) {
-        self.paths.push(php_path(self.unquoted(node)));
+        // As in `use Shop\{Cart, Till}`.
+        let group = node.parent().and_then(|clause| clause.parent());
+        let prefix = group
+            .filter(|it| it.kind() == "namespace_use_group")
+            .and_then(|it| it.prev_named_sibling());
+        let prefix = prefix.map_or(String::new(), |prefix| format!("{}\\", self.source(prefix)));
+        self.paths.push(php_path(&(prefix + self.unquoted(node))));
     }
 
     /// The paths, each once, and the names that were imported from them.

@@ -65,7 +65,16 @@ pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
 }
 
 fn qualifies(kind: &str) -> bool {
-    let prefixes = ["attribute", "member_", "field_expr", "selector_", "scope", "qualified_"];
+    let prefixes = [
+        "attribute",
+        "member_",
+        "field_expr",
+        "selector_",
+        "scope",
+        "qualified_",
+        "null_aware_member",
+        "stable_",
+    ];
     prefixes.iter().any(|prefix| kind.starts_with(prefix))
 }
 
@@ -76,10 +85,15 @@ fn inner(node: Node<'_>) -> Option<Node<'_>> {
         }
         "pointer_type"
         | "scoped_type_identifier"
+        | "stable_type_identifier"
         | "qualified_name"
         | "variable_name"
         | "reference_declarator"
         | "parenthesized_declarator" => children(node).pop(),
+        // Kotlin, Swift and Dart write a dotted type flat, with its arguments last.
+        "user_type" | "type" if node.child_by_field_name("name").is_none() => {
+            children(node).into_iter().rfind(|it| it.kind().ends_with("identifier"))
+        }
         "attributed_declarator" => node.named_child(0),
         // The result of a call has no name of its own, and nor has a function written in place.
         "call" | "call_expression" | "invocation_expression" | "function_expression" => None,

@@ -2,13 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use neuralmind_runtime::wit::analysis::{Binding, BindingKind, BindingTraits, Mention, Term};
+use neuralmind_runtime::wit::analysis::{
+    Binding, BindingKind, BindingTraits, Mention, ScopeKind, Term,
+};
 use neuralmind_runtime::wit::navigate::Relation;
 
 use super::Spot;
 use super::marks::{Bind, Marks, Shape};
 use super::scopes::Scopes;
-use super::terms::{Terms, is_bound_name, mention};
+use super::terms::{Terms, is_bound_name, mention, without_colons};
 
 /// Patterns are not nested deeper than this.
 const MAX_UNPACKING: usize = 8;
@@ -30,12 +32,15 @@ pub fn all(marks: &Marks, scopes: &Scopes, terms: &mut Terms) -> Vec<Binding> {
             _ if !is_bound_name(bind, text) => continue,
             (Some(name), _) => name,
             (None, Some(Shape::Module(path, _))) => last_name(path),
-            (None, _) => text,
+            (None, _) => without_colons(text),
         };
         let body = bind.body.and_then(|body| scopes.at(body));
         let scope = scopes.holding(bind.body.unwrap_or(spot));
         let region = |spot| marks.regions.get(&spot);
-        let is_extension = bind.body.and_then(region).is_some_and(|it| it.extends.is_some());
+        let is_extension = bind
+            .body
+            .and_then(region)
+            .is_some_and(|it| it.extends.is_some() && it.kind == ScopeKind::Members);
         if is_extension {
             continue;
         }

@@ -79,8 +79,9 @@ pub(super) struct Region {
 }
 
 /// All that the matches said.
+#[derive(Default)]
 pub struct Marks<'a> {
-    grammar: &'static Grammar,
+    grammar: Option<&'static Grammar>,
     path: &'a str,
     pub(super) text: &'a str,
     pub(super) shapes: BTreeMap<Spot, Shape>,
@@ -94,25 +95,15 @@ pub struct Marks<'a> {
     pub(super) labels: HashSet<Spot>,
     /// Names that their function declares to be an outer scope's.
     pub(super) outer: Vec<Spot>,
+    /// Names that can only be a type's.
+    pub(super) types: HashSet<Spot>,
+    /// Definitions that are no scope.
+    pub(super) flat: Vec<Spot>,
 }
 
 impl<'a> Marks<'a> {
     pub fn new(grammar: &'static Grammar, path: &'a str, text: &'a str) -> Self {
-        let (shapes, binds, regions, gifts, relations, prefixed, labels, outer) =
-            Default::default();
-        Self {
-            grammar,
-            path,
-            text,
-            shapes,
-            binds,
-            regions,
-            gifts,
-            relations,
-            prefixed,
-            labels,
-            outer,
-        }
+        Self { grammar: Some(grammar), path, text, ..Self::default() }
     }
 
     /// `defined` is the name in the match's `@name`.
@@ -143,6 +134,10 @@ impl<'a> Marks<'a> {
                 "within" => self.prefixed.extend(captures.spot("prefix").map(|it| (spot, it))),
                 "label" | "key" => drop(self.labels.insert(spot)),
                 "outer" => self.outer.push(spot),
+                "typename" => drop(self.types.insert(spot)),
+                "flat" => self.flat.push(spot),
+                "receiver" => self.region(node, ScopeKind::Function).extends = captures.spot("of"),
+                "words" => self.split_into_tokens(spot),
                 _ => {}
             }
             if let Some(shape) = self.shape(role, node, &captures) {
@@ -177,7 +172,7 @@ impl<'a> Marks<'a> {
             }
             "source" | "path" => {
                 let mut imports = Imports::new(self.path, self.text);
-                (self.grammar.add_import)(&mut imports, node);
+                (self.grammar?.add_import)(&mut imports, node);
                 Shape::Module(imports.finish().0.pop()?, role == "path")
             }
             "self" => Shape::Own,
@@ -187,6 +182,24 @@ impl<'a> Marks<'a> {
             "nothing" => Shape::Nothing,
             _ => return None,
         })
+    }
+
+    /// For code that the grammar leaves as one token, such as a C macro's body.
+    fn split_into_tokens(&mut self, whole: Spot) {
+        let (mut next, mut line, mut is_quoted) = (whole.start, whole.line, false);
+        let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+        for piece in whole.text(self.text).split_inclusive(|c| !is_in_name(c)) {
+            let name = piece.trim_end_matches(|c| !is_in_name(c));
+            if !is_quoted && names::is_name(name) {
+                self.set_shape(
+                    Spot { start: next, end: next + name.len() as u32, line },
+                    Shape::Token,
+                );
+            }
+            is_quoted ^= piece.ends_with('"');
+            line += u32::from(piece.ends_with('\n'));
+            next += piece.len() as u32;
+        }
     }
 
     /// Of several shapes for one range, the most telling is kept, whichever comes first.

@@ -67,7 +67,10 @@ impl<T> Nest<T> {
 
 impl Marks<'_> {
     /// `component` is the name under which the file as a whole is used as a tag, if it is.
-    pub fn finish(self, component: Option<String>) -> Structure {
+    pub fn finish(mut self, component: Option<String>) -> Structure {
+        for spot in &self.flat {
+            self.regions.remove(spot);
+        }
         let mut scopes = Scopes::new(&self);
         let mut terms = Terms::new(&self, &scopes);
         let mut bindings = bindings::all(&self, &scopes, &mut terms);

@@ -154,8 +154,7 @@ impl<'a> Terms<'a> {
             Shape::Module(path, false) => Term::Module(path.clone()),
             Shape::Module(path, true) => {
                 let (module, name) = path.rsplit_once('/').unwrap_or(("", path));
-                let mention = Mention { relation: Relation::Imports, ..mention(name, spot) };
-                Term::Member((self.add(Term::Module(module.to_owned())), mention))
+                Term::Member((self.add(Term::Module(module.to_owned())), mention(name, spot)))
             }
             Shape::Own => match self.prefix(spot) {
                 Some(prefix) => return Some(self.of(prefix)),
@@ -171,18 +170,19 @@ impl<'a> Terms<'a> {
 
     /// Some grammars have one token for `Shop.Cart`.
     fn name(&mut self, spot: Spot) -> Option<u32> {
-        let text = self.text(spot);
+        let text = without_colons(self.text(spot));
         if let Some(prefix) = self.prefix(spot).map(|prefix| self.of(prefix)) {
             return self.members(prefix, text, spot);
         }
         let (first, rest) = text.split_once('.').unwrap_or((text, ""));
-        let name = is_name(first).then(|| (self.scopes.holding(spot), mention(first, spot)))?;
-        let name = self.add(Term::Name(name));
+        let name = first.split("::").all(is_name).then(|| mention(first, spot))?;
+        let name = Mention { is_type: self.marks.types.contains(&spot), ..name };
+        let name = self.add(Term::Name((self.scopes.holding(spot), name)));
         if rest.is_empty() { Some(name) } else { self.members(name, rest, spot) }
     }
 
     fn members(&mut self, of: u32, dotted: &str, spot: Spot) -> Option<u32> {
-        dotted.split('.').take(MAX_DEPTH).try_fold(of, |of, name| {
+        without_colons(dotted).split('.').take(MAX_DEPTH).try_fold(of, |of, name| {
             is_name(name).then(|| self.add(Term::Member((of, mention(name, spot)))))
         })
     }
@@ -195,7 +195,7 @@ impl<'a> Terms<'a> {
     /// What comes before and after such a name tells how it is used.
     fn token(&mut self, spot: Spot) -> Option<u32> {
         let (before, after) = self.marks.text.split_at_checked(spot.start as usize)?;
-        let before = before.strip_suffix("::").or(before.strip_suffix('.'));
+        let before = ["::", ".", "->"].iter().find_map(|access| before.strip_suffix(access));
         let term = match before.filter(|before| !before.ends_with('.')) {
             Some(before) => {
                 let of = self.tokens.get(&(before.trim_end().len() as u32)).copied();
@@ -232,5 +232,11 @@ pub fn is_bound_name(bind: &Bind, text: &str) -> bool {
 }
 
 pub fn mention(name: &str, spot: Spot) -> Mention {
-    Mention { name: name.to_owned(), line: spot.line, offset: spot.start, relation: Relation::Uses }
+    let Spot { start: offset, line, .. } = spot;
+    Mention { name: name.to_owned(), line, offset, relation: Relation::Uses, is_type: false }
+}
+
+/// Ruby and Elixir write a name as `:total` and as `total: `.
+pub fn without_colons(name: &str) -> &str {
+    name.trim_end().trim_matches(':')
 }
