@@ -22,7 +22,7 @@ macro_rules! with_languages {
             => (tree_sitter_javascript::LANGUAGE, ["ecmascript", "javascript", "jsx"], verbatim);
         "Jupyter": Code(Python), ["ipynb"], [] => (tree_sitter_python::LANGUAGE, ["python"], python);
         "Kotlin": Code(Jvm), ["kt", "kts"], []
-            => (tree_sitter_kotlin_ng::LANGUAGE, ["kotlin"], dotted);
+            => (tree_sitter_kotlin_sg::LANGUAGE, ["kotlin"], dotted);
         "Lua": Code(Lua), ["lua"], ["lua", "luajit"] => (tree_sitter_lua::LANGUAGE, ["lua"], dotted);
         "PHP": Code(Php), ["php"], ["php"] => (tree_sitter_php::LANGUAGE_PHP, ["php"], php);
         "Python": Code(Python), ["py", "pyi", "pyw"], ["python", "pythonw"]

@@ -163,7 +163,7 @@ mod tests {
     #[test]
     fn nothing_of_either_memory_is_lost_wherever_the_disk_fills_up() {
         let expected = [
-            (r#"{"decisions":[1,2],"version":1}"#, "decisions.json"),
+            (r#"{"version":1,"decisions":[1,2]}"#, "decisions.json"),
             ("main's", "index/manifest"),
             ("Useuv", "lessons/new.md"),
             ("Usenpm", "lessons/other-2d7116.md"),

@@ -154,7 +154,12 @@ fn as_text(value: &Value) -> String {
         Value::Null => String::new(),
         Value::String(text) => text.trim().to_owned(),
         Value::Array(items) => items.iter().map(as_text).collect::<Vec<_>>().join("\n"),
-        other => other.to_string(),
+        other => {
+            // The text decides a lesson's id, which the order of keys must not.
+            let mut sorted = other.clone();
+            sorted.sort_all_objects();
+            sorted.to_string()
+        }
     }
 }
 

@@ -55,6 +55,11 @@ fn each_shape_gives_its_title_insight_and_body() {
             r#"{"name": "N", "body": "a\nb", "example": "e"}"#,
             "N|a|a\nb\n\n## Example\n\ne",
         ),
+        (
+            FileKind::Patterns,
+            r#"{"name": "N", "summary": "s", "body": {"b": 1, "a": 2}}"#,
+            r#"N|s|{"a":2,"b":1}"#,
+        ),
         (FileKind::Patterns, r#"{"title": " ", "description": "d", "summary": "s"}"#, "d|s|d"),
         (
             FileKind::Patterns,

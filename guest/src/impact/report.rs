@@ -135,7 +135,11 @@ pub fn notes(
         }
         Target::Symbol(Pattern { name, .. }) => {
             let is_constructor = |it: &Definition| {
-                it.parents.last().is_some_and(|class| is_constructor(name) || class == name)
+                it.parents.last().is_some_and(|class| {
+                    is_constructor(name)
+                        || class == name
+                        || name == "apply" && it.path.ends_with(".scala")
+                })
             };
             if !definitions.is_empty() && definitions.iter().all(is_constructor) {
                 notes.push(

@@ -1,5 +1,6 @@
 //! Finds the direct uses of some definitions.
 
+use neuralmind_common::languages::Family;
 use rustc_hash::FxHashSet;
 
 use super::aliases::{Aliases, is_only_prefix};
@@ -18,6 +19,10 @@ pub fn of_definitions(reader: &Reader, name: &str, targets: &[Place]) -> Finding
     let files = reader.corpus.holders(name);
     let mut findings = Findings::default();
     add_uses(reader, name, targets, &files, &mut findings);
+    let is_csharp = || targets.iter().any(|it| reader.corpus.node(it.0).family() == Family::CSharp);
+    if let Some(short) = name.strip_suffix("Attribute").filter(|it| !it.is_empty() && is_csharp()) {
+        add_uses(reader, short, targets, &reader.corpus.holders(short), &mut findings);
+    }
     findings.count_rest(reader.corpus, &files, name);
     findings
 }

@@ -145,6 +145,17 @@ impl Source {
         }
     }
 
+    /// Whether a C definition is `static`, which some write on the line above its name.
+    pub fn is_static(&self, binding: &Binding) -> bool {
+        let before = self.text.get(..binding.declaration.0 as usize).unwrap_or_default();
+        let mut lines = before.rsplit('\n');
+        match lines.next() {
+            Some("") => lines.next(),
+            own => own,
+        }
+        .is_some_and(|line| line.starts_with("static"))
+    }
+
     /// The outline's symbol for the binding, if it has one.
     pub fn symbol_of(&self, binding: &Binding) -> Option<usize> {
         let is_named = |name: &str| name.rsplit('.').next() == Some(&binding.name);

@@ -116,8 +116,7 @@ impl Pattern {
             let source =
                 Some(corpus.read(file)).filter(|_| corpus.node(file).family() == Family::C)?;
             let binding = source.binding(at);
-            let line = source.text.lines().nth((binding.line as usize).saturating_sub(1))?;
-            let is_shared = !line.starts_with("static") && is_definition(corpus, (file, at));
+            let is_shared = !source.is_static(binding) && is_definition(corpus, (file, at));
             is_shared.then(|| (binding.kind, source.parents(binding), binding.body.is_some()))
         };
         let own: Vec<_> = definitions

@@ -3,6 +3,9 @@
 use super::*;
 use crate::index::testing::{build, document};
 use crate::store::MemoryStore;
+use crate::wit::analysis::{
+    Binding, BindingKind, BindingTraits, Mention, Scope, ScopeKind, Structure, Term,
+};
 
 fn trace(files: &[(&str, &str)], target: &str, depth: u32) -> Result<Impact> {
     let store = MemoryStore::default();
@@ -71,4 +74,135 @@ fn too_many_dependents_are_listed_but_not_all_followed() {
         let impact = trace(files, "cart.py", depth).unwrap();
         assert_eq!((impact.dependents.len(), impact.truncated), (files.len() - 1, truncated));
     }
+}
+
+#[test]
+fn a_variable_is_found_by_its_word_and_a_method_by_its_receiver() {
+    use crate::wit::types::{Symbol, SymbolKind};
+    let symbol = |name: &str, kind, line, last_line| Symbol {
+        name: name.into(),
+        kind,
+        first_line: line,
+        line,
+        last_line,
+    };
+    let mut cart =
+        document("cart.py", "LIMIT = 3\nclass Cart:\n  def add(): LIMIT\n  def fill(): self.add()");
+    let outline = cart.outline.as_mut().unwrap();
+    outline.symbols = vec![
+        symbol("LIMIT", SymbolKind::Variable, 1, 1),
+        symbol("Cart", SymbolKind::Class, 2, 4),
+        symbol("add", SymbolKind::Function, 3, 3),
+        symbol("fill", SymbolKind::Function, 4, 4),
+    ];
+    let kind = crate::wit::types::ReferenceKind::MemberCall;
+    outline.references.push(crate::wit::types::Reference { name: "add".into(), kind, line: 4 });
+    let (store, documents) =
+        (MemoryStore::default(), [cart, document("till.py", "import cart\nprint(cart.LIMIT)")]);
+    let batch = index::add(&store, &documents).unwrap();
+    index::commit(&store, &[batch], index::testing::listing(&documents), 0.0).unwrap();
+    let found = |target| {
+        let places = among(&store, target, &documents).unwrap().places;
+        places.into_iter().map(|it| (it.path, it.line, it.certain)).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        found("LIMIT"),
+        [("cart.py".into(), Some(3), true), ("till.py".into(), Some(2), true)]
+    );
+    assert_eq!(found("Cart.add"), [("cart.py".into(), Some(4), true)]);
+    assert_eq!(leads(&store, "cart.py").unwrap().files, ["till.py"]);
+}
+
+/// Scopes, bindings and terms that refer to each other at random, with positions below `limit`.
+fn tangle(random: &mut fastrand::Rng, limit: u32) -> Structure {
+    const EACH: u32 = 12;
+    let name = |random: &mut fastrand::Rng| {
+        random.choice(["seek", "a", "b", "default", "="]).unwrap().to_owned()
+    };
+    let maybe = |random: &mut fastrand::Rng| random.bool().then(|| random.u32(..limit));
+    let mut structure = Structure { scopes: Vec::new(), bindings: Vec::new(), terms: Vec::new() };
+    for at in 0..EACH {
+        use {BindingKind as B, ScopeKind as S};
+        structure.scopes.push(Scope {
+            kind: random.choice([S::Block, S::Function, S::Members, S::Namespace]).unwrap(),
+            parent: random.u32(..at.max(1)),
+            owner: maybe(random),
+            bases: [maybe(random), maybe(random)].into_iter().flatten().collect(),
+            extends: maybe(random),
+            opened: maybe(random).into_iter().collect(),
+            returns: maybe(random),
+        });
+        structure.bindings.push(Binding {
+            name: name(random),
+            kind: random
+                .choice([B::Function, B::Class, B::Namespace, B::Variable, B::Alias])
+                .unwrap(),
+            traits: BindingTraits::from_bits_truncate(random.u8(..)),
+            scope: random.u32(..limit),
+            line: random.u32(..3),
+            declaration: (random.u32(..9), random.u32(..9)),
+            value: maybe(random),
+            body: maybe(random),
+            holder: maybe(random),
+        });
+        let (relation, is_type) =
+            (random.choice([Relation::Calls, Relation::Uses]).unwrap(), random.bool());
+        let mention =
+            Mention { name: name(random), line: 1, offset: random.u32(..9), relation, is_type };
+        let (a, b) = (random.u32(..limit), random.u32(..limit));
+        let terms = [
+            Term::Name((a, mention.clone())),
+            Term::Member((a, mention.clone())),
+            Term::Member((b, mention)),
+            Term::Call(a),
+            Term::Element(a),
+            Term::Collection(a),
+            Term::Parts(vec![a, b]),
+            Term::Either(vec![a, b]),
+            Term::Generic((a, vec![b])),
+            Term::Module(
+                random.choice(["./a", "./b", "a", "a/b/seek", "", "../.."]).unwrap().into(),
+            ),
+            Term::This(a),
+            Term::Base(a),
+            Term::Body(a),
+        ];
+        structure.terms.push(random.choice(terms).unwrap());
+    }
+    structure
+}
+
+#[test]
+fn any_structure_gets_an_answer_or_a_refusal() {
+    let (mut answered, mut refused) = (0, 0);
+    for seed in 0..3000 {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let extension =
+            random.choice(["py", "ts", "go", "rs", "kt", "cs", "rb", "cpp", "ex", "lua"]).unwrap();
+        let paths = ["a", "b"].map(|stem| format!("{stem}.{extension}"));
+        let files = paths.each_ref().map(|path| (&**path, "def seek\nimport ./a"));
+        let store = MemoryStore::default();
+        build(&store, &files);
+        let target = random.choice(["seek", "a.seek", &paths[0]]).unwrap();
+        let mut inquiry = Inquiry::new(target.into(), false, 2);
+        let limit = if seed % 10 == 0 { 13 } else { 12 };
+        let outcome = (|| {
+            while inquiry.leads(&store)?.is_some() {
+                let parsed = |(path, text)| Parsed {
+                    structure: Some(tangle(random, limit)),
+                    ..unanalysed(document(path, text))
+                };
+                inquiry.follow(files.map(parsed).into())?;
+            }
+            Ok(inquiry.matches(10))
+        })();
+        match outcome {
+            Ok(_) => answered += 1,
+            Err(Error::InvalidInput(why)) if limit == 13 && why.contains("out of range") => {
+                refused += 1
+            }
+            Err(error) => panic!("seed {seed}: {error:?}"),
+        }
+    }
+    assert!(answered >= 2700 && refused > 200, "{answered}, {refused}");
 }

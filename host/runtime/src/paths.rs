@@ -21,14 +21,11 @@ pub fn slashed(path: &Path) -> String {
 
 /// The canonical path of a folder that is meant to be a project's.
 pub fn existing_dir(path: &Path) -> Result<PathBuf> {
+    const FIX: &str = "give the path of a project's folder";
     let Ok(folder) = dunce::canonicalize(path) else {
-        bail!("{} does not exist; give the path of a project's folder", path.display());
+        bail!("{} does not exist; {FIX}", path.display());
     };
-    ensure!(
-        folder.is_dir(),
-        "{} is not a folder; give the path of a project's folder",
-        path.display()
-    );
+    ensure!(folder.is_dir(), "{} is not a folder; {FIX}", path.display());
     Ok(folder)
 }
 

@@ -48,10 +48,25 @@ impl Reader<'_> {
                 let package = imported.find(is_named)?;
                 Some(Meaning::of(Value::Package(file, package.into()), Doubt::None))
             }),
-            // A `global using` may open any namespace.
             Family::CSharp => {
-                let anywhere = self.among(file, &self.corpus.definers(name), name, &|_, _| true)?;
-                Some(Meaning { doubt: anywhere.doubt.max(Doubt::Slight), ..anywhere })
+                // A file of `global using`s holds for its project, and so may the project's own file.
+                let is_usings = |id: &&DocId| {
+                    let other = self.corpus.node(**id);
+                    let folder = path::folder(&other.path).trim_end_matches("/Properties");
+                    other.kin() == node.kin()
+                        && other.facts.defines.is_empty()
+                        && (folder.is_empty() || path::is_below(&node.path, folder))
+                };
+                let holders = self.corpus.holders("global");
+                let mut usings = holders
+                    .iter()
+                    .filter(is_usings)
+                    .filter(|&&id| self.corpus.source(id).is_some());
+                usings.find_map(|&id| self.opened((id, 0), name)).or_else(|| {
+                    let anywhere =
+                        self.among(file, &self.corpus.definers(name), name, &|_, _| true)?;
+                    Some(Meaning { doubt: anywhere.doubt.max(Doubt::Slight), ..anywhere })
+                })
             }
             Family::Jvm | Family::Elixir => self.in_package(file, package, name),
             Family::Php => [package, ""].iter().find_map(|it| self.in_package(file, it, name)),
@@ -86,12 +101,26 @@ impl Reader<'_> {
                     definers.retain(|&it| self.family(it) == family);
                     definers.truncate(MAX_REOPENINGS);
                 }
-                let is_local = |it: &Binding| {
-                    family == Family::Lua && !it.traits.contains(BindingTraits::EXPORTED)
-                };
-                self.among(file, &definers, name, &|_, it| it.holder.is_none() && !is_local(it))
+                self.among(file, &definers, name, &|home, it| {
+                    it.holder.is_none() && !self.is_private(home, it, file)
+                })
             }
             _ => None,
+        }
+    }
+
+    /// Whether a top-level binding of the file `home` is hidden from the file `user`.
+    fn is_private(&self, home: DocId, binding: &Binding, user: DocId) -> bool {
+        let node = self.corpus.node(home);
+        match node.family() {
+            Family::Lua => !binding.traits.contains(BindingTraits::EXPORTED),
+            Family::C => {
+                let is_header = path::split_extension(&node.path).1.starts_with(['h', 'i']);
+                self.corpus.read(home).is_static(binding)
+                    && !is_header
+                    && !self.corpus.modules.imports_of(user).any(|it| it == Module::File(home))
+            }
+            _ => false,
         }
     }
 

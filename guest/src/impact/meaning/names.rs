@@ -21,12 +21,18 @@ impl Reader<'_> {
             unfit = unfit.take().or(fit.is_none().then_some(found));
             fit
         };
-        let found = self.meanings_outward((file, scope), mention).find_map(fitting);
+        // C#'s `[Audited]` is short for `AuditedAttribute`.
+        let long = (node.family() == Family::CSharp && mention.is_type)
+            .then(|| Mention { name: format!("{name}Attribute"), ..mention.clone() });
+        let spellings = [mention].into_iter().chain(&long);
+        let found =
+            spellings.flat_map(|it| self.meanings_outward((file, scope), it)).find_map(fitting);
         // Kotlin and Scala can call a variable too, and name a function without calling it.
         let is_open = !mention.is_type
             && node.language.is_some_and(|it| matches!(it.name, "Kotlin" | "Scala"));
         let rival = unfit.take_if(|_| is_open && found.is_some());
-        Meaning::union(found.into_iter().chain(rival)).or(unfit).unwrap_or_else(|| {
+        let found = Meaning::union(found.into_iter().chain(rival));
+        found.or(unfit.filter(|_| !mention.is_type)).unwrap_or_else(|| {
             let guess = match node.family() {
                 Family::Php => Value::Package(
                     file,
@@ -69,6 +75,8 @@ impl Reader<'_> {
         let kind = source.scope(at).kind;
         let is_hoisted =
             has_hoisting(family) || kind == ScopeKind::Namespace || at == 0 && family != Lua;
+        let is_lower_call =
+            mention.relation == Relation::Calls && mention.name.starts_with(char::is_lowercase);
         let is_visible = |it: &Binding| {
             let (start, end) = it.declaration;
             let is_being_declared = (start..end).contains(&offset);
@@ -79,6 +87,7 @@ impl Reader<'_> {
                 _ if kind == ScopeKind::Members => {
                     family == Python && !is_deferred && end <= offset
                 }
+                BindingKind::Variable if family == Ruby && is_lower_call => false,
                 BindingKind::Alias => !is_being_declared,
                 BindingKind::Variable if is_hoisted => is_deferred || !is_being_declared,
                 BindingKind::Variable => end <= offset,

@@ -77,7 +77,7 @@ impl Reader<'_> {
                 it if it.kind == ScopeKind::Function && !self.is_constructor((file, scope)) => {
                     it.returns.and_then(|it| result((file, it)))
                 }
-                _ => Some(vec![callee.clone()]),
+                _ => self.applied((file, scope)).or_else(|| Some(vec![callee.clone()])),
             },
             Value::File(file) => self.whole(file).and_then(|whole| {
                 let whole =
@@ -89,6 +89,21 @@ impl Reader<'_> {
             _ => Some(vec![callee.clone()]),
         };
         found.unwrap_or_else(|| vec![Value::Unknown])
+    }
+
+    /// What a call of a Scala object gives.
+    fn applied(&self, object: Place) -> Option<Vec<Value>> {
+        self.corpus.node(object.0).language.filter(|it| it.name == "Scala")?;
+        let methods = self.all_values(self.in_class(object, "apply")?);
+        self.deeper(|| {
+            Some(
+                methods
+                    .iter()
+                    .filter(|it| **it != Value::Body(object))
+                    .flat_map(|it| self.called(it))
+                    .collect(),
+            )
+        })
     }
 
     /// JavaScript's classes were once functions with a capital.

@@ -29,8 +29,12 @@ pub fn name<'a>(mut node: Node, source: &'a str) -> Option<Name<'a>> {
         let kind = node.kind();
         if node.named_child_count() == 0 || matches!(kind, "destructor_name" | "operator_name") {
             let text = text(node, source).trim_start_matches(':');
+            let is_operator = matches!(kind, "operator_identifier" | "custom_operator")
+                || !node.is_named()
+                    && node.parent().is_some_and(|it| it.kind() == "function_declaration");
             let is_name = (1..=MAX_NAME_BYTES).contains(&text.len())
-                && text.starts_with(|c: char| c.is_alphabetic() || "_$#~@".contains(c))
+                && (is_operator
+                    || text.starts_with(|c: char| c.is_alphabetic() || "_$#~@".contains(c)))
                 && !text.contains(char::is_control)
                 && text != "_";
             let line = node.start_position().row as u32 + 1;

@@ -25,6 +25,8 @@ pub(super) enum Shape {
     },
     Invoke(Spot),
     Same(Vec<Spot>),
+    /// Probably that, and never surely.
+    Perhaps(Spot),
     Element(Spot),
     Collection(Vec<Spot>),
     Parts(Vec<Spot>),
@@ -97,6 +99,8 @@ pub struct Marks<'a> {
     pub(super) outer: Vec<Spot>,
     /// Names that can only be a type's.
     pub(super) types: HashSet<Spot>,
+    /// Names that are looked up from the file's scope.
+    pub(super) top: HashSet<Spot>,
     /// Definitions that are no scope.
     pub(super) flat: Vec<Spot>,
 }
@@ -135,6 +139,7 @@ impl<'a> Marks<'a> {
                 "label" | "key" => drop(self.labels.insert(spot)),
                 "outer" => self.outer.push(spot),
                 "typename" => drop(self.types.insert(spot)),
+                "top" => drop(self.top.insert(spot)),
                 "flat" => self.flat.push(spot),
                 "receiver" => self.region(node, ScopeKind::Function).extends = captures.spot("of"),
                 "words" => self.split_into_tokens(spot),
@@ -159,6 +164,7 @@ impl<'a> Marks<'a> {
             "access" => Shape::Access { of, name: captures.spot("key")? },
             "invoke" => Shape::Invoke(of?),
             "same" => Shape::Same(vec![of?]),
+            "perhaps" => Shape::Perhaps(of?),
             "element" => Shape::Element(of?),
             "collection" => Shape::Collection(of.into_iter().collect()),
             "tuple" => match parts(node)[..] {

@@ -146,6 +146,7 @@ impl<'a> Terms<'a> {
                 Term::Call(callee)
             }
             Shape::Same(spots) => return Some(self.either(spots)),
+            Shape::Perhaps(of) => Term::Either(vec![self.of(*of), UNKNOWN]),
             Shape::Element(of) => Term::Element(self.of(*of)),
             Shape::Collection(items) if items.is_empty() => Term::Collection(UNKNOWN),
             Shape::Collection(items) => Term::Collection(self.either(items)),
@@ -177,7 +178,8 @@ impl<'a> Terms<'a> {
         let (first, rest) = text.split_once('.').unwrap_or((text, ""));
         let name = first.split("::").all(is_name).then(|| mention(first, spot))?;
         let name = Mention { is_type: self.marks.types.contains(&spot), ..name };
-        let name = self.add(Term::Name((self.scopes.holding(spot), name)));
+        let scope = if self.marks.top.contains(&spot) { 0 } else { self.scopes.holding(spot) };
+        let name = self.add(Term::Name((scope, name)));
         if rest.is_empty() { Some(name) } else { self.members(name, rest, spot) }
     }
 
