@@ -22,8 +22,7 @@
          (template_type name: (_) @key @access)
          (template_function name: (_) @key @access)
          (qualified_identifier scope: [(namespace_identifier) @key @access (template_type name: (_) @key @access)])])
-; `::close` is no member of the class around it.
-(qualified_identifier !scope name: (identifier) @key @access)
+(qualified_identifier !scope name: [(identifier) @top (type_identifier) @top (qualified_identifier scope: (_) @top)])
 (destructor_name (identifier) @label)
 (field_expression argument: (_) @of field: (template_method name: (_) @key)) @access
 (field_expression field: (qualified_identifier) @of) @same

@@ -23,7 +23,7 @@
 [(string) (integer) (float) (true) (false) (regex)] @literal
 (nil) @nothing
 (scope_resolution scope: (_) @of name: (_) @key) @access
-(scope_resolution !scope name: (_) @key) @access
+(scope_resolution !scope name: (_) @of @top) @same
 (call receiver: (_) @of method: [(identifier) (constant)] @key @access)
 (call method: (_) @of) @invoke
 (element_reference object: (_) @of) @element
