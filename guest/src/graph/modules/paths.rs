@@ -44,7 +44,8 @@ impl Paths {
                 }
             };
             for root in folders.filter(is_root) {
-                for spelling in spellings(node).filter_map(|it| it.get(root.len() + 1..)) {
+                let own = spellings(node).filter(|it| paths.exact[&key(node.kin(), it)] == id);
+                for spelling in own.filter_map(|it| it.get(root.len() + 1..)) {
                     paths.rooted.entry(key(node.kin(), spelling)).or_default().push(id);
                 }
             }

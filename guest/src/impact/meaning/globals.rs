@@ -75,7 +75,8 @@ impl Reader<'_> {
             Family::JavaScript => {
                 let mut scripts = self.corpus.definers(name).to_vec();
                 scripts.retain(|&it| self.corpus.node(it).facts.imports.is_empty());
-                let is_export = |it: &Binding| it.traits.contains(BindingTraits::EXPORTED);
+                let is_export =
+                    |it: &Binding| it.scope == 0 && it.traits.contains(BindingTraits::EXPORTED);
                 let is_script = |it, _: &_| !self.corpus.read(it).bindings.iter().any(is_export);
                 let found = self.among(file, &scripts, name, &is_script)?;
                 let is_declared = |it: &Place| self.corpus.node(it.0).path.ends_with(".d.ts");

@@ -31,7 +31,10 @@ impl Reader<'_> {
         let is_open = !mention.is_type
             && node.language.is_some_and(|it| matches!(it.name, "Kotlin" | "Scala"));
         let rival = unfit.take_if(|_| is_open && found.is_some());
-        let found = Meaning::union(found.into_iter().chain(rival));
+        let mut found = Meaning::union(found.into_iter().chain(rival));
+        if let Some(found) = found.as_mut().filter(|it| self.may_be_hidden((file, scope), it)) {
+            found.doubt = Doubt::Full;
+        }
         found.or(unfit.filter(|_| !mention.is_type)).unwrap_or_else(|| {
             let guess = match node.family() {
                 Family::Php => Value::Package(
@@ -43,6 +46,19 @@ impl Reader<'_> {
             };
             Meaning::of(guess, Doubt::Full)
         })
+    }
+
+    /// Whether `found` is a member, and a lambda around `scope` has a `this` of an unknown type.
+    fn may_be_hidden(&self, (file, scope): Place, found: &Meaning) -> bool {
+        let lambdas =
+            self.corpus.read(file).outward(scope).filter(|it| it.1.kind == ScopeKind::Function);
+        let is_member = |&(home, at): &Place| {
+            self.corpus.read(home).is_member(self.corpus.read(home).binding(at))
+        };
+        lambdas
+            .filter_map(|it| it.1.extends)
+            .any(|it| self.values((file, it)).contains(&Value::Unknown))
+            && found.bindings.iter().any(is_member)
     }
 
     /// All that the name could mean from `scope`, nearest first.
