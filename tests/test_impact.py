@@ -150,14 +150,72 @@ def test_a_mapped_extension_and_a_notebook_are_part_of_the_graph(project):
             "a.rs",
             "fn seek() {}\nmod a { pub use super::b::*; }\nmod b { pub use super::a::*; }\nfn f() { a::seek() }",
         ),
+        (
+            "a.py",
+            "def seek(): ...\n"
+            + "".join(f"a{n + 1} = a{n}, b{n}\nb{n + 1} = a{n}, b{n}\n" for n in range(60))
+            + "(a60 or b60).seek()",
+        ),
     ],
-    ids=["chain", "assignments", "bases", "exports", "globs"],
+    ids=["chain", "assignments", "bases", "exports", "globs", "tuples"],
 )
 def test_cycles_and_long_chains_end_in_an_answer(project, path, text):
     project.write(path, text)
     project.run("build")
     found = project.json("impact", "seek")
     assert found["count"] + found["unattributed"] > 0
+
+
+def test_a_chain_of_configs_that_is_too_long_costs_only_its_settings(project):
+    for n in range(700):
+        project.write(f"configs/tsconfig.{n}.json", json.dumps({"extends": f"./tsconfig.{n + 1}"}))
+    own = {"extends": "./configs/tsconfig.0.json", "compilerOptions": {"baseUrl": "web"}}
+    project.write("tsconfig.json", json.dumps(own))
+    project.write("web/money.ts", "export const cents = 100;\n")
+    project.write("web/pay.ts", "import { cents } from 'money';\n")
+    project.run("build")
+    assert listed(project, "money.ts") == ["web/pay.ts imports"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "target"),
+    [
+        (
+            "a.go",
+            'package a\nimport "io"\ntype F int\nfunc (F) Close() {}\nfunc g(c io.Closer) { c.Close() }',
+            "F.Close",
+        ),
+        (
+            "a.go",
+            "package a\ntype F int\nfunc (F) Close() {}\nvar c, err = New()\nfunc g() { c.Close() }",
+            "F.Close",
+        ),
+        (
+            "a.ts",
+            "interface Options { retries: number }\nconst given: Options = { retries: 3 };",
+            "Options.retries",
+        ),
+    ],
+)
+def test_what_may_be_the_target_behind_another_type_is_counted(project, path, text, target):
+    project.write(path, text)
+    project.run("build")
+    found = project.json("impact", target)
+    assert found["count"] + found["unattributed"] == 1
+
+
+def test_a_name_from_outside_is_followed_through_its_alias(project):
+    project.write("a.js", "import { useState as remember } from 'react';\nremember(1);\n")
+    project.run("build")
+    assert listed(project, "react.useState") == ["a.js:1 imports", "a.js:2 calls"]
+
+
+def test_a_package_says_who_runs_it_without_naming_it(project):
+    project.write("shop/__init__.py", "")
+    project.write("shop/cart.py", "")
+    project.write("main.py", "from shop import cart\n")
+    project.run("build")
+    assert "1 file, such as main.py, ran it too" in project.run("impact", "shop/__init__.py").stderr
 
 
 def test_wakeup_names_a_go_projects_central_packages(project):

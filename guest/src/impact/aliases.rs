@@ -41,7 +41,9 @@ impl<'a> Aliases<'a> {
         let corpus = self.reader.corpus;
         for binding in &corpus.read(file).bindings {
             let is_other_name = binding.kind == BindingKind::Alias && binding.name != self.name;
-            if !is_other_name || !binding.value.is_some_and(|it| terms.contains(&it)) {
+            if !is_other_name
+                || !corpus.read(file).choices(binding).iter().any(|it| terms.contains(it))
+            {
                 continue;
             }
             let is_importable = match corpus.node(file).family() {
@@ -119,9 +121,16 @@ fn lazy_imports(corpus: &Corpus, file: DocId, other: DocId) -> Vec<u32> {
     let imports = &corpus.node(file).facts.imports;
     let is_other = |it: &&String| corpus.modules.resolve(it, file) == Some(Module::File(other));
     let imports: Vec<_> = imports.iter().filter(is_other).collect();
-    let is_lazy =
-        |text: &str| text.contains("=> import(") && imports.iter().any(|it| text.contains(*it));
-    corpus.read(file).text.lines().zip(1..).filter(|it| is_lazy(it.0)).map(|it| it.1).collect()
+    let (text, mut line, mut counted) = (&corpus.read(file).text, 1, 0);
+    let lazy = text.match_indices("import(").filter(|(at, opening)| {
+        let argument = text[at + opening.len()..].split([')', '(']).next().unwrap_or_default();
+        text[..*at].trim_end().ends_with("=>") && imports.iter().any(|it| argument.contains(*it))
+    });
+    let line_of = |(at, _)| {
+        line += text[std::mem::replace(&mut counted, at)..at].matches('\n').count() as u32;
+        line
+    };
+    lazy.map(line_of).collect()
 }
 
 /// The files that hold the alias's name and import its file, or a file that may pass the name on.
@@ -129,7 +138,11 @@ fn importers_of_name(corpus: &Corpus, alias: &Alias) -> Vec<DocId> {
     let passes_on = |id: DocId| {
         let node = corpus.node(id);
         let names_it = node.facts.uses.binary_search(&hashed(&alias.name)).is_ok();
-        names_it || node.facts.defines.is_empty() || folder_module(&node.path).is_some()
+        // In Python any module's alias can be imported, but few are: `_` would lead to every file.
+        node.family() != Family::Python
+            || names_it
+            || node.facts.defines.is_empty()
+            || folder_module(&node.path).is_some()
     };
     let (mut pending, mut seen) = (vec![alias.file], FxHashSet::from_iter([alias.file]));
     while let Some(file) = pending.pop() {

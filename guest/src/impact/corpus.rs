@@ -18,7 +18,8 @@ use crate::role::Role;
 use crate::store::Store;
 use crate::wit::analysis::Parsed;
 use crate::wit::navigate::Trail;
-use crate::wit::types::SymbolKind;
+use crate::wit::recall::Changes;
+use crate::wit::types::{Document, SymbolKind};
 use crate::withheld::Withheld;
 
 /// How much text is read for a name: a few seconds of parsing. Half as much again may follow, in
@@ -50,8 +51,10 @@ pub struct Corpus {
 }
 
 impl Corpus {
-    pub fn open(store: &dyn Store) -> Result<Self> {
+    /// `documents` count as indexed, as they are.
+    pub fn open(store: &dyn Store, documents: Vec<Document>) -> Result<Self> {
         let mut index = Index::open_to_show(store)?;
+        index.apply(&Changes { documents, removed: Vec::new() })?;
         let (sources, lacking, wanted, asked, bytes, unread) = Default::default();
         let (definers, holders, importers, failure) = Default::default();
         let (modules, withheld) = (index.modules()?, store.withheld());
@@ -147,13 +150,14 @@ impl Corpus {
                 }
                 continue;
             };
+            let is_sketch = structure.is_none();
             let structure = structure.unwrap_or_else(|| {
                 sketch(
                     &document,
                     is_variable.get_or_init(|| self.is_variable(name)).then_some(name),
                 )
             });
-            let source = Source::new(document, structure)?;
+            let source = Source::new(document, structure, is_sketch)?;
             self.bytes += source.text.len() / if source.is_parsed() { 1 } else { 8 };
             self.sources.insert(id, Some(source));
         }

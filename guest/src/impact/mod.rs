@@ -47,6 +47,8 @@ pub struct Inquiry {
     target: String,
     is_file: bool,
     depth: u32,
+    /// Files that the index may not have, or not as they are now.
+    given: Vec<Document>,
     /// None until the first call of `leads`.
     corpus: Option<Corpus>,
     /// The remaining targets, each with its distance and whether the way to it is certain.
@@ -69,7 +71,7 @@ impl Inquiry {
         let mut corpus = match self.corpus.take() {
             Some(corpus) => corpus,
             None => {
-                let (corpus, target) = open(store, &self.target)?;
+                let (corpus, target) = open(store, &self.target, std::mem::take(&mut self.given))?;
                 self.waiting.push_back((target, 1, true));
                 corpus
             }
@@ -204,7 +206,7 @@ impl Inquiry {
 
 /// The first files of an inquiry, for a caller that makes a single step of it.
 pub fn leads(store: &dyn Store, target: &str) -> Result<Trail> {
-    let (corpus, target) = open(store, target)?;
+    let (corpus, target) = open(store, target, Vec::new())?;
     let (word, ids) = match target {
         Target::Symbol(pattern) => (pattern.name.clone(), corpus.holders(&pattern.name).to_vec()),
         Target::File(file) => {
@@ -225,8 +227,8 @@ pub fn leads(store: &dyn Store, target: &str) -> Result<Trail> {
 
 /// One step, among `documents` alone.
 pub fn among(store: &dyn Store, target: &str, documents: &[Document]) -> Result<Dependents> {
-    let mut inquiry = Inquiry::new(target.to_owned(), false, 1);
-    documents.iter().try_for_each(|it| crate::path::check(&it.path).map(drop))?;
+    let mut inquiry =
+        Inquiry { given: documents.to_vec(), ..Inquiry::new(target.to_owned(), false, 1) };
     while let Some(Trail { files, .. }) = inquiry.leads(store)? {
         let files = FxHashSet::from_iter(files);
         let asked = documents.iter().filter(|it| files.contains(&it.path));
@@ -245,11 +247,11 @@ pub fn unanalysed(document: Document) -> Parsed {
     Parsed { document, language: None, package: None, structure: None }
 }
 
-fn open(store: &dyn Store, target: &str) -> Result<(Corpus, Target)> {
+fn open(store: &dyn Store, target: &str, given: Vec<Document>) -> Result<(Corpus, Target)> {
     // A bare word may be a symbol that is named like a withheld folder.
     let file = target.split(':').next().filter(|file| file.contains('/'));
     file.map_or(Ok(()), |file| store.withheld().check(file))?;
-    let corpus = Corpus::open(store)?;
+    let corpus = Corpus::open(store, given)?;
     let target = Target::parse(&corpus.index, target)?;
     Ok((corpus, target))
 }

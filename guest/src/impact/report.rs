@@ -11,11 +11,13 @@ use super::corpus::Corpus;
 use super::meaning::Place;
 use super::rules::is_constructor;
 use super::target::{Pattern, Target};
-use crate::graph::Manifest;
+use crate::graph::{Manifest, Module};
 use crate::index::DocId;
 use crate::listing::{Listing, qualified, shorten};
+use crate::lists::distinct;
 use crate::path;
 use crate::redact::redact;
+use crate::role::{self, Role};
 use crate::wit::index::{File, SkipReason};
 use crate::wit::navigate::Definition;
 use crate::wit::types::{Symbol, SymbolKind};
@@ -70,10 +72,12 @@ impl<'a> Pages<'a> {
         let holds = |it: &Symbol| {
             it.kind != SymbolKind::Heading && (it.first_line..=it.last_line).contains(&line)
         };
-        let at = source.symbols.iter().rposition(holds)?;
+        let before = source.symbols.partition_point(|it| it.first_line <= line);
+        let at = source.symbols[..before].iter().rposition(holds)?;
         let name = source.symbols[at].name.rsplit('.').next()?;
-        let binding =
-            source.named(name).find(|&it| source.symbol_of(source.binding(it)) == Some(at));
+        let binding = source
+            .bound_on(source.symbols[at].line)
+            .find(|&it| source.symbol_of(source.binding(it)) == Some(at));
         let definition = match binding {
             Some(binding) => self.definition((file, binding)),
             None => self.with(file, |listing| listing.definition(at)),
@@ -102,15 +106,16 @@ pub fn notes(
     tell(unread.collect(), "went unread, as the name is in too much text; ask about FILE:NAME");
 
     let is_source = |file: &&File| {
-        let is_text = matches!(file.skipped, Some(SkipReason::Oversized | SkipReason::Unreadable));
-        is_text && crate::role::of(&file.path) == crate::role::Role::Source
+        let is_text = matches!(file.skipped, Some(SkipReason::Oversized | SkipReason::Unreadable))
+            || file.skipped == Some(SkipReason::Minified) && !file.path.contains(".min.");
+        is_text && role::of(&file.path) == Role::Source
     };
     let skipped = skipped.iter().filter(is_source).map(|file| &*file.path);
-    tell(skipped.collect(), "went unsearched, being too large or unreadable");
+    tell(skipped.collect(), "went unsearched, being too large, minified or unreadable");
 
     let shown = || corpus.modules.nodes().filter(|(id, _)| corpus.may_show(*id));
     let broken = shown().filter(|(_, it)| matches!(it.facts.manifest, Some(Manifest::Broken)));
-    let broken = broken.map(|(_, node)| node).filter(|it| it.role != crate::role::Role::Test);
+    let broken = broken.map(|(_, node)| node).filter(|it| it.role != Role::Test);
     tell(
         broken.map(|it| &*it.path).collect(),
         "could not be parsed, so imports that need one are missed",
@@ -120,6 +125,19 @@ pub fn notes(
         Target::File(file) => {
             let node = corpus.node(*file);
             let stem = path::file_name(path::module_path(&node.path));
+            if path::file_name(&node.path) == "__init__.py" {
+                let inside =
+                    shown().filter(|(_, it)| path::is_below(&it.path, path::folder(&node.path)));
+                let users = inside
+                    .filter(|it| it.0 != *file)
+                    .flat_map(|(id, _)| corpus.importers(&Module::File(id)));
+                let users =
+                    distinct(users.copied().filter(|&id| id != *file && corpus.may_show(id)));
+                tell(
+                    users.map(|id| &*corpus.node(id).path).collect(),
+                    "ran it too, by importing a module of its package",
+                );
+            }
             let is_lost = |id: DocId, import: &String| {
                 path::split_extension(path::file_name(import)).0 == stem
                     && corpus.modules.imported(import, id).is_none()

@@ -41,6 +41,19 @@ pub fn of_outside_name(reader: &Reader, pattern: &Pattern) -> Findings {
                 _ => Verdict::Certain,
             };
             findings.add(file, Some(mention.line), verdict, mention.relation);
+            // As in `import { useState as remember }`.
+            let aliases = source.bound_on(mention.line).map(|it| source.binding(it));
+            for alias in aliases.filter(|it| {
+                it.kind == BindingKind::Alias && it.value == Some(at) && it.name != mention.name
+            }) {
+                let is_alias = |at: u32| {
+                    matches!(source.term(at), Term::Name(_))
+                        && reader.meaning((file, at)).bindings.is_empty()
+                };
+                for (_, used) in source.mentions(&alias.name).filter(|it| is_alias(it.0)) {
+                    findings.add(file, Some(used.line), verdict, used.relation);
+                }
+            }
         }
     }
     findings.count_rest(corpus, &files, &pattern.name);
@@ -74,6 +87,8 @@ pub fn add_uses(
     findings: &mut Findings,
 ) {
     let (corpus, judge) = (reader.corpus, Judge::new(reader, name, targets));
+    let target_lines = targets.iter().map(|it| (it.0, corpus.read(it.0).binding(it.1).line));
+    let target_lines: FxHashSet<_> = target_lines.collect();
     let mut aliases = Aliases::new(reader, name);
     let components =
         targets.iter().filter(|it| corpus.node(it.0).component_name().as_deref() == Some(name));
@@ -99,22 +114,15 @@ pub fn add_uses(
             let is_hit = judge.by_meaning(&reader.meaning((file, at))).is_some();
             hits.extend(is_hit.then_some(at));
             // As in `export default function load`, and `const { load } = api`.
-            let is_here = |it: &Place| it.0 == file && source.binding(it.1).line == mention.line;
-            let is_itself =
-                (mention.relation == Relation::Imports || !is_hit) && targets.iter().any(is_here);
+            let is_itself = (mention.relation == Relation::Imports || !is_hit)
+                && target_lines.contains(&(file, mention.line));
             if !is_itself {
                 findings.add(file, Some(mention.line), verdict, mention.relation);
             }
         }
-        for at in source.named(name).filter(|&it| source.binding(it).kind == BindingKind::Function)
-        {
-            if judge.is_overridden_by((file, at)) {
-                findings.add(
-                    file,
-                    Some(source.binding(at).line),
-                    Verdict::Certain,
-                    Relation::Inherits,
-                );
+        for at in source.named(name) {
+            if let Some((verdict, relation)) = judge.of_binding((file, at)) {
+                findings.add(file, Some(source.binding(at).line), verdict, relation);
             }
         }
         aliases.note(file, &hits);

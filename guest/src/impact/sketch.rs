@@ -26,7 +26,8 @@ pub fn sketch(document: &Document, variable: Option<&str>) -> Structure {
         let module = sketch.add(Term::Module(import.clone()));
         sketch.structure.scopes[0].opened.push(module);
         let name = path::split_extension(path::file_name(import)).0;
-        let alias = Binding { value: Some(module), ..binding(name, BindingKind::Alias, 0, 0) };
+        let alias =
+            Binding { value: Some(module), ..binding(name, BindingKind::Alias, 0, u32::MAX) };
         let is_imported = |it: &Reference| it.kind == ReferenceKind::Import && it.name == name;
         let is_bound = !import.starts_with('.') || outline.references.iter().any(is_imported);
         sketch.structure.bindings.extend(is_bound.then_some(alias));

@@ -18,12 +18,14 @@ pub struct Source {
     pub scopes: Vec<Scope>,
     pub bindings: Vec<Binding>,
     pub terms: Vec<Term>,
+    /// Whether its structure was told from its outline alone.
+    pub is_sketch: bool,
     /// Each binding's name as a hash, its scope, and its position; sorted.
     by_name: Vec<(u64, u32, u32)>,
 }
 
 impl Source {
-    pub fn new(document: Document, structure: Structure) -> Result<Self> {
+    pub fn new(document: Document, structure: Structure, is_sketch: bool) -> Result<Self> {
         if !is_sound(&structure) {
             let path = quoted(&document.path);
             return Err(Error::InvalidInput(format!("{path} has a position that is out of range")));
@@ -33,7 +35,7 @@ impl Source {
         let mut by_name: Vec<_> = keys.collect();
         by_name.sort_unstable();
         let symbols = document.outline.map(|outline| outline.symbols).unwrap_or_default();
-        Ok(Self { text: document.text, symbols, scopes, bindings, terms, by_name })
+        Ok(Self { text: document.text, symbols, scopes, bindings, terms, is_sketch, by_name })
     }
 
     pub fn is_parsed(&self) -> bool {
@@ -87,6 +89,20 @@ impl Source {
         let name = hash(name);
         let before = |scope| self.by_name.partition_point(|it| (it.0, it.1) < (name, scope));
         before(scopes.start)..before(scopes.end)
+    }
+
+    /// The terms that an alias may stand for.
+    pub fn choices<'a>(&'a self, alias: &'a Binding) -> &'a [u32] {
+        match alias.value.map(|value| self.term(value)) {
+            Some(Term::Either(choices)) => choices,
+            _ => alias.value.as_slice(),
+        }
+    }
+
+    /// The bindings on `line`.
+    pub fn bound_on(&self, line: u32) -> impl Iterator<Item = u32> {
+        let first = self.bindings.partition_point(|it| it.line < line) as u32;
+        (first..self.bindings.len() as u32).take_while(move |&at| self.binding(at).line == line)
     }
 
     /// `scope` and those around it, innermost first.

@@ -111,6 +111,12 @@ fn a_variable_is_found_by_its_word_and_a_method_by_its_receiver() {
     );
     assert_eq!(found("Cart.add"), [("cart.py".into(), Some(4), true)]);
     assert_eq!(leads(&store, "cart.py").unwrap().files, ["till.py"]);
+
+    let unindexed = [documents[0].clone(), document("new.py", "import cart\ncart.LIMIT")];
+    for target in ["LIMIT", "cart.py"] {
+        let last = among(&store, target, &unindexed).unwrap().places.pop().unwrap();
+        assert_eq!((&*last.path, last.certain), ("new.py", true));
+    }
 }
 
 /// Scopes, bindings and terms that refer to each other at random, with positions below `limit`.

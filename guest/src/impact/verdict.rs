@@ -1,7 +1,9 @@
 //! Decides whether one use of a name is a use of the definitions that were asked about.
 
+use std::cell::RefCell;
+
 use neuralmind_common::languages::Family;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::meaning::{Doubt, Meaning, Place, Reader, is_everyday};
 use super::rules::{has_implicit_receiver, has_overloads, is_constructor};
@@ -9,12 +11,13 @@ use super::source::Source;
 use crate::graph::Module;
 use crate::index::DocId;
 use crate::text::{has_whole_word, is_compound};
-use crate::wit::analysis::{BindingKind, Mention, Term};
+use crate::wit::analysis::{BindingKind, Mention, ScopeKind, Term};
 use crate::wit::navigate::Relation;
 
 /// With more definitions than this, comparing each with each use would take too long.
 const MAX_COMPARED: usize = 16;
-const MAX_PARAMETERS: usize = 64;
+/// How many bindings away the parameters of a method, or the other methods of an interface, may be.
+const MAX_NEIGHBOURS: usize = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -34,6 +37,9 @@ pub struct Judge<'a> {
     all: FxHashSet<Place>,
     /// Whether the project has no other definition of the name.
     is_sole: bool,
+    is_fixture: bool,
+    /// By file and target, whether the file names the target's class or imports its file.
+    in_sight: RefCell<FxHashMap<(DocId, Place), bool>>,
 }
 
 impl<'a> Judge<'a> {
@@ -52,7 +58,17 @@ impl<'a> Judge<'a> {
         let definers = corpus.definers(name);
         let is_sole =
             definers.len() <= targets.len() + MAX_COMPARED && definers.iter().all(is_target);
-        Self { reader, name, targets: &targets[..targets.len().min(MAX_COMPARED)], all, is_sole }
+        let targets = &targets[..targets.len().min(MAX_COMPARED)];
+        let is_fixture = targets.iter().any(|&(file, at)| {
+            let source = corpus.read(file);
+            let before =
+                source.text.get(..source.binding(at).declaration.0 as usize).unwrap_or_default();
+            let mut decorators =
+                before.rsplit('\n').skip(1).take_while(|line| line.trim_start().starts_with('@'));
+            corpus.node(file).family() == Family::Python
+                && decorators.any(|it| has_whole_word(it, "fixture"))
+        });
+        Self { reader, name, targets, all, is_sole, is_fixture, in_sight: RefCell::default() }
     }
 
     /// Only by what the term is found to mean; none if that is not a target.
@@ -92,14 +108,35 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Whether the method `other` overrides or implements a target.
-    pub fn is_overridden_by(&self, other: Place) -> bool {
-        !is_constructor(self.name)
-            && !self.all.contains(&other)
-            && self
-                .targets
-                .iter()
-                .any(|&it| self.overrides(other, it) && self.has_same_arity(other, it))
+    /// For another definition of the name, which may depend on a target without using it.
+    pub fn of_binding(&self, other: Place) -> Option<(Verdict, Relation)> {
+        let corpus = self.reader.corpus;
+        let source = corpus.read(other.0);
+        let binding = source.binding(other.1);
+        if self.all.contains(&other)
+            || is_constructor(self.name)
+            || binding.kind == BindingKind::Alias
+        {
+            return None;
+        }
+        let kin = corpus.node(other.0).kin();
+        let mut targets = self.targets.iter().copied().filter(|it| corpus.node(it.0).kin() == kin);
+        let is_assignment = binding.kind == BindingKind::Variable && binding.holder.is_some();
+        if !source.is_member(binding) {
+            // pytest hands a fixture to each parameter of its name.
+            let is_parameter = binding.kind == BindingKind::Variable
+                && source.scope(binding.scope).kind == ScopeKind::Function;
+            (is_parameter && self.is_fixture).then_some((Verdict::Possible, Relation::Uses))
+        } else if !is_assignment
+            && targets.clone().any(|it| self.overrides(other, it) && self.has_same_arity(other, it))
+        {
+            Some((Verdict::Certain, Relation::Inherits))
+        } else {
+            let is_member =
+                |it: Place| corpus.read(it.0).is_member(corpus.read(it.0).binding(it.1));
+            (self.is_in_object(other) && targets.any(is_member))
+                .then_some((Verdict::Unresolved, Relation::Uses))
+        }
     }
 
     /// True in a language where that makes no difference.
@@ -108,7 +145,7 @@ impl<'a> Judge<'a> {
         let arity = |(file, at): Place| {
             let source = corpus.read(file);
             let body = source.binding(at).body?;
-            let next = source.bindings[at as usize + 1..].iter().take(MAX_PARAMETERS);
+            let next = source.bindings[at as usize + 1..].iter().take(MAX_NEIGHBOURS);
             Some(next.filter(|it| it.scope == body && it.kind == BindingKind::Variable).count())
         };
         !has_overloads(corpus.node(a.0).family())
@@ -133,7 +170,11 @@ impl<'a> Judge<'a> {
             && method.scope > 0
             && corpus.read(target.0).binding(target.1).holder.is_some();
         let implements = |class: Place| {
-            let mut required = source.bindings.iter().filter(|it| it.scope == method.scope);
+            let mut required = source.bindings
+                [(called.1 as usize).saturating_sub(MAX_NEIGHBOURS)..]
+                .iter()
+                .take(2 * MAX_NEIGHBOURS)
+                .filter(|it| it.scope == method.scope);
             required.all(|it| reader.has_member(class, &it.name))
         };
         source.is_member(method)
@@ -190,14 +231,22 @@ impl<'a> Judge<'a> {
             Doubt::None => is_distinctive && receiver.is_some() && self.extends_outside(target),
             _ if is_member && is_import => false,
             _ if is_distinctive && self.is_sole => is_member || home.is_top_level(binding),
-            _ if !is_member => false,
+            // An outline does not say which name an import gives to a module.
+            _ if !is_member => {
+                let is_undeclared = |it: u32| matches!(source.term(it), Term::Name((_, it)) if source.named(&it.name).next().is_none());
+                source.is_sketch
+                    && receiver.is_some_and(is_undeclared)
+                    && self.imports(file, target.0)
+            }
             _ => {
                 let owner = home.parents(binding).pop().unwrap_or_default();
                 let is_like_owner = receiver.is_some_and(|it| resembles(source, it, owner));
                 let is_in_sight = || {
-                    file == target.0
-                        || has_whole_word(&source.text, owner)
-                        || self.imports(file, target.0)
+                    *self.in_sight.borrow_mut().entry((file, target)).or_insert_with(|| {
+                        file == target.0
+                            || has_whole_word(&source.text, owner)
+                            || self.imports(file, target.0)
+                    })
                 };
                 is_like_owner
                     || doubt == Doubt::Full && !is_everyday && (self.is_sole || is_in_sight())

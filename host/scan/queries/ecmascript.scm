@@ -48,14 +48,15 @@
 (binary_expression left: (_) @of operator: ["??" "||"]) @same
 (binary_expression operator: ["??" "||" "&&"] right: (_) @of) @same
 (array) @collection
-(array . (_) @of) @collection
+(array (_) @of) @collection
 [(object) (class)] @object
 (object (spread_element (_) @base))
 [(statement_block) (for_statement) (for_in_statement) (catch_clause) (switch_body)] @block
 (return_statement (_) @result)
 (arrow_function body: (expression) @result)
 
-(variable_declarator name: (_) @bind)
+(variable_declarator name: (_) @bind !value) @value @nothing
+(assignment_expression left: (identifier) @assign right: (_) @value)
 (variable_declarator name: (_) @bind value: (_) @value)
 (assignment_expression left: (member_expression property: (_) @bind) right: [(arrow_function) (function_expression)] @value)
 (pair key: (property_identifier) @bind value: (_) @value)
@@ -92,6 +93,10 @@
 (export_statement "*" source: (_) @open @source)
 (export_statement (namespace_export (_) @alias @export) source: (_) @value @source)
 (export_statement "default" @alias @export value: (_) @value)
+; What `memo(Card)` gives is most likely still used as `Card`.
+(export_statement
+  value: (call_expression
+    arguments: (arguments . [(identifier) @of (call_expression arguments: (arguments . (identifier) @of))])) @perhaps)
 (export_statement "default" @alias @export declaration: (_ name: (_) @value))
 (export_statement declaration: (_ name: (_) @export))
 (export_statement

@@ -71,9 +71,9 @@
 (parameter_declaration name: (_) @bind type: (_) @type)
 (variadic_parameter_declaration name: (_) @bind type: (_) @of) @value @collection
 (var_spec name: (_) @bind type: (_) @type)
-(var_spec name: (_) @bind value: (expression_list . (_) @value .))
+(var_spec . name: (_) @bind . value: (expression_list . (_) @value .))
 (const_spec name: (_) @bind type: (_) @type)
-(const_spec name: (_) @bind value: (expression_list . (_) @value .))
+(const_spec . name: (_) @bind . value: (expression_list . (_) @value .))
 (short_var_declaration left: (_) @bind right: (_) @value)
 (short_var_declaration left: (expression_list (identifier) @bind) @from)
 (receive_statement left: (expression_list . (identifier) @bind) ":=" right: (_) @value)

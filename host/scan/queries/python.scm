@@ -38,7 +38,7 @@
 (conditional_expression (_) @of .) @same
 (assignment right: (_) @of) @same
 [(list) (set) (dictionary) (dictionary_comprehension) (set_comprehension)] @collection
-(list . (_) @of) @collection
+(list (_) @of) @collection
 (list_comprehension body: (_) @of) @collection
 [(tuple) (expression_list)] @tuple
 (lambda) @local

@@ -34,6 +34,8 @@
 (scoped_identifier path: (_) @of name: (identifier) @key) @access
 (scoped_type_identifier path: (_) @of name: (_) @key) @access
 (struct_expression name: (_) @of body: (_ (field_initializer field: (_) @key @access)))
+(struct_expression name: (_) @of body: (_ (shorthand_field_initializer (identifier) @key @access)))
+(struct_pattern type: (_) @of (field_pattern name: (field_identifier) @key @access))
 (call_expression function: (_) @of) @invoke
 (call_expression function: (_) @_name arguments: (arguments . (_) @of)
   (#any-of? @_name "Some" "Ok" "Box::new" "Rc::new" "Arc::new")) @same
@@ -74,7 +76,7 @@
 (let_declaration pattern: (_) @bind type: (_) @type)
 (let_declaration pattern: (_) @bind value: (_) @value)
 (for_expression pattern: (_) @bind value: (_) @each)
-(field_pattern name: (shorthand_field_identifier) @bind)
+(struct_pattern type: (_) @from (field_pattern name: (shorthand_field_identifier) @bind @key))
 ; In a pattern that can fail, a capital starts a constant or a variant.
 (let_condition pattern: (_) @bind value: (_) @value (#not-match? @bind "^[A-Z]\\w*$"))
 (tuple_pattern (_) @bind (#not-match? @bind "^[A-Z]\\w*$")) @from

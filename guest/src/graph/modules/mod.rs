@@ -11,6 +11,7 @@ mod script_files;
 use std::cell::OnceCell;
 
 use neuralmind_common::languages::Family;
+use nodejs_built_in_modules::is_nodejs_builtin_module;
 use rustc_hash::FxHashSet;
 
 use self::packages::Packages;
@@ -123,7 +124,8 @@ impl Modules {
             && !names.contains(&hashed(&first.replace('-', "_")));
         match node.family() {
             Family::Go => self.packages().is_in_go_module(&node.path) || is_foreign,
-            Family::JavaScript => is_foreign || self.is_published(import),
+            // Any other name may be an alias in a bundler's config.
+            Family::JavaScript => is_nodejs_builtin_module(import) || self.is_published(import),
             Family::Python => is_foreign || python::is_standard(import),
             Family::Rust => is_foreign,
             _ => false,
@@ -182,18 +184,26 @@ impl Modules {
         if paths::is_relative(import) {
             let path = join(path::folder(&node.path), import)?;
             // A folder's own module has one of several names.
-            let folder = ["/mod", "/lib"].iter().find_map(|end| path.strip_suffix(end));
-            let roots =
-                |folder: &str| ["lib", "main"].iter().find_map(|it| find(&join(folder, it)?));
-            let own = folder.or(matches!(&*path, "mod" | "lib").then_some(""));
-            let folder = own.unwrap_or(&path);
-            return find(&path).or_else(|| find(folder)).or_else(|| roots(folder));
+            let folder = if path::file_name(&path) == "mod" { path::folder(&path) } else { &path };
+            return find(&path).or_else(|| find(folder)).or_else(|| self.crate_root(folder, node));
         }
         let (first, rest) = import.split_once('/').unwrap_or((import, ""));
         let Some(root) = self.packages().crate_root(first, &node.path) else {
             return self.by_path(import, node);
         };
         if rest.is_empty() { find(root) } else { find(&join(path::folder(root), rest)?) }
+    }
+
+    /// Of a folder's `lib.rs` and `main.rs`, the one whose crate `node` is in.
+    fn crate_root(&self, folder: &str, node: &Node) -> Option<u32> {
+        let [library, program] =
+            ["lib", "main"].map(|it| self.paths().exact(node.kin(), &join(folder, it)?));
+        let inside = node.path.get(folder.len()..).unwrap_or_default().trim_start_matches('/');
+        let top = format!("./{}", inside.split(['/', '.']).next().unwrap_or_default());
+        let declares =
+            |root: Option<u32>| root.is_some_and(|it| self.node(it).facts.imports.contains(&top));
+        let is_in_program = top == "./main" || declares(program) && !declares(library);
+        program.filter(|_| is_in_program).or(library).or(program)
     }
 
     fn dart(&self, import: &str, node: &Node) -> Option<u32> {

@@ -10,6 +10,7 @@ use gix_ignore::glob::wildmatch;
 use gix_ignore::glob::wildmatch::Mode;
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
 
 use super::Modules;
 use super::paths::{folders_above, join};
@@ -23,6 +24,8 @@ pub const EXTENSIONS: &[&str] = &[
     ".json",
 ];
 const BUILT_EXTENSIONS: &[&str] = &[".d.ts", ".d.mts", ".d.cts", ".js", ".jsx", ".mjs", ".cjs"];
+/// The resolver follows `extends` and `references` by recursion.
+const MAX_CHAIN: usize = 100;
 const OUTPUT_FOLDERS: &[&str] = &["build", "cjs", "dist", "es", "esm", "lib", "out", "types"];
 
 #[derive(Clone, Default)]
@@ -83,7 +86,38 @@ impl Files {
         for (.., folder, name) in ranked {
             all.links.entry(name.clone()).or_insert_with(|| folder.to_owned());
         }
-        Self(all.into())
+        let mut files = Self(all.into());
+        let too_deep = files.too_deep(modules);
+        let all = Arc::get_mut(&mut files.0).expect("it has not been shared yet");
+        all.texts.extend(too_deep);
+        files
+    }
+
+    /// The configs that start too long a chain of others, or a cycle; each without its links.
+    fn too_deep(&self, modules: &Modules) -> Vec<(u32, String)> {
+        let linked = |(&id, text): (&u32, &String)| {
+            let mut config: Value = serde_json::from_str(text).ok()?;
+            let [extends, references] =
+                ["extends", "references"].map(|key| config.as_object_mut()?.remove(key));
+            let links = [extends, references].into_iter().flatten().flat_map(|it| match it {
+                Value::Array(all) => all,
+                one => vec![one],
+            });
+            let folder = path::folder(&modules.node(id).path);
+            let others = links.filter_map(|link| {
+                let link = link.as_str().or(link["path"].as_str())?;
+                let (folder, link) = self.linked(link).unwrap_or((folder, link));
+                let named = |end| self.0.ids.get(&join(folder, &format!("{link}{end}"))?);
+                ["", ".json", "/tsconfig.json"].into_iter().find_map(named).copied()
+            });
+            Some((id, (others.collect::<Vec<_>>(), config)))
+        };
+        let mut deep: FxHashMap<_, _> = self.0.texts.iter().filter_map(linked).collect();
+        for _ in 0..MAX_CHAIN {
+            let left: FxHashSet<_> = deep.keys().copied().collect();
+            deep.retain(|_, (others, _)| others.iter().any(|other| left.contains(other)));
+        }
+        deep.into_iter().map(|(id, (_, config))| (id, config.to_string())).collect()
     }
 
     /// The project's file that the resolver knows as `path`.

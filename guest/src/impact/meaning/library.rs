@@ -12,7 +12,7 @@ pub enum Wrapper {
     Transparent,
     Union,
     Tuple,
-    /// It holds values of its last argument.
+    /// It holds values of its arguments.
     Collection,
 }
 

@@ -1,18 +1,12 @@
-//! Looks a name up in a value: a class and its bases, a file, or a package.
+//! Looks a name up in a value: a class, a file, or a package.
 
 use neuralmind_common::languages::Family;
 
 use super::{Doubt, Meaning, Place, Reader, Value, library};
 use crate::graph::{Module, folder_module};
-use crate::impact::rules::{has_implicit_receiver, has_open_classes};
 use crate::index::DocId;
 use crate::path;
-use crate::wit::analysis::{Binding, BindingKind, BindingTraits, ScopeKind, Term};
-
-/// The most other files that are read for the members which they may add to one class.
-const MAX_EXTENDERS: usize = 24;
-/// No real class has more ancestors.
-const MAX_ANCESTORS: usize = 64;
+use crate::wit::analysis::{Binding, BindingTraits};
 
 impl Reader<'_> {
     /// `name` in what the term `of` stands for.
@@ -51,12 +45,8 @@ impl Reader<'_> {
                 }
             }
             Value::Collection(items) => library::of_collection(items, name),
-            // Go has no generic methods, by which a library could hand back the project's types.
-            Value::Outside if self.family(from) == Family::Go => {
-                Meaning::of(Value::Outside, Doubt::None)
-            }
-            Value::Outside | Value::Parts(_) => Meaning::of(Value::Stray, Doubt::None),
-            Value::Stray => Meaning::of(Value::Stray, Doubt::Slight),
+            Value::Outside => Meaning::of(Value::Stray, Doubt::None),
+            Value::Stray | Value::Parts(_) => Meaning::of(Value::Stray, Doubt::Slight),
             Value::File(_) | Value::Unknown => Meaning::unknown(),
         }
     }
@@ -99,7 +89,11 @@ impl Reader<'_> {
     }
 
     /// Each look-up is made once, and finds nothing in itself.
-    fn once(&self, key: (Place, &str), find: impl FnOnce() -> Option<Meaning>) -> Option<Meaning> {
+    pub(super) fn once(
+        &self,
+        key: (Place, &str),
+        find: impl FnOnce() -> Option<Meaning>,
+    ) -> Option<Meaning> {
         let key = (key.0, key.1.to_owned());
         if let Some(known) = self.members.borrow().get(&key) {
             return known.clone();
@@ -151,128 +145,5 @@ impl Reader<'_> {
                 })
         });
         own.or_else(submodule)
-    }
-
-    pub(super) fn in_class(&self, class: Place, name: &str) -> Option<Meaning> {
-        self.once((class, name), || {
-            let (file, source) = (class.0, self.corpus.read(class.0));
-            let kind = source.scope(class.1).kind;
-            let is_member = |it: &Binding| {
-                let is_lexical =
-                    it.kind == BindingKind::Alias && self.family(file) == Family::Elixir;
-                it.holder.is_none() && !is_lexical && self.can_be_member(it, class)
-            };
-            let bound = source.bound(class.1, name, 0).filter(|_| kind != ScopeKind::Function);
-            let own = self.followed(file, bound.filter(|&it| is_member(source.binding(it))));
-            // A C++ method is declared in its class, and often defined elsewhere.
-            let far = (own.is_none() || self.family(file) == Family::C)
-                .then(|| self.extenders(class, name));
-            let files = [file].into_iter().chain(far.into_iter().flatten());
-            let added = files.filter_map(|it| self.added(class, it, name));
-            Meaning::union(own.into_iter().chain(added))
-                .or_else(|| self.bases(class).iter().find_map(|base| self.find(base, name)))
-                .or_else(|| {
-                    (kind == ScopeKind::Namespace).then(|| self.opened(class, name)).flatten()
-                })
-        })
-    }
-
-    /// A constructor that has its class's name is reached through the class.
-    fn can_be_member(&self, binding: &Binding, (file, class): Place) -> bool {
-        let is_namesake =
-            |owner: &Binding| owner.name == binding.name && owner.kind == BindingKind::Class;
-        let is_constructor = binding.kind == BindingKind::Function
-            && has_implicit_receiver(self.family(file))
-            && self.corpus.read(file).owner(class).is_some_and(is_namesake);
-        binding.kind != BindingKind::TypeParameter && !is_constructor
-    }
-
-    /// The other files that may give `class` a member called `name`.
-    fn extenders(&self, (file, scope): Place, name: &str) -> Vec<DocId> {
-        let node = self.corpus.node(file);
-        let is_open = has_open_classes(node.family());
-        let Some(owner) = self.corpus.read(file).owner(scope).filter(|_| is_open) else {
-            return Vec::new();
-        };
-        let (definers, holders) = (self.corpus.definers(name), self.corpus.holders(&owner.name));
-        let may_extend = |id: &DocId| {
-            let other = self.corpus.node(*id);
-            let is_beside = node.family() != Family::Go
-                || path::folder(&other.path) == path::folder(&node.path);
-            *id != file
-                && other.kin() == node.kin()
-                && is_beside
-                && holders.binary_search(id).is_ok()
-        };
-        definers.iter().copied().filter(may_extend).take(MAX_EXTENDERS).collect()
-    }
-
-    /// The members called `name` that `file` adds to `class` from outside its body.
-    fn added(&self, class: Place, file: DocId, name: &str) -> Option<Meaning> {
-        let (source, home) = (self.corpus.source(file)?, self.corpus.read(class.0));
-        let is_reopened = |it: &Binding| {
-            let can_reopen = matches!(self.family(file), Family::CSharp | Family::Ruby)
-                && self.corpus.node(file).package() == self.corpus.node(class.0).package()
-                && (file, it.scope) != class
-                && source.is_member(it);
-            let owner = home.owner(class.1).filter(|_| can_reopen);
-            owner.is_some_and(|owner| {
-                source.parents(it) == [home.parents(owner), vec![&owner.name]].concat()
-            })
-        };
-        let is_added = |it: &Binding| match source.holder(it) {
-            _ if !self.can_be_member(it, class) => false,
-            Some(holder) if matches!(source.term(holder), Term::Module(_)) => false,
-            Some(holder) => self.values((file, holder)).contains(&Value::Body(class)),
-            None => is_reopened(it),
-        };
-        self.followed(file, source.named(name).filter(|&it| is_added(source.binding(it))))
-    }
-
-    pub(super) fn bases(&self, (file, scope): Place) -> Vec<Value> {
-        let source = self.corpus.read(file);
-        let own = source.scope(scope).bases.iter();
-        // What an `impl` or an extension in the same file makes it conform to.
-        let can_extend = matches!(self.family(file), Family::Rust | Family::Swift);
-        let extensions =
-            source.scopes.iter().take(if can_extend { usize::MAX } else { 0 }).filter(|it| {
-                let extended = it.extends.filter(|_| !it.bases.is_empty());
-                extended
-                    .is_some_and(|it| self.values((file, it)).contains(&Value::Body((file, scope))))
-            });
-        own.chain(extensions.flat_map(|it| &it.bases))
-            .flat_map(|&it| self.values((file, it)))
-            .collect()
-    }
-
-    /// `class`, and all that it inherits from in the project.
-    pub fn ancestors(&self, class: Place) -> Vec<Place> {
-        let (mut found, mut next) = (vec![class], 0);
-        while let Some(&class) = found.get(next).filter(|_| next < MAX_ANCESTORS) {
-            for base in self.bases(class) {
-                match base {
-                    Value::Body(base) if !found.contains(&base) => found.push(base),
-                    _ => {}
-                }
-            }
-            next += 1;
-        }
-        found
-    }
-
-    /// The classes that the binding is a member of. An `impl` or an extension counts as one too.
-    pub fn classes_of(&self, (file, at): Place) -> Vec<Place> {
-        let source = self.corpus.read(file);
-        let binding = source.binding(at);
-        let holders = source.holder(binding).into_iter().flat_map(|it| self.values((file, it)));
-        let holders =
-            holders.filter_map(|it| if let Value::Body(class) = it { Some(class) } else { None });
-        let is_in_class = binding.holder.is_none() && source.is_member(binding);
-        holders.chain(is_in_class.then_some((file, binding.scope))).collect()
-    }
-
-    /// Whether `class` has a member called `name`, of its own or inherited.
-    pub fn has_member(&self, class: Place, name: &str) -> bool {
-        self.in_class(class, name).is_some()
     }
 }

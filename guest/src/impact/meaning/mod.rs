@@ -2,6 +2,7 @@
 //!
 //! This is no type checker. Where it cannot tell, it says so, and never guesses.
 
+mod classes;
 mod globals;
 mod library;
 mod members;
@@ -14,6 +15,7 @@ use std::rc::Rc;
 use neuralmind_common::languages::Family;
 use rustc_hash::FxHashMap;
 
+use self::classes::{Additions, ByClass};
 pub use self::library::is_everyday;
 use super::corpus::Corpus;
 use super::rules::has_functions_apart;
@@ -25,6 +27,8 @@ use crate::wit::navigate::Relation;
 const MAX_DEPTH: u32 = 160;
 /// Something that may be more things than this is as good as unknown.
 const MAX_VALUES: usize = 16;
+/// So is a value of more parts than this. Tuples of tuples could otherwise double at each line.
+const MAX_SIZE: usize = 64;
 
 /// A file, and the position of one of its bindings, scopes or terms.
 pub type Place = (DocId, u32);
@@ -44,6 +48,16 @@ pub enum Value {
     /// What that gives, which is only rarely the project's own.
     Stray,
     Unknown,
+}
+
+impl Value {
+    fn size(&self) -> usize {
+        1 + match self {
+            Self::Collection(items) => items.iter().map(Self::size).sum(),
+            Self::Parts(parts) => parts.iter().flatten().map(Self::size).sum(),
+            _ => 0,
+        }
+    }
 }
 
 /// How likely a name is to mean something of the project's that was not found.
@@ -105,13 +119,17 @@ pub struct Reader<'a> {
     meanings: RefCell<FxHashMap<Place, Option<Meaning>>>,
     /// By class or file, and name.
     members: RefCell<FxHashMap<(Place, String), Option<Meaning>>>,
+    /// By file and name.
+    additions: RefCell<FxHashMap<(DocId, String), Rc<Additions>>>,
+    /// By file and class, the bases that the file's extensions give it.
+    conformances: RefCell<FxHashMap<DocId, Rc<ByClass>>>,
     depth: Cell<u32>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(corpus: &'a Corpus) -> Self {
-        let (meanings, members, depth) = Default::default();
-        Self { corpus, meanings, members, depth }
+        let (meanings, members, additions, conformances, depth) = Default::default();
+        Self { corpus, meanings, members, additions, conformances, depth }
     }
 
     pub fn meaning(&self, term: Place) -> Meaning {
@@ -135,7 +153,11 @@ impl<'a> Reader<'a> {
                 self.fitting(&found, file, mention).unwrap_or(found)
             }
             Term::Module(import) => self.module(import, file),
-            term => Meaning { values: self.computed(file, term), ..Meaning::default() },
+            term => {
+                let simple = |it: Value| if it.size() > MAX_SIZE { Value::Unknown } else { it };
+                let values = self.computed(file, term).into_iter().map(simple).collect();
+                Meaning { values, ..Meaning::default() }
+            }
         }
     }
 
@@ -173,7 +195,13 @@ impl<'a> Reader<'a> {
             it if it.kind != BindingKind::Alias => {
                 Meaning { bindings: vec![(file, at)], ..Meaning::default() }
             }
-            alias => alias.value.map_or_else(Meaning::unknown, |it| self.meaning((file, it))),
+            alias => {
+                let meanings = source.choices(alias).iter().map(|&it| match source.term(it) {
+                    Term::Unknown => Meaning::unknown(),
+                    _ => self.meaning((file, it)),
+                });
+                Meaning::union(meanings).unwrap_or_else(Meaning::unknown)
+            }
         }))
     }
 

@@ -149,6 +149,7 @@ impl Reader<'_> {
         let opened = &self.corpus.read(file).scope(at).opened;
         // The path of one such import is not itself looked up in it.
         let is_ready = |it: &&u32| !matches!(self.meanings.borrow().get(&(file, **it)), Some(None));
-        opened.iter().filter(is_ready).find_map(|&term| self.find_in_any((file, term), name))
+        // In Python, a later import replaces an earlier one's names.
+        opened.iter().rev().filter(is_ready).find_map(|&term| self.find_in_any((file, term), name))
     }
 }

@@ -151,7 +151,8 @@ impl Reader<'_> {
             Some(Wrapper::Union) => distinct(arguments.iter().flat_map(values)),
             Some(Wrapper::Tuple) => vec![Value::Parts(arguments.iter().map(values).collect())],
             Some(Wrapper::Collection) => {
-                vec![Value::Collection(arguments.last().map(values).unwrap_or_default().into())]
+                // Iterating over a map may give its keys.
+                vec![Value::Collection(distinct(arguments.iter().flat_map(values)).into())]
             }
             None if own.contains(&Value::Unknown) => own,
             None => vec![Value::Stray],

@@ -169,18 +169,28 @@ fn rust_path(file: &str, inline: &[&str], module: &str) -> Option<String> {
     let mut folders: Vec<_> = file.split('/').collect();
     let stem = folders.pop()?.trim_end_matches(".rs");
     let (first, rest) = module.split_once('/').unwrap_or((module, ""));
+    // A `tests` folder inside `src` is an ordinary module.
+    let is_own_crate = match folders[..] {
+        [.., "tests" | "examples" | "benches"] => !folders.contains(&"src"),
+        _ => folders.ends_with(&["bin"]),
+    };
     match first {
         "std" | "core" | "alloc" => None,
-        "crate" => Some(match folders.iter().rev().position(|folder| *folder == "src") {
-            Some(levels) => upwards(levels) + if rest.is_empty() { "lib" } else { rest },
-            None => rest.to_owned(),
-        }),
+        "crate" if is_own_crate => rust_path(file, &[], &format!("self/{rest}")),
+        "crate" => {
+            // A program with several files is in `src/bin/NAME/`.
+            let is_top =
+                |at: &usize| folders[*at] == "src" || folders[..*at].ends_with(&["src", "bin"]);
+            Some(match (0..folders.len()).rev().position(|at| is_top(&at)) {
+                Some(levels) => upwards(levels) + if rest.is_empty() { "mod" } else { rest },
+                None => rest.to_owned(),
+            })
+        }
         "self" | "super" => {
-            let is_root = matches!(stem, "mod" | "lib" | "main")
-                || matches!(folders.last(), Some(&("tests" | "examples" | "benches" | "bin")));
+            let is_root = matches!(stem, "mod" | "lib" | "main") || is_own_crate;
             let own: &[&str] = if is_root { &[] } else { &[stem] };
             let (mut parts, mut levels) = ([own, inline].concat(), 0);
-            for part in module.split('/').filter(|part| *part != "self") {
+            for part in module.split('/').filter(|part| !matches!(*part, "self" | "")) {
                 match part {
                     "super" => levels += usize::from(parts.pop().is_none()),
                     part => parts.push(part),

@@ -1,6 +1,6 @@
 //! Turns marked names into bindings.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use neuralmind_runtime::wit::analysis::{
     Binding, BindingKind, BindingTraits, Mention, ScopeKind, Term,
@@ -10,7 +10,7 @@ use neuralmind_runtime::wit::navigate::Relation;
 use super::Spot;
 use super::marks::{Bind, Marks, Shape};
 use super::scopes::Scopes;
-use super::terms::{Terms, is_bound_name, mention, without_colons};
+use super::terms::{Terms, UNKNOWN, is_bound_name, mention, without_colons};
 
 /// Patterns are not nested deeper than this.
 const MAX_UNPACKING: usize = 8;
@@ -25,7 +25,7 @@ pub fn all(marks: &Marks, scopes: &Scopes, terms: &mut Terms) -> Vec<Binding> {
     let outer = marks.outer.iter().map(|&spot| (scopes.holding(spot), spot.text(marks.text)));
     let outer: HashSet<_> = outer.collect();
 
-    let mut bindings = Vec::new();
+    let (mut bindings, mut modules) = (Vec::new(), HashSet::new());
     for (&spot, bind) in &marks.binds {
         let text = spot.text(marks.text);
         let name = match (&bind.name, marks.shapes.get(&spot)) {
@@ -80,7 +80,12 @@ pub fn all(marks: &Marks, scopes: &Scopes, terms: &mut Terms) -> Vec<Binding> {
             _ => qualify(&mut binding, terms),
         }
         if let Some(value) = binding.value {
-            let is_import = terms.is_imported(value) && binding.holder.is_none();
+            // As in `const { load } = api`, after `import * as api`.
+            let is_unpacked = |name: &str| bind.from.is_some() && modules.contains(name);
+            let is_import = terms.is_imported(value, is_unpacked) && binding.holder.is_none();
+            if matches!(terms.list[value as usize], Term::Module(_)) {
+                modules.insert(name);
+            }
             if is_import && binding.kind == BindingKind::Variable {
                 binding.kind = BindingKind::Alias;
             }
@@ -94,7 +99,32 @@ pub fn all(marks: &Marks, scopes: &Scopes, terms: &mut Terms) -> Vec<Binding> {
         }
         bindings.push(binding);
     }
+    add_assignments(marks, scopes, terms, &mut bindings);
     bindings
+}
+
+fn add_assignments(marks: &Marks, scopes: &Scopes, terms: &mut Terms, bindings: &mut [Binding]) {
+    let declared = bindings.iter().enumerate().filter(|(_, it)| it.holder.is_none());
+    let declared: HashMap<_, _> = declared.map(|(at, it)| ((it.scope, &*it.name), at)).collect();
+    let mut later = BTreeMap::<_, Vec<_>>::new();
+    for &(name, value) in &marks.assignments {
+        let around =
+            scopes.around(name).filter(|&it| scopes.list[it as usize].kind != ScopeKind::Members);
+        let mut variables =
+            around.chain([0]).filter_map(|it| declared.get(&(it, name.text(marks.text))));
+        if let Some(&variable) = variables.next() {
+            later.entry(variable).or_default().push(value);
+        }
+    }
+    for (variable, values) in later {
+        let variable = &mut bindings[variable];
+        if variable.kind == BindingKind::Variable && !variable.traits.contains(BindingTraits::TYPED)
+        {
+            let first = variable.value.unwrap_or(UNKNOWN);
+            let values = values.into_iter().map(|it| terms.of(it)).chain([first]).collect();
+            variable.value = Some(terms.add(Term::Either(values)));
+        }
+    }
 }
 
 /// Makes the file itself its default export, under `name`.

@@ -97,6 +97,8 @@ pub struct Marks<'a> {
     pub(super) labels: HashSet<Spot>,
     /// Names that their function declares to be an outer scope's.
     pub(super) outer: Vec<Spot>,
+    /// Names that are assigned to without being declared, each with its value.
+    pub(super) assignments: Vec<(Spot, Spot)>,
     /// Names that can only be a type's.
     pub(super) types: HashSet<Spot>,
     /// Names that are looked up from the file's scope.
@@ -137,6 +139,7 @@ impl<'a> Marks<'a> {
                 "call" | "member" | "component" => self.relations.push((spot, Relation::Calls)),
                 "within" => self.prefixed.extend(captures.spot("prefix").map(|it| (spot, it))),
                 "label" | "key" => drop(self.labels.insert(spot)),
+                "assign" => self.assignments.extend(captures.spot("value").map(|it| (spot, it))),
                 "outer" => self.outer.push(spot),
                 "typename" => drop(self.types.insert(spot)),
                 "top" => drop(self.top.insert(spot)),
@@ -222,7 +225,9 @@ impl<'a> Marks<'a> {
             (Some(Shape::Same(old)), Shape::Same(new))
             | (Some(Shape::Collection(old)), Shape::Collection(new))
             | (Some(Shape::Generic(_, old)), Shape::Generic(_, new)) => {
-                old.extend(new.into_iter().take(MAX_PARTS.saturating_sub(old.len())));
+                // A term that is made of itself is unknown, which stands for the rest.
+                let rest = (old.len() == MAX_PARTS).then_some(spot);
+                old.extend(new.into_iter().take(MAX_PARTS.saturating_sub(old.len())).chain(rest));
             }
             (Some(Shape::Access { of: old @ None, .. }), Shape::Access { of, .. }) => *old = of,
             (Some(old), new) if rank(old) >= rank(&new) => {}

@@ -37,7 +37,7 @@ impl Scopes {
     }
 
     /// The scopes that hold `spot`, innermost first, without the file's or one that is `spot` itself.
-    fn around(&self, spot: Spot) -> impl Iterator<Item = u32> {
+    pub fn around(&self, spot: Spot) -> impl Iterator<Item = u32> {
         let around = self.nest.around(spot).filter(move |&at| self.nest.ranges[at].0 != spot);
         around.map(|at| at as u32 + 1)
     }

@@ -13,7 +13,7 @@ use crate::outline::names::is_name;
 /// Keeps a chain of calls within the stack.
 const MAX_DEPTH: usize = 64;
 /// The term that is first in every list.
-const UNKNOWN: u32 = 0;
+pub const UNKNOWN: u32 = 0;
 
 pub struct Terms<'a> {
     marks: &'a Marks<'a>,
@@ -96,11 +96,14 @@ impl<'a> Terms<'a> {
     }
 
     /// Whether `term` is a module, or a member of one at any depth.
-    pub fn is_imported(&self, mut term: u32) -> bool {
+    pub fn is_imported(&self, mut term: u32, is_module: impl Fn(&str) -> bool) -> bool {
         while let Term::Member((of, _)) = &self.list[term as usize] {
             term = *of;
         }
-        matches!(self.list[term as usize], Term::Module(_))
+        match &self.list[term as usize] {
+            Term::Name((_, mention)) => is_module(&mention.name),
+            root => matches!(root, Term::Module(_)),
+        }
     }
 
     /// Adds the uses that no binding or scope has needed.
