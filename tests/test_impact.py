@@ -144,11 +144,13 @@ def test_a_mapped_extension_and_a_notebook_are_part_of_the_graph(project):
         ("a.py", "def seek(): ...\nclass A(B): ...\nclass B(A): ...\nA().seek()\nx = x.seek()"),
         (
             "a.ts",
-            "export * from './a';\nimport { seek } from './a';\nfunction f() { return f(); }\nf().seek();",
+            "export * from './a';\nimport { seek } from './a';\n"
+            "function f() { return f(); }\nf().seek();",
         ),
         (
             "a.rs",
-            "fn seek() {}\nmod a { pub use super::b::*; }\nmod b { pub use super::a::*; }\nfn f() { a::seek() }",
+            "fn seek() {}\nmod a { pub use super::b::*; }\n"
+            "mod b { pub use super::a::*; }\nfn f() { a::seek() }",
         ),
         (
             "a.py",
@@ -182,12 +184,14 @@ def test_a_chain_of_configs_that_is_too_long_costs_only_its_settings(project):
     [
         (
             "a.go",
-            'package a\nimport "io"\ntype F int\nfunc (F) Close() {}\nfunc g(c io.Closer) { c.Close() }',
+            'package a\nimport "io"\ntype F int\nfunc (F) Close() {}\n'
+            "func g(c io.Closer) { c.Close() }",
             "F.Close",
         ),
         (
             "a.go",
-            "package a\ntype F int\nfunc (F) Close() {}\nvar c, err = New()\nfunc g() { c.Close() }",
+            "package a\ntype F int\nfunc (F) Close() {}\n"
+            "var c, err = New()\nfunc g() { c.Close() }",
             "F.Close",
         ),
         (

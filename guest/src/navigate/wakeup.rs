@@ -154,7 +154,10 @@ fn largest_definitions(file: &FileRecord) -> Vec<String> {
             || file.path.ends_with(".go") && symbol.name.starts_with(char::is_lowercase);
         is_definition && is_outer && !is_private
     });
-    symbols.sort_by_key(|symbol| Reverse(symbol.last_line.saturating_sub(symbol.first_line)));
+    // A Go type's methods are outside it, and each would seem larger than it.
+    let is_later = |kind| file.path.ends_with(".go") && kind != SymbolKind::Class;
+    symbols
+        .sort_by_key(|it| (is_later(it.kind), Reverse(it.last_line.saturating_sub(it.first_line))));
     symbols.iter().take(SYMBOLS_PER_FILE).map(|it| shorten(&it.name)).collect()
 }
 

@@ -14,9 +14,8 @@ pub fn expand_home(path: impl AsRef<Path>) -> PathBuf {
 /// An absolute path joined by `/`, with a drive as its first folder: `/C/Users`.
 pub fn slashed(path: &Path) -> String {
     let parts = path.components().filter(|part| *part != Component::RootDir);
-    let name =
-        |part: Component| part.as_os_str().to_string_lossy().trim_end_matches(':').to_owned();
-    format!("/{}", parts.map(name).collect::<Vec<_>>().join("/"))
+    let names = parts.map(|it| it.as_os_str().to_string_lossy().trim_end_matches(':').to_owned());
+    format!("/{}", names.collect::<Vec<_>>().join("/"))
 }
 
 /// The canonical path of a folder that is meant to be a project's.

@@ -47,6 +47,17 @@ fn every_language_gives_its_expected_outline() {
 }
 
 #[test]
+fn no_query_has_more_captures_on_a_node_than_tree_sitter_keeps() {
+    let four = regex::Regex::new(r"(@\w+\s+){3}@\w+").unwrap();
+    assert!(four.is_match("(name) @use @value\n @alias @export"));
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("queries")).unwrap() {
+        let text = fs::read_to_string(entry.unwrap().path()).unwrap();
+        assert_eq!(four.find(&text).map(|found| found.as_str()), None);
+    }
+    Grammar::all().iter().for_each(|it| assert!(it.query(Detail::Structure).pattern_count() > 0));
+}
+
+#[test]
 fn only_known_languages_have_an_outline() {
     let mut parser = Parser::new();
     assert!(parser.outline("run.pl", "sub f { 1 }\n").is_none());

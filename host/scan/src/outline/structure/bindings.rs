@@ -8,8 +8,9 @@ use neuralmind_runtime::wit::analysis::{
 use neuralmind_runtime::wit::navigate::Relation;
 
 use super::Spot;
-use super::marks::{Bind, Marks, Shape};
+use super::marks::{Bind, Marks};
 use super::scopes::Scopes;
+use super::shapes::Shape;
 use super::terms::{Terms, UNKNOWN, is_bound_name, mention, without_colons};
 
 /// Patterns are not nested deeper than this.

@@ -5,8 +5,10 @@
 //! so is a name that is met again when a macro's body is parsed.
 
 mod bindings;
+mod captures;
 mod marks;
 mod scopes;
+mod shapes;
 mod terms;
 
 use neuralmind_runtime::wit::analysis::Structure;

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use neuralmind_runtime::wit::analysis::{BindingKind, Mention, Term};
 use neuralmind_runtime::wit::navigate::Relation;
 
-use super::marks::{Bind, Marks, Part, Shape};
+use super::marks::{Bind, Marks, Part};
 use super::scopes::Scopes;
+use super::shapes::Shape;
 use super::{Nest, Spot};
 use crate::outline::names::is_name;
 
