@@ -67,6 +67,8 @@ features! {
         IsDoc = "is-doc",
         IsExample = "is-example",
         IsOther = "is-other",
+        /// A shell script, which more often runs the project's code than holds it.
+        IsScript = "is-script",
         /// The title asks for its kind of file.
         AskedRole = "asked-role",
         /// A program wrote it.

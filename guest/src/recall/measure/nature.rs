@@ -1,5 +1,7 @@
 //! What kind of file it is, and whether the message asks for that kind.
 
+use neuralmind_common::languages::{Family, Kind, Language};
+
 use super::Measured;
 use crate::index::Index;
 use crate::recall::evidence::Evidence;
@@ -41,6 +43,8 @@ pub fn measure(files: &mut [Measured], index: &Index, evidence: &Evidence) {
                 + values[SessionCode]
                 + values[SessionLinked];
         }
+        let kind = Language::of(record.path).map(|language| language.kind);
+        values[IsScript] = f32::from(kind == Some(Kind::Code(Family::Shell)));
         values[IsGenerated] = OUTRIGHT * f32::from(record.is_generated);
         values[SymbolCount] = (record.units.len() as f32).ln_1p() / 4.0;
         values[Hub] = (index.traits(*id).dependents() as f32).ln_1p() / 4.0;
