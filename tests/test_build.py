@@ -65,7 +65,7 @@ def test_ignore_files_are_honoured(project, with_git):
         ("mac.py", "x = 1\r\rdef größe_berechnen():\r    pass\r", "größe_berechnen() L3"),
         ("twice.py", "x = 1\r\r\n\r\r\ndef größe_berechnen(): ...\r\r\n", "größe_berechnen() L3"),
         ("bar.py", "x = 'a\rb'\ndef größe_berechnen(): ...\n", "größe_berechnen() L2"),
-        ("Size.kt", "\nfun größe_berechnen() = 1\n", "größe_berechnen at L2"),
+        ("size.jl", "\ngröße_berechnen() = 1\n", "größe_berechnen at L2"),
         ("Size.vue", "<script>größe_berechnen()</script>\n", "größe_berechnen at L1"),
     ],
 )

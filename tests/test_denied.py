@@ -188,6 +188,17 @@ def test_no_tool_shows_a_denied_file(firm):
     connect(firm, work)
 
 
+def test_impact_names_no_denied_file_in_its_text_or_its_notes(firm):
+    firm.write("payroll/plan.md", "Ask backoff_settings.\n")
+    firm.write("payroll/package.json", "{")
+    firm.write("payroll/table.py", "rate = 1\n" * 300_000)
+    firm.write(SHARED, settings("Read(./payroll/**)"))
+    command = ["impact", "backoff_settings", "--text", "--json"]
+    shown = firm.run(*command).stdout
+    assert all(f"payroll/{name}" in shown for name in ["plan.md", "package.json", "table.py"])
+    assert "payroll" not in firm.run(*command, env={"CLAUDECODE": 1}).stdout
+
+
 @pytest.mark.parametrize(
     "command",
     [

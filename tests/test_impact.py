@@ -93,7 +93,7 @@ def test_what_could_not_be_seen_is_said(project):
     project.write("src/pay.ts", "import { cents } from '@pay/money';\n")
     project.write("tsconfig.json", '{"compilerOptions": {"paths": {"@pay/*": ["./src/*"]}}}')
     project.run("build")
-    assert project.json("impact", "money.ts")["notes"] == []
+    assert "notes" not in project.json("impact", "money.ts")
     assert listed(project, "money.ts") == ["src/pay.ts imports"]
 
     project.write("tsconfig.json", '{"compilerOptions": {"paths": ')

@@ -110,12 +110,13 @@ def test_only_the_small_host_makes_raw_calls():
 
 def test_each_wit_function_has_a_typed_method_and_an_exclusive_one_takes_its_lock():
     calls = "".join(map(code, CALLS.iterdir()))
-    blocks = dict(re.findall(r"(?ms)= neuralmind_memory_(\w+)[\w.]* \{(.*?)^    \}", calls))
+    blocks = re.findall(r"(?ms)= neuralmind_memory_(\w+)[\w.]* \{(.*?)^    \}", calls)
     exclusive = 0
     for file in (REPOSITORY / "wit").glob("*.wit"):
+        own = "".join(block for interface, block in blocks if interface == file.stem)
         for docs, name in re.findall(r"((?: *///.*\n)+) *([\w-]+): func", file.read_text()):
             name = name.replace("-", "_")
-            method = re.search(rf"\b{name}(\[\w+\])?\([^;]* call_{name};", blocks[file.stem])
+            method = re.search(rf"\b{name}(\[\w+\])?\([^;]* call_{name};", own)
             assert method, f"{file.name}: {name}"
             if "*exclusive*" in docs.lower():
                 exclusive += 1

@@ -75,6 +75,10 @@ def test_every_tool_answers(shop):
         assert found == shop.json("search", "RetryPolicy", "--n", "2")
         found = await ask(session, "impact", symbol="backoff_settings")
         assert found == shop.json("impact", "backoff_settings")
+        shop.write("NOTES.md", "See upload_with_retry.\n")
+        found = await ask(session, "impact", symbol="upload_with_retry", text=True)
+        assert found == shop.json("impact", "upload_with_retry", "--text")
+        assert found["text_matches"]
         found = await ask(session, "query_decisions", query="upload_with_retry", mode="hybrid")
         assert "the host throttles" in found["decisions"][0]["rationale"]
         found = await ask(session, "next_likely", from_node=uploader)

@@ -120,7 +120,9 @@ pub fn impact(args: Impact) -> Result<()> {
         navigate::inquire(&reading::fresh(&args.path)?, &args.symbol, args.depth, wanted)?;
     if args.json {
         let mut answer = json::impact(&inquiry, limit as usize);
-        answer["notes"] = inquiry.notes.into();
+        if !inquiry.notes.is_empty() {
+            answer["notes"] = inquiry.notes.into();
+        }
         return output::json(&answer);
     }
     let navigate::Inquiry { impact, matches, mut notes } = inquiry;
