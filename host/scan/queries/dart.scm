@@ -143,7 +143,9 @@
 
 (import_specification uri: (_ . (uri) @source @value) alias: (_) @alias)
 (import_specification uri: (_ . (uri) @source @of) !alias
-  (combinator "show" (identifier) @key @access @value @alias))
+  (combinator "show" (identifier) @key @access))
+(import_specification !alias (combinator "show" (identifier) @value @alias))
+(combinator "hide" (identifier) @label)
 ; What a file exports or has as a part is found through its prefix.
 (library_export uri: (_ . (uri) @source @open))
 (part_directive uri: (_) @source @open)

@@ -117,7 +117,8 @@
 (import_declaration (identifier) @of . "." . (identifier) @key @access)
 (import_declaration "." . (identifier) @alias @value .)
 (import_declaration "." . (identifier) @alias @value . ",")
-(import_declaration (identifier) @of . (namespace_selectors (identifier) @key @access @value @alias))
+(import_declaration (identifier) @of . (namespace_selectors (identifier) @key @access))
+(namespace_selectors (identifier) @value @alias)
 (import_declaration (identifier) @of . [
   (as_renamed_identifier name: (_) @key @access @value alias: (_) @alias)
   (namespace_selectors (_ name: (_) @key @access @value alias: (_) @alias))])
