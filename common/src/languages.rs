@@ -178,12 +178,7 @@ impl Language {
         matches!(self.name, "Svelte" | "Vue").then(|| {
             let stem = crate::path::split_extension(path).0;
             let name = crate::path::file_name(stem.strip_suffix("/index").unwrap_or(stem));
-            let words = name.split(|c: char| !c.is_alphanumeric()).map(|word| word.chars());
-            words
-                .flat_map(|mut word| {
-                    word.next().into_iter().flat_map(char::to_uppercase).chain(word)
-                })
-                .collect()
+            pascal_case(name.split(|c: char| !c.is_alphanumeric()))
         })
     }
 
@@ -195,6 +190,15 @@ impl Language {
         let program = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         LANGUAGES.iter().find(|language| language.interpreters.contains(&program))
     }
+}
+
+/// `user` and `card` as `UserCard`. A component's file and its tag must agree on this.
+pub fn pascal_case<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    let capitalised = |word: &'a str| {
+        let mut letters = word.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters)
+    };
+    words.flat_map(capitalised).collect()
 }
 
 #[cfg(test)]

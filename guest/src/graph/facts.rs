@@ -59,8 +59,8 @@ impl<'a> From<&'a Parsed> for Described<'a> {
 
 impl Facts {
     pub fn of(Described { document, language, package }: Described, symbols: &[Symbol]) -> Self {
-        let language = language.and_then(Language::named);
-        let language = language.filter(|it| Language::of(&document.path) != Some(it));
+        let by_path = Language::of(&document.path);
+        let language = language.and_then(Language::named).filter(|it| by_path != Some(it));
         let mut facts = Self {
             language: language.map(|it| it.name.to_owned()),
             package: redact(head(package.unwrap_or_default(), MAX_PACKAGE_CHARS)).into(),
@@ -82,8 +82,7 @@ impl Facts {
             if is_member { &mut facts.members } else { &mut facts.uses }
                 .push(hashed(&reference.name));
         }
-        let language = language.or(Language::of(&document.path));
-        let component = language.and_then(|it| it.component_name(&document.path));
+        let component = language.or(by_path).and_then(|it| it.component_name(&document.path));
         facts.defines.extend(component.as_deref().map(hashed));
         for names in [&mut facts.defines, &mut facts.uses, &mut facts.members] {
             names.sort_unstable();
@@ -142,5 +141,10 @@ impl Node {
 
     pub fn component_name(&self) -> Option<String> {
         self.language?.component_name(&self.path)
+    }
+
+    /// Whether the file as a whole is the component called `name`.
+    pub fn is_component(&self, name: &str) -> bool {
+        self.component_name().is_some_and(|own| own == name)
     }
 }

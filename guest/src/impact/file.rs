@@ -45,15 +45,15 @@ pub fn dependents(reader: &Reader, file: DocId) -> Findings {
         }
     }
     let name = path::file_name(&node.path);
-    let naming: Vec<_> =
-        corpus.holders(name).iter().copied().filter(|it| !users.contains(it)).collect();
     // The imports of another file of the same name are accounted for.
-    let is_namesake = |it: Module| matches!(it, Module::File(it) if path::file_name(&corpus.node(it).path) == name);
-    let naming: Vec<_> =
-        naming.into_iter().filter(|&it| !corpus.modules.imports_of(it).any(is_namesake)).collect();
-    let listed = std::mem::take(&mut findings.uses);
+    let is_namesake = |module: Module| match module {
+        Module::File(other) => path::file_name(&corpus.node(other).path) == name,
+        Module::Package(_) => false,
+    };
+    let mut naming = corpus.holders(name).to_vec();
+    naming.retain(|it| !users.contains(it) && !corpus.modules.imports_of(*it).any(is_namesake));
     findings.count_rest(corpus, &naming, name);
-    Findings { uses: listed, ..findings }
+    findings
 }
 
 /// The uses of what `file` defines, in files that are not `known` to depend on it.

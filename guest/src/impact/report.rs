@@ -1,7 +1,6 @@
 //! Puts what was found into words: definitions, places, and what could not be seen.
 
-use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
+use std::cell::RefCell;
 
 use neuralmind_common::figures::count;
 use neuralmind_common::languages::Family;
@@ -25,7 +24,7 @@ use crate::wit::types::{Symbol, SymbolKind};
 /// The redacted lines of the files that something is shown of.
 pub struct Pages<'a> {
     corpus: &'a Corpus,
-    listings: RefCell<FxHashMap<DocId, Rc<OnceCell<Listing<'a>>>>>,
+    listings: RefCell<FxHashMap<DocId, Listing<'a>>>,
 }
 
 impl<'a> Pages<'a> {
@@ -34,9 +33,9 @@ impl<'a> Pages<'a> {
     }
 
     fn with<T>(&self, file: DocId, show: impl FnOnce(&Listing) -> T) -> T {
-        let listing = Rc::clone(self.listings.borrow_mut().entry(file).or_default());
         let (node, source) = (self.corpus.node(file), self.corpus.read(file));
-        show(listing.get_or_init(|| Listing::new(&node.path, &source.text, &source.symbols)))
+        let listing = || Listing::new(&node.path, &source.text, &source.symbols);
+        show(self.listings.borrow_mut().entry(file).or_insert_with(listing))
     }
 
     pub fn line(&self, file: DocId, line: u32) -> String {
@@ -56,11 +55,9 @@ impl<'a> Pages<'a> {
         }
         let (path, name, line) =
             (self.corpus.node(file).path.clone(), clean(&binding.name), binding.line);
-        let (kind, signature) = match self.corpus.node(file).component_name() {
-            Some(component) if component == binding.name => {
-                (SymbolKind::Class, format!("<{name}>"))
-            }
-            _ => (SymbolKind::Variable, self.line(file, line)),
+        let (kind, signature) = match self.corpus.node(file).is_component(&binding.name) {
+            true => (SymbolKind::Class, format!("<{name}>")),
+            false => (SymbolKind::Variable, self.line(file, line)),
         };
         let symbol = Symbol { name, kind, first_line: line, line, last_line: line };
         Definition { path, symbol, parents, signature }

@@ -90,8 +90,7 @@ pub fn add_uses(
     let target_lines = targets.iter().map(|it| (it.0, corpus.read(it.0).binding(it.1).line));
     let target_lines: FxHashSet<_> = target_lines.collect();
     let mut aliases = Aliases::new(reader, name);
-    let components =
-        targets.iter().filter(|it| corpus.node(it.0).component_name().as_deref() == Some(name));
+    let components = targets.iter().filter(|it| corpus.node(it.0).is_component(name));
     // A component's own file need not hold its name, and a tag may spell it as `user-card`.
     let mut unspelled: Vec<_> = components.map(|it| it.0).collect();
     if !unspelled.is_empty() {

@@ -145,6 +145,11 @@ impl Source {
         parents.into_iter().flatten().chain(self.spelled(binding.holder)).collect()
     }
 
+    /// Its [parents](Self::parents) and its own name, joined.
+    pub fn qualified(&self, binding: &Binding, separator: &str) -> String {
+        [self.parents(binding), vec![&binding.name]].concat().join(separator)
+    }
+
     /// The name by which a holder is written: `Cart` for `*Cart[T]` and for `Cart.prototype`.
     fn spelled(&self, term: Option<u32>) -> Vec<&str> {
         let inner = |&term: &u32| match self.term(term) {

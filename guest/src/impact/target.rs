@@ -65,11 +65,7 @@ impl Target {
 impl Pattern {
     /// In order of file. Fields count only beside another definition, or if there is no other.
     pub fn definitions(&self, corpus: &Corpus) -> Vec<Place> {
-        let is_component = |id: &DocId| {
-            let node = corpus.node(*id);
-            node.family() == Family::JavaScript
-                && node.component_name().is_some_and(|it| it == self.name)
-        };
+        let is_component = |id: &DocId| corpus.node(*id).is_component(&self.name);
         let mut files: Vec<_> = match self.file {
             Some(file) => vec![(file, "")],
             None => {

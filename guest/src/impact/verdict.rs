@@ -217,8 +217,7 @@ impl<'a> Judge<'a> {
             _ if doubt != Doubt::Full || source.named(self.name).next().is_some() => None,
             // A name that nothing declares: a global, or what a framework imports by itself.
             _ if !is_member => {
-                let is_component =
-                    corpus.node(target.0).component_name().is_some_and(|it| it == self.name);
+                let is_component = corpus.node(target.0).is_component(self.name);
                 return is_component || is_distinctive && home.is_top_level(binding);
             }
             _ => None,

@@ -114,22 +114,25 @@ impl Modules {
     /// Whether `import`, which was not resolved, surely names nothing in the project.
     pub fn is_outside(&self, import: &str, from: u32) -> bool {
         let node = self.node(from);
-        let names = self.names.get_or_init(|| {
-            let parts =
-                self.nodes().flat_map(|(_, it)| path::split_extension(&it.path).0.split('/'));
-            parts.map(|part| hashed(&part.replace('-', "_"))).collect()
-        });
-        let first = import.split('/').next().unwrap_or_default();
-        let is_foreign = first.starts_with(char::is_alphabetic)
-            && !names.contains(&hashed(&first.replace('-', "_")));
         match node.family() {
-            Family::Go => self.packages().is_in_go_module(&node.path) || is_foreign,
+            Family::Go => self.packages().is_in_go_module(&node.path) || self.is_foreign(import),
             // Any other name may be an alias in a bundler's config.
             Family::JavaScript => is_nodejs_builtin_module(import) || self.is_published(import),
-            Family::Python => is_foreign || python::is_standard(import),
-            Family::Rust => is_foreign,
+            Family::Python => self.is_foreign(import) || python::is_standard(import),
+            Family::Rust => self.is_foreign(import),
             _ => false,
         }
+    }
+
+    /// Whether `import` starts with a name that no file or folder has.
+    fn is_foreign(&self, import: &str) -> bool {
+        let key = |name: &str| hashed(&name.replace('-', "_"));
+        let names = self.names.get_or_init(|| {
+            let stems = self.nodes().map(|(_, it)| path::split_extension(&it.path).0);
+            stems.flat_map(|stem| stem.split('/')).map(key).collect()
+        });
+        let first = import.split('/').next().unwrap_or_default();
+        first.starts_with(char::is_alphabetic) && !names.contains(&key(first))
     }
 
     /// All that the file `from` imports from the project.

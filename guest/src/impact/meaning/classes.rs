@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 use super::{Meaning, Place, Reader, Value};
 use crate::impact::rules::{has_implicit_receiver, has_open_classes};
 use crate::index::DocId;
-use crate::path;
 use crate::wit::analysis::{Binding, BindingKind, ScopeKind, Term};
 
 /// The most other files that are read for the members which they may add to one class.
@@ -76,8 +75,7 @@ impl Reader<'_> {
         let (definers, holders) = (self.corpus.definers(name), self.corpus.holders(&owner.name));
         let may_extend = |id: &DocId| {
             let other = self.corpus.node(*id);
-            let is_beside = node.family() != Family::Go
-                || path::folder(&other.path) == path::folder(&node.path);
+            let is_beside = node.family() != Family::Go || other.package() == node.package();
             *id != file
                 && other.kin() == node.kin()
                 && is_beside
@@ -94,7 +92,7 @@ impl Reader<'_> {
         let owner = home
             .owner(class.1)
             .filter(|_| self.corpus.node(file).package() == self.corpus.node(class.0).package());
-        let path = owner.map(|owner| [home.parents(owner), vec![&owner.name]].concat().join("."));
+        let path = owner.map(|owner| home.qualified(owner, "."));
         let reopened = path.and_then(|path| additions.by_path.get(&path));
         let added = additions.by_class.get(&class).into_iter().chain(reopened).flatten().copied();
         self.followed(

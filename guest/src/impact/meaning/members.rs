@@ -71,7 +71,7 @@ impl Reader<'_> {
                 let source = self.corpus.read(class.0);
                 let owner =
                     source.owner(class.1).filter(|_| self.family(class.0) == Family::Elixir)?;
-                let package = [source.parents(owner), vec![&owner.name]].concat().join("/");
+                let package = source.qualified(owner, "/");
                 self.in_package(class.0, &package, name)
             }),
             Value::File(file) => self.in_file(*file, name),

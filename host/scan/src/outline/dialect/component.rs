@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use neuralmind_common::languages::pascal_case;
+
 use super::expression::{Reader, is_chain};
 use super::markup::{Framework, Markup, Tag};
 
@@ -77,7 +79,7 @@ impl<'a> Pieces<'a> {
         let name = self.at(&tag.name);
         let is_vue = self.framework == Framework::Vue;
         if is_vue && name.contains('-') && !VUE_TAGS.contains(&name) {
-            self.call(tag.name.start, &pascal_case(name));
+            self.call(tag.name.start, &pascal_case(name.split('-')));
         } else if name.starts_with(char::is_uppercase) || name.contains('.') {
             self.call(tag.name.start, name);
         }
@@ -102,7 +104,7 @@ impl<'a> Pieces<'a> {
         };
         if !VUE_DIRECTIVES.contains(&directive) {
             // `v-click-outside` is a script's `vClickOutside`.
-            self.name(place.start, &format!("v{}", pascal_case(directive)));
+            self.name(place.start, &format!("v{}", pascal_case(directive.split('-'))));
         }
         if let Some((dynamic, _)) = argument.strip_prefix('[').and_then(|it| it.split_once(']')) {
             self.name(place.start, dynamic);
@@ -123,7 +125,7 @@ impl<'a> Pieces<'a> {
             // `:user-name` is short for `:user-name="userName"`.
             ("bind", None) => {
                 let (first, rest) = argument.split_once('-').unwrap_or((argument, ""));
-                self.name(place.start, &[first, &pascal_case(rest)].concat());
+                self.name(place.start, &[first, &pascal_case(rest.split('-'))].concat());
             }
             (_, None) => {}
         }
@@ -226,13 +228,4 @@ impl<'a> Pieces<'a> {
         }
         code + "\n"
     }
-}
-
-/// `user-card` as `UserCard`.
-fn pascal_case(name: &str) -> String {
-    let capitalised = |word: &str| {
-        let mut letters = word.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
-    };
-    name.split('-').map(capitalised).collect()
 }
