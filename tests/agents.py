@@ -1,4 +1,4 @@
-"""Runs the real Claude Code and the real Hermes in a project, against the stand-in model.
+"""Runs the real agents in a project, against the stand-in model.
 
 turn = hermes.ask("fix it", calls=[call("read_file", path="src/app.py")])
 assert "associative recall" in turn.first_request
@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import HOOK_TIMEOUT_SECONDS, REPOSITORY
+from standin_model import history
 
 TOOLS = Path(os.environ.get("NEURALMIND_TEST_TOOLS", REPOSITORY / ".tools")).resolve()
 TIMEOUT_SECONDS = 300
@@ -39,9 +40,9 @@ def text_of(value):
     return value if isinstance(value, str) else ""
 
 
-def lengthen_timeouts(file):
-    """Makes Claude Code wait as long as the tests do for the hooks in a JSON file."""
-    longer = f'"timeout": {HOOK_TIMEOUT_SECONDS}'
+def lengthen_timeouts(file, per_second=1):
+    """Makes an agent wait as long as the tests do for the hooks in a JSON file."""
+    longer = f'"timeout": {HOOK_TIMEOUT_SECONDS * per_second}'
     file.write_text(re.sub(r'"timeout": *\d+', longer, file.read_text()))
 
 
@@ -54,16 +55,17 @@ class Turn:
     @property
     def first_request(self):
         """The text of the conversation, as the model first saw it in this turn."""
-        return text_of(self.requests[0]["messages"])
+        return text_of(history(self.requests[0]))
 
     @property
     def last_request(self):
         """The same at the turn's end, with the tools' results."""
-        return text_of(self.requests[-1]["messages"])
+        return text_of(history(self.requests[-1]))
 
 
 class Agent:
     program: Path
+    resuming = "--resume"
 
     def __init__(self, project, model):
         assert self.program.exists(), f"{self.program} is missing: run tests/run"
@@ -94,12 +96,12 @@ class Agent:
         """Runs `neuralmind ARGS` as a user who has this agent."""
         return self.project.run(*args, env=self.environment(**(env or {})), **options)
 
-    def ask(self, prompt, *, calls=(), answer="done", resume=None, flags=(), **options):
+    def ask(self, prompt, *, calls=(), answer="done", tokens=1, resume=None, flags=(), **options):
         """One turn, in which the model makes `calls` in order and then says `answer`."""
         script = {"when": prompt.splitlines()[0], "calls": list(calls), "text": answer}
-        self.model.turns.insert(0, script)
+        self.model.turns.insert(0, script | {"tokens": tokens})
         seen = len(self.model.requests)
-        flags = [*flags, "--resume", resume.session] if resume else flags
+        flags = [*flags, self.resuming, resume.session] if resume else flags
         session = self._converse(prompt, flags, options)
         return Turn(session, [body for body in self.model.requests[seen:] if body.get("tools")])
 
@@ -130,6 +132,152 @@ class Claude(Agent):
                 lengthen_timeouts(file)
         mode = ["--permission-mode", "acceptEdits", "--output-format", "json"]
         return json.loads(self.run("-p", prompt, *mode, *flags, **options).stdout)["session_id"]
+
+
+class Codex(Agent):
+    program = TOOLS / "node/node_modules/.bin/codex"
+    resuming = "resume"
+
+    def __init__(self, project, model):
+        super().__init__(project, model)
+        self.home.mkdir(exist_ok=True)
+        (self.home / "config.toml").write_text(
+            'model = "gpt-5.5"\n'
+            'model_provider = "standin"\n'
+            'model_providers.standin.name = "standin"\n'
+            f'model_providers.standin.base_url = "{model.url}/v1"\n'
+            'model_providers.standin.wire_api = "responses"\n'
+            'approval_policy = "never"\n'
+            "check_for_update_on_startup = false\n"
+            'web_search = "disabled"\n'
+            "analytics.enabled = false\n"
+            "feedback.enabled = false\n"
+            'otel.metrics_exporter = "none"\n'
+            "[features]\n"
+            "apps = false\n"
+            "plugins = false\n"
+            "remote_plugin = false\n"
+            "daemon_auto_start = false\n"
+            "daemon_updates = false\n"
+            "api_key_model_discovery = false\n"
+        )
+
+    @property
+    def home(self):
+        return self.project.home / ".codex"
+
+    def hooks(self):
+        """What Codex itself makes of the hooks that it would run here."""
+        with subprocess.Popen(
+            [self.program, "app-server"],
+            env=self.environment(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as server:
+            client = {"clientInfo": {"name": "test", "version": "1"}}
+            for message in [
+                {"id": 1, "method": "initialize", "params": client},
+                {"method": "initialized"},
+                {"id": 2, "method": "hooks/list", "params": {"cwds": [str(self.project.root)]}},
+            ]:
+                print(json.dumps(message), file=server.stdin, flush=True)
+            answer = next(it for it in map(json.loads, server.stdout) if it.get("id") == 2)
+        return answer["result"]["data"][0]["hooks"]
+
+    def trust_hooks(self):
+        """Does what the user does with `/hooks`."""
+        lengthen_timeouts(self.home / "hooks.json")
+        hooks = [hook for hook in self.hooks() if hook["trustStatus"] == "untrusted"]
+        with (self.home / "config.toml").open("a") as config:
+            for hook in hooks:
+                config.write(f"\n[hooks.state.{json.dumps(hook['key'])}]\n")
+                config.write(f'trusted_hash = "{hook["currentHash"]}"\n')
+
+    def _variables(self):
+        return {"CODEX_HOME": self.home}
+
+    def _converse(self, prompt, flags, options):
+        # Its own sandbox needs kernel features that a container may lack.
+        mode = ["--json", "--sandbox", "danger-full-access"]
+        printed = self.run("exec", *mode, *flags, prompt, **options).stdout
+        return json.loads(printed.splitlines()[0])["thread_id"]
+
+
+class Gemini(Agent):
+    program = TOOLS / "node/node_modules/.bin/gemini"
+
+    def __init__(self, project, model):
+        super().__init__(project, model)
+        settings = {
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "tools": {"useRipgrep": False},
+        }
+        self.home.mkdir(exist_ok=True)
+        (self.home / "settings.json").write_text(json.dumps(settings))
+
+    @property
+    def home(self):
+        return self.project.home / ".gemini"
+
+    def _variables(self):
+        return {
+            "GEMINI_API_KEY": "dummy",
+            "GOOGLE_GEMINI_BASE_URL": self.model.url,
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+        }
+
+    def _converse(self, prompt, flags, options):
+        for file in self.home.glob("extensions/*/hooks/hooks.json"):
+            lengthen_timeouts(file, per_second=1000)
+        mode = ["-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-o", "json"]
+        return json.loads(self.run(*mode, *flags, "-p", prompt, **options).stdout)["session_id"]
+
+
+class OpenCode(Agent):
+    program = TOOLS / "node/node_modules/.bin/opencode"
+    resuming = "--session"
+
+    def __init__(self, project, model):
+        super().__init__(project, model)
+        # With these two, it installs nothing.
+        (self.home / "node_modules").mkdir(parents=True, exist_ok=True)
+        lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+        (self.home / "package-lock.json").write_text(json.dumps(lock))
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{model.url}/v1", "apiKey": "dummy"},
+            "models": {"standin": {"limit": {"context": 200000, "output": 8000}}, "gpt-5": {}},
+        }
+        settings = {
+            "$schema": "https://opencode.ai/config.json",
+            "autoupdate": False,
+            "share": "disabled",
+            "lsp": False,
+            "formatter": False,
+            "enabled_providers": ["standin"],
+            "model": "standin/standin",
+            "provider": {"standin": provider},
+        }
+        (self.home / "opencode.json").write_text(json.dumps(settings))
+
+    @property
+    def home(self):
+        return self.project.home / ".config/opencode"
+
+    def _variables(self):
+        downloads = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]
+        return {f"OPENCODE_DISABLE_{name}": 1 for name in downloads}
+
+    def _converse(self, prompt, flags, options):
+        env = {"PWD": options.get("cwd", self.project.root)} | options.pop("env", {})
+        # It puts quotation marks around an argument that has a space.
+        done = self.run("run", "--format", "json", *flags, *prompt.split(" "), env=env, **options)
+        return json.loads(done.stdout.splitlines()[0])["sessionID"]
 
 
 class Hermes(Agent):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from agents import Claude, Hermes
+from agents import Claude, Codex, Gemini, Hermes, OpenCode
 from harness import REPOSITORY, Project
 from standin_model import StandinServer
 
@@ -73,3 +73,21 @@ def claude(project, model):
 def hermes(project, model):
     """The real Hermes, set up, with nothing of ours installed."""
     return Hermes(project, model)
+
+
+@pytest.fixture
+def codex(project, model):
+    """The real Codex, set up, with nothing of ours installed."""
+    return Codex(project, model)
+
+
+@pytest.fixture
+def gemini(project, model):
+    """The real Gemini CLI, set up, with nothing of ours installed."""
+    return Gemini(project, model)
+
+
+@pytest.fixture
+def opencode(project, model):
+    """The real OpenCode, set up, with nothing of ours installed."""
+    return OpenCode(project, model)

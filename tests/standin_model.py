@@ -1,7 +1,7 @@
 """A scripted stand-in for a model API, so that real agents can run offline.
 
-Speaks Anthropic Messages and OpenAI chat completions, streamed or not, on 127.0.0.1 only.
-The script is a list of turns:
+Speaks Anthropic Messages, OpenAI's chat completions and Responses, and Gemini's format, streamed or
+not, on 127.0.0.1 only. The script is a list of turns:
 
     {"when": "fix it", "calls": [{"name": "Read", "input": {...}}], "text": "done"}
 
@@ -9,48 +9,83 @@ A turn answers the newest user message that has a line starting with ``when``: o
 reply, then ``text``. The position is counted from the request's own history, so retries,
 resumed sessions and subagents need no state here. Requests that offer no tools (titles,
 summaries) or match no turn get FALLBACK.
+
+A turn's ``tokens`` is the prompt size that its replies report: a large one makes an agent compact.
+In the Responses format, a call whose ``input`` is a string goes to a free-form tool.
 """
 
 from __future__ import annotations
 
 import json
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 Json = dict[str, Any]
-Reply = str | Json  # final text, or one tool call: {"name", "input"}
 
 MODEL = "standin"
 FALLBACK = "stand-in reply"
 
 
+@dataclass(frozen=True)
+class Reply:
+    step: str | Json = FALLBACK  # final text, or one tool call: {"name", "input"}
+    tokens: int = 1
+
+
 def prompt_lines(message: Json) -> list[str]:
     """The lines of a user prompt; none for tool results and other roles."""
+    if message.get("type") == "agent_message":  # a Codex subagent's task
+        texts = [block.get("encrypted_content", "") for block in message["content"]]
+        return [line for text in texts for line in text.splitlines()]
     if message.get("role") != "user":
         return []
-    content = message.get("content") or ""
+    content = message.get("content") or message.get("parts") or ""
     if isinstance(content, str):
         return content.splitlines()
-    if any(block.get("type") == "tool_result" for block in content):
+    if any(block.get("type") == "tool_result" or "functionResponse" in block for block in content):
         return []
     return [line for block in content for line in block.get("text", "").splitlines()]
 
 
+def is_reply(message: Json) -> bool:
+    """Whether the model wrote it. In the Responses format a call is an item with no role."""
+    calls = ("function_call", "custom_tool_call")
+    return message.get("role") in ("assistant", "model") or message.get("type") in calls
+
+
+def history(request: Json) -> list[Json]:
+    items = request.get("messages") or request.get("input") or request.get("contents") or []
+    return [{"role": "user", "content": items}] if isinstance(items, str) else items
+
+
+def offers_tools(request: Json) -> bool:
+    """Codex lists the tools of its newer models in an input item."""
+    return any(holder.get("tools") for holder in (request, *history(request)))
+
+
 def next_reply(turns: list[Json], request: Json) -> Reply:
     """What the script says next, given the conversation so far."""
-    if not request.get("tools"):
-        return FALLBACK
+    if not offers_tools(request):
+        return Reply()
     replies = 0
-    for message in reversed(request.get("messages", [])):
-        replies += message.get("role") == "assistant"
+    for message in reversed(history(request)):
+        replies += is_reply(message)
         lines = prompt_lines(message)
         for turn in turns:
             if any(line.startswith(turn.get("when", "")) for line in lines):
-                steps: list[Reply] = [*turn.get("calls", []), turn.get("text", "done")]
-                return steps[replies] if replies < len(steps) else FALLBACK
-    return FALLBACK
+                steps = [*turn.get("calls", []), turn.get("text", "done")]
+                if replies >= len(steps):
+                    return Reply()
+                return Reply(steps[replies], turn.get("tokens", 1))
+    return Reply()
+
+
+def sse(data: Json, event: str = "") -> str:
+    name = f"event: {event}\n" if event else ""
+    return f"{name}data: {json.dumps(data)}\n\n"
 
 
 def new_id(prefix: str) -> str:
@@ -58,10 +93,10 @@ def new_id(prefix: str) -> str:
 
 
 def anthropic_message(reply: Reply, model: str) -> Json:
-    if isinstance(reply, str):
-        block, stop = {"type": "text", "text": reply}, "end_turn"
+    if isinstance(step := reply.step, str):
+        block, stop = {"type": "text", "text": step}, "end_turn"
     else:
-        block, stop = {"type": "tool_use", "id": new_id("toolu"), **reply}, "tool_use"
+        block, stop = {"type": "tool_use", "id": new_id("toolu"), **step}, "tool_use"
     return {
         "id": new_id("msg"),
         "type": "message",
@@ -70,7 +105,7 @@ def anthropic_message(reply: Reply, model: str) -> Json:
         "content": [block],
         "stop_reason": stop,
         "stop_sequence": None,
-        "usage": {"input_tokens": 1, "output_tokens": 1},
+        "usage": {"input_tokens": reply.tokens, "output_tokens": 1},
     }
 
 
@@ -92,15 +127,15 @@ def anthropic_stream(message: Json, /) -> Iterator[str]:
         {"type": "message_stop"},
     ]
     for event in events:
-        yield f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
+        yield sse(event, event["type"])
 
 
 def openai_completion(reply: Reply, model: str) -> Json:
     message: Json = {"role": "assistant", "content": None}
-    if isinstance(reply, str):
-        message["content"], stop = reply, "stop"
+    if isinstance(step := reply.step, str):
+        message["content"], stop = step, "stop"
     else:
-        function = {"name": reply["name"], "arguments": json.dumps(reply["input"])}
+        function = {"name": step["name"], "arguments": json.dumps(step["input"])}
         call = {"index": 0, "id": new_id("call"), "type": "function", "function": function}
         message["tool_calls"], stop = [call], "tool_calls"
     return {
@@ -109,7 +144,11 @@ def openai_completion(reply: Reply, model: str) -> Json:
         "created": 0,
         "model": model,
         "choices": [{"index": 0, "message": message, "finish_reason": stop}],
-        "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
+        "usage": {
+            "prompt_tokens": reply.tokens,
+            "completion_tokens": 1,
+            "total_tokens": reply.tokens + 1,
+        },
     }
 
 
@@ -117,9 +156,91 @@ def openai_stream(completion: Json, /) -> Iterator[str]:
     choice = completion["choices"][0]
     for delta, stop in ((choice["message"], None), ({}, choice["finish_reason"])):
         choices: list[Json] = [{"index": 0, "delta": delta, "finish_reason": stop}]
-        chunk = {**completion, "object": "chat.completion.chunk", "choices": choices}
-        yield f"data: {json.dumps(chunk)}\n\n"
+        yield sse({**completion, "object": "chat.completion.chunk", "choices": choices})
     yield "data: [DONE]\n\n"
+
+
+def responses_item(step: str | Json) -> Json:
+    if isinstance(step, str):
+        content = [{"type": "output_text", "text": step, "annotations": []}]
+        return {"type": "message", "id": new_id("msg"), "role": "assistant", "content": content}
+    call = {**step, "call_id": new_id("call")}
+    if isinstance(call["input"], str):
+        return {"type": "custom_tool_call", "id": new_id("ctc"), **call}
+    arguments = json.dumps(call.pop("input"))
+    return {"type": "function_call", "id": new_id("fc"), "arguments": arguments, **call}
+
+
+def responses_response(reply: Reply, model: str) -> Json:
+    return {
+        "id": new_id("resp"),
+        "object": "response",
+        "created_at": 0,
+        "status": "completed",
+        "model": model,
+        "output": [responses_item(reply.step)],
+        "usage": {
+            "input_tokens": reply.tokens,
+            "output_tokens": 1,
+            "total_tokens": reply.tokens + 1,
+        },
+    }
+
+
+def responses_stream(response: Json, /) -> Iterator[str]:
+    item = response["output"][0]
+    opened = {**response, "status": "in_progress", "output": []}
+    events: list[Json] = [
+        {"type": "response.created", "response": opened},
+        {"type": "response.output_item.done", "output_index": 0, "item": item},
+        {"type": "response.completed", "response": response},
+    ]
+    for event in events:
+        yield sse(event, event["type"])
+
+
+def gemini_content(reply: Reply, model: str) -> Json:
+    part: Json
+    if isinstance(step := reply.step, str):
+        part = {"text": step}
+    else:
+        part = {"functionCall": {"name": step["name"], "args": step["input"]}}
+    content = {"role": "model", "parts": [part]}
+    return {
+        "responseId": new_id("resp"),
+        "modelVersion": model,
+        "candidates": [{"index": 0, "content": content, "finishReason": "STOP"}],
+        "usageMetadata": {
+            "promptTokenCount": reply.tokens,
+            "candidatesTokenCount": 1,
+            "totalTokenCount": reply.tokens + 1,
+        },
+    }
+
+
+def gemini_stream(content: Json, /) -> Iterator[str]:
+    yield sse(content)
+
+
+@dataclass(frozen=True)
+class Wire:
+    build: Callable[[Reply, str], Json]
+    stream: Callable[[Json], Iterator[str]]
+    always_streams: bool = False
+
+
+# Both tables go by how the request's path ends.
+WIRES = {
+    "/messages": Wire(anthropic_message, anthropic_stream),
+    "/chat/completions": Wire(openai_completion, openai_stream),
+    "/responses": Wire(responses_response, responses_stream),
+    ":generateContent": Wire(gemini_content, gemini_stream),
+    ":streamGenerateContent": Wire(gemini_content, gemini_stream, always_streams=True),
+}
+TOKEN_COUNTS: dict[str, Json] = {
+    "/messages/count_tokens": {"input_tokens": 1},
+    ":countTokens": {"totalTokens": 1},
+}
 
 
 class StandinServer(ThreadingHTTPServer):
@@ -151,20 +272,18 @@ class Handler(BaseHTTPRequestHandler):
         if not isinstance(request, dict):
             self.send_error(400, "the body must be a JSON object")
             return
-        if path.endswith("/messages/count_tokens"):
-            self.send_json({"input_tokens": 1})
-            return
-        if path.endswith("/messages"):
-            build, stream = anthropic_message, anthropic_stream
-        elif path.endswith("/chat/completions"):
-            build, stream = openai_completion, openai_stream
-        else:
+        for ending, count in TOKEN_COUNTS.items():
+            if path.endswith(ending):
+                self.send_json(count)
+                return
+        wire = next((wire for ending, wire in WIRES.items() if path.endswith(ending)), None)
+        if wire is None:
             self.send_error(404)
             return
         self.server.requests.append(request)
-        response = build(next_reply(self.server.turns, request), request.get("model", MODEL))
-        if request.get("stream"):
-            self.send_body("text/event-stream", "".join(stream(response)))
+        response = wire.build(next_reply(self.server.turns, request), request.get("model", MODEL))
+        if wire.always_streams or request.get("stream"):
+            self.send_body("text/event-stream", "".join(wire.stream(response)))
         else:
             self.send_json(response)
 
