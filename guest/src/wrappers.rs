@@ -1,5 +1,5 @@
-//! Keeps a repository's or a user's text from opening or closing the tags that agents put around
-//! ours, after which a model would take it for the agent's own words.
+//! The tags that agents put around text. Finds them, and keeps a repository's or a user's text from
+//! opening or closing one, after which a model would take it for the agent's own words.
 
 /// How those tags' names start, in small letters and with `-` for `_`. Other tags are left alone,
 /// since code is full of them.
@@ -17,6 +17,10 @@ const NAMES: &[&str] = &[
     "teammate-message",
     "agent-message",
     "cross-session-message",
+    "subagent-notification",
+    "codex-internal-context",
+    "hook-prompt",
+    "turn-aborted",
     "local-command-",
     "ide-selection",
     "ide-opened-file",
@@ -44,9 +48,36 @@ fn names_a_wrapper(after_bracket: &str) -> bool {
     if lead > 0 && !after_bracket[..lead].contains('/') {
         return false;
     }
-    let plain = |byte: u8| if byte == b'_' { b'-' } else { byte.to_ascii_lowercase() };
     let name = || after_bracket.bytes().skip(lead).map(plain);
     NAMES.iter().any(|start| name().take(start.len()).eq(start.bytes()))
+}
+
+fn plain(byte: u8) -> u8 {
+    if byte == b'_' { b'-' } else { byte.to_ascii_lowercase() }
+}
+
+/// The `<name …>…</name>` that `text` starts with. `names` are spelled like [`NAMES`], but whole.
+pub fn first_element<'a>(text: &'a str, names: &[&str]) -> Option<&'a str> {
+    let rest = text.strip_prefix('<')?;
+    let name = &rest[..rest.find(ends_name)?];
+    let closing = is_among(name, names).then(|| format!("</{name}>"))?;
+    Some(&text[..text.find(&closing)? + closing.len()])
+}
+
+/// The one that `text` ends with.
+pub fn last_element<'a>(text: &'a str, names: &[&str]) -> Option<&'a str> {
+    let (_, name) = text.strip_suffix('>')?.rsplit_once("</")?;
+    let opening = is_among(name, names).then(|| format!("<{name}"))?;
+    let mut starts = text.rmatch_indices(&opening).map(|(start, _)| &text[start..]);
+    starts.find(|element| element[opening.len()..].starts_with(ends_name))
+}
+
+fn ends_name(c: char) -> bool {
+    c == '>' || c.is_whitespace()
+}
+
+fn is_among(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|known| name.bytes().map(plain).eq(known.bytes()))
 }
 
 #[test]

@@ -44,7 +44,9 @@ pub fn store_turn(
     let assistant = Message::new(Role::Assistant, &exchange.assistant);
     let has_correction = typed.as_ref().is_some_and(Message::is_correction);
     let user = match (typed, &assistant) {
-        (None, None) => Message::new(Role::User, &exchange.tail),
+        (None, None) => {
+            recap::typed_text(&exchange.tail).and_then(|it| Message::new(Role::User, it))
+        }
         (typed, _) => typed,
     };
     let [user, assistant] = [user, assistant].map(|it| it.map(|it| it.line()).unwrap_or_default());

@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::lessons::document::first_of;
 use crate::lessons::search::{Hit, Query, search};
+use crate::recap::typed_text;
 use crate::redact::line;
 use crate::store::Store;
 use crate::text::head;
@@ -28,6 +29,8 @@ const CHARS_PER_TOKEN: usize = 4;
 const MAX_FIELD: usize = 2_000;
 
 pub fn recall(store: &dyn Store, prompt: &str, domain: &str, now: Timestamp) -> Result<Context> {
+    // A turn that nobody typed, such as a cron job's, gets its lessons too.
+    let prompt = typed_text(prompt).unwrap_or(prompt);
     let query = Query { prompt, domain, with_quarantined: true, limit: MAX_ITEMS, now };
     let mut items: Vec<_> = search(store, &query)?.iter().take(MAX_ITEMS).map(item).collect();
     while !items.is_empty() {

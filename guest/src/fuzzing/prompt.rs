@@ -8,8 +8,8 @@ use crate::wit::recall::Findings;
 
 pub const TARGET: Target = Target {
     name: "prompt",
-    modules: "recap/typed.rs recap/filler.rs recall/query.rs recall/mentions.rs recall/quotes.rs \
-              recall/lines.rs recall/hints fuzzing/project.rs",
+    modules: "recap/typed.rs recap/notices.rs recap/filler.rs recall/query.rs recall/mentions.rs \
+              recall/quotes.rs recall/lines.rs recall/hints fuzzing/project.rs",
     seeds: || texts(SEEDS),
     check,
 };
@@ -23,6 +23,8 @@ const SEEDS: &[&str] = &[
     "请修改设计.md和docs/release\\ notes.md的“重试放在 上传器” re\u{301}sume\u{301}",
     "[Replying to: \"a\"]\n\n<ide_selection>a</ide_selection>\nfix the error page\n\n\
      --- Attached Context ---\nKeyError: x",
+    "<system_instruction>a</system_instruction>total it\n<system-note a=b>c</system-note>",
+    "A message arrived from a:\n<channel source=\"a\">b</channel><agent-message>c</agent-message>",
     "[Bob] [Thread context]\nAnn: hi\n[End of thread context]\n[Ann] a\n\n[New message]\nupload_size",
     "[IMPORTANT: The \"a\" skill is auto-loaded.]\n\n[Skill directory: /a]\n\nretry the upload",
     "[IMPORTANT: The user has invoked the \"a\" skill bundle, so]\nUser instruction: total it",

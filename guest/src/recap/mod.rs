@@ -9,6 +9,7 @@ mod digest;
 mod effects;
 mod filler;
 mod lookup;
+mod notices;
 mod record;
 mod retention;
 mod runs;
