@@ -3,6 +3,7 @@
 mod build;
 mod completions;
 mod component;
+mod debug_log;
 mod decisions;
 mod doctor;
 mod fleet;
@@ -32,7 +33,6 @@ use clap::{Parser, Subcommand};
 use neuralmind_agents::hook;
 use neuralmind_memory::{background, refresh, stall};
 use neuralmind_runtime::platform;
-use neuralmind_runtime::project::debug;
 
 /// Code memory for coding agents
 ///
@@ -137,7 +137,7 @@ enum RewindOnly {
 pub fn main() -> ExitCode {
     background::allow();
     platform::spare_address_space();
-    debug::start();
+    debug_log::start();
     let mut args = env::args_os().skip(1);
     let first = args.next().unwrap_or_default();
     // Hooks bypass clap: its exit code for a usage error would block the user's prompt.

@@ -1,56 +1,20 @@
-//! The debug log: standard error, and a file in the project, as an agent hides a hook's output.
+//! What a program needs to keep a debug log in the project that it serves.
 
-use std::io::{self, Write};
 use std::sync::OnceLock;
-use std::{fs, process};
 
-use log::{LevelFilter, Log, Metadata, Record};
+pub use log;
 
 use super::Project;
-use crate::settings;
 
-const FILE: &str = "debug.log";
-/// A log that outgrows this takes the place of the one before it.
-const MAX_BYTES: u64 = 1 << 20;
+static FIRST: OnceLock<Project> = OnceLock::new();
 
-static LOG: DebugLog = DebugLog(OnceLock::new());
-
-struct DebugLog(OnceLock<Project>);
-
-/// Turns the log on, if the user's setting asks for it.
-pub fn start() {
-    if settings::get(settings::DEBUG) && log::set_logger(&LOG).is_ok() {
-        log::set_max_level(LevelFilter::Debug);
-    }
+/// The first project that was opened while the log was on.
+pub fn first_project() -> Option<&'static Project> {
+    FIRST.get()
 }
 
-/// From now on, lines also go to the file of the first project that is given.
 pub(super) fn follow(project: &Project) {
-    if log::max_level() != LevelFilter::Off && LOG.0.set(project.clone()).is_ok() {
+    if log::max_level() != log::LevelFilter::Off && FIRST.set(project.clone()).is_ok() {
         log::debug!("version {} in {}", env!("CARGO_PKG_VERSION"), project.root().display());
     }
-}
-
-impl Log for DebugLog {
-    /// Libraries would log what they carry, which may be a prompt.
-    fn enabled(&self, metadata: &Metadata) -> bool {
-        metadata.target().starts_with("neuralmind")
-    }
-
-    fn log(&self, record: &Record) {
-        if !self.enabled(record.metadata()) {
-            return;
-        }
-        let text = record.args().to_string().replace(char::is_control, " ");
-        let line = format!("{:.3} [{}] {text}\n", jiff::Timestamp::now(), process::id());
-        // A log that cannot be written must not fail the work that it describes.
-        let _ = io::stderr().write_all(line.as_bytes());
-        let Some(project) = self.0.get() else { return };
-        if project.append_state(FILE, &line).is_ok_and(|size| size > MAX_BYTES) {
-            let file = project.state_dir().join(FILE);
-            let _ = fs::rename(&file, file.with_extension("old.log"));
-        }
-    }
-
-    fn flush(&self) {}
 }
