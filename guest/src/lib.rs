@@ -39,6 +39,7 @@ mod recap;
 mod redact;
 mod role;
 mod session;
+mod shell;
 mod store;
 mod table;
 #[cfg(any(test, fuzzing))]

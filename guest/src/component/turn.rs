@@ -10,13 +10,13 @@ use crate::recall::{self, Wanted, Weights};
 use crate::recap::Beginning;
 use crate::store::Store;
 use crate::turn::Turn;
-use crate::wit;
-use crate::wit::conversation::GuestTurn;
+use crate::wit::conversation::{GuestTurn, ShellReads};
 use crate::wit::recall::{Changes, Findings, Ranking, Role, Source};
 use crate::wit::recap::{ShellRun, Summary};
 use crate::wit::sessions::{Digest, Found, ShellEffects};
 use crate::wit::turn::{Activity, Reply, StartKind};
 use crate::wit::types::Request;
+use crate::{shell, wit};
 
 impl wit::conversation::Guest for Component {
     type Turn = TurnResource;
@@ -31,6 +31,10 @@ impl GuestTurn for TurnResource {
 
     fn set(&self, name: String, value: String) -> Result<()> {
         self.0.borrow_mut().set(&name, value)
+    }
+
+    fn limit_bytes(&self, max: u32) {
+        self.0.borrow_mut().limit_bytes(max);
     }
 
     fn start(&self, kind: StartKind) -> Reply {
@@ -116,6 +120,10 @@ impl GuestTurn for TurnResource {
 
     fn after_shell(&self, run: ShellRun, effects: ShellEffects) -> Reply {
         self.serve(|turn, store| turn.record(store, |asker| asker.record_effects(&run, &effects)))
+    }
+
+    fn reads_of(&self, command: String, exit_code: i32, folder: String) -> ShellReads {
+        shell::reads(&command, exit_code, &folder)
     }
 
     fn finish(&self, last_words: String) -> Reply {

@@ -28,7 +28,7 @@ pub use register::{add, scan, set_status};
 use crate::error::Result;
 use crate::session::{Fact, Marks};
 use crate::store::Store;
-use crate::text::{chars, nfc};
+use crate::text::{Room, nfc};
 use crate::wit::decisions::{Entry, Provenance};
 use crate::wrappers::defuse;
 use catalogue::Catalogue;
@@ -65,17 +65,16 @@ impl Block {
         store: &dyn Store,
         entries: Vec<FiledDecision>,
         known: &Marks,
-        room: usize,
+        room: Room,
     ) -> Result<Self> {
         let mut block = Self::default();
-        let mut room = room.saturating_sub(chars(HEADING));
+        let mut room = room.less(HEADING);
         if entries.is_empty() {
             return Ok(block);
         }
         for shown in shown::each(store, entries)? {
             let line = shown?.line();
-            if !known.has(Fact::Decision(&line)) && chars(&line) < room {
-                room -= chars(&line) + 1;
+            if !known.has(Fact::Decision(&line)) && room.take_line(&defuse(&line)) {
                 block.lines.push(line);
             }
             if block.lines.len() == PER_TURN {
@@ -92,13 +91,13 @@ pub fn for_prompt(
     message: &str,
     leading: Option<&str>,
     known: &Marks,
-    room: usize,
+    room: Room,
 ) -> Result<Block> {
     Block::of(store, matching(store, message, Asker::Prompt(leading))?, known, room)
 }
 
 /// The decisions about a file, then those about the folders that it is in.
-pub fn for_file(store: &dyn Store, path: &str, known: &Marks, room: usize) -> Result<Block> {
+pub fn for_file(store: &dyn Store, path: &str, known: &Marks, room: Room) -> Result<Block> {
     let catalogue = Catalogue::open(store)?;
     let places = [path].into_iter().chain(path.rmatch_indices('/').map(|(end, _)| &path[..end]));
     let mut entries: Vec<FiledDecision> = Vec::new();
@@ -132,7 +131,7 @@ pub fn find_entries(store: &dyn Store, query: &str, limit: usize) -> Result<(Vec
 /// The newest decisions, as a block; empty if there are none.
 pub fn recent(store: &dyn Store, limit: u32) -> Result<String> {
     let entries = Catalogue::open(store)?.newest(limit as usize)?;
-    Ok(Block::of(store, entries, &Marks::default(), usize::MAX)?.text())
+    Ok(Block::of(store, entries, &Marks::default(), Room::of(usize::MAX))?.text())
 }
 
 pub fn count(store: &dyn Store) -> Result<u32> {

@@ -4,6 +4,7 @@ use super::*;
 use crate::session::Session;
 use crate::store::{Durability, MemoryStore};
 use crate::testing::{commit, request, set_history, whole};
+use crate::text::chars;
 use crate::text::nfc;
 use crate::wit::decisions::{Note, Status};
 use crate::wit::history::{Commit, Difference, Unindexed};
@@ -31,11 +32,11 @@ fn decided(message: &str) -> MemoryStore {
 }
 
 fn prompt(store: &MemoryStore, message: &str) -> String {
-    for_prompt(store, message, None, &Marks::default(), 9_500).unwrap().text()
+    for_prompt(store, message, None, &Marks::default(), Room::of(9_500)).unwrap().text()
 }
 
 fn guard(store: &MemoryStore, path: &str) -> String {
-    for_file(store, path, &Marks::default(), 9_500).unwrap().text()
+    for_file(store, path, &Marks::default(), Room::of(9_500)).unwrap().text()
 }
 
 fn revert(number: u32, of: u32) -> Commit {
@@ -144,7 +145,10 @@ fn a_decision_without_subjects_is_found_by_its_files_and_words() {
     assert!(prompt(&store, "open ctx.py").contains("- `src/web/ctx.py`: teardown"));
     assert_ne!(prompt(&store, "why is the teardown reversed"), "");
     assert_eq!(prompt(&store, "run the handlers in order"), "");
-    assert_ne!(for_prompt(&store, "fix it", Some(CTX), &Marks::default(), 999).unwrap().text(), "");
+    assert_ne!(
+        for_prompt(&store, "fix it", Some(CTX), &Marks::default(), Room::of(999)).unwrap().text(),
+        ""
+    );
     assert_ne!(guard(&store, CTX), "");
     for query in ["teardown", "ctx", CTX] {
         assert_ne!(find(&store, query, 5).unwrap().text, "", "{query}");
@@ -279,20 +283,27 @@ fn a_package_has_only_the_decisions_that_touch_it() {
 fn a_turn_gets_the_five_newest_that_are_new_to_it_and_within_its_room() {
     let message = |n| format!("Decision: rule {n}\nSubjects: push_context");
     let store = project((1..=7).map(|n| commit(n, &message(n), &[CTX])).collect());
-    let block = for_prompt(&store, "push_context", None, &Marks::default(), 9_500).unwrap();
+    let block =
+        for_prompt(&store, "push_context", None, &Marks::default(), Room::of(9_500)).unwrap();
     assert_eq!(block.lines.len(), 5);
     assert!(block.lines[0].contains("rule 7"));
-    let cut = for_prompt(&store, "push_context", None, &Marks::default(), 150).unwrap();
+    let cut = for_prompt(&store, "push_context", None, &Marks::default(), Room::of(150)).unwrap();
     assert!(cut.lines.len() == 2 && chars(&cut.text()) <= 150);
 
     let session = Session::of(&store, &request("s", 0.0));
     session.mark(&Marks::default(), block.facts()).unwrap();
     let known = session.marks().unwrap();
-    let rest = for_file(&store, CTX, &known, 9_500).unwrap();
+    let rest = for_file(&store, CTX, &known, Room::of(9_500)).unwrap();
     assert!(rest.lines.len() == 2 && rest.lines[1].contains("rule 1"));
-    assert_eq!(for_prompt(&store, "push_context", None, &known, 9_500).unwrap().lines, rest.lines);
+    assert_eq!(
+        for_prompt(&store, "push_context", None, &known, Room::of(9_500)).unwrap().lines,
+        rest.lines
+    );
     session.mark(&known, rest.facts()).unwrap();
-    assert_eq!(for_file(&store, CTX, &session.marks().unwrap(), 9_500).unwrap().text(), "");
+    assert_eq!(
+        for_file(&store, CTX, &session.marks().unwrap(), Room::of(9_500)).unwrap().text(),
+        ""
+    );
 }
 
 #[test]

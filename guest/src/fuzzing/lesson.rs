@@ -7,6 +7,7 @@ use crate::lessons::document::{Content, Document};
 use crate::lessons::{self, Field};
 use crate::session::Marks;
 use crate::store::MemoryStore;
+use crate::text::Room;
 use crate::text::with_plain_line_ends;
 use crate::wit::lessons::{Draft, Lesson, TeamFile, TeamFolder};
 
@@ -60,8 +61,8 @@ fn check_as_the_teams(text: &str) {
     let store = MemoryStore::default();
     let files = vec![TeamFile { name: "a.md".into(), content: text.into() }];
     lessons::team::take(&store, &TeamFolder { stamp: 1, files, left_out: vec![] }, NOW).unwrap();
-    let about_file = lessons::for_file(&store, "a/b.py", &Marks::default(), NOW, 9_500);
-    for block in [about_file, lessons::for_prompt(&store, text, None, NOW, 9_500)] {
+    let about_file = lessons::for_file(&store, "a/b.py", &Marks::default(), NOW, Room::of(9_500));
+    for block in [about_file, lessons::for_prompt(&store, text, None, NOW, Room::of(9_500))] {
         let Some(block) = block.unwrap().text() else { continue };
         assert_no_secret(&block);
         let items: Vec<_> = block.lines().skip(3).collect();

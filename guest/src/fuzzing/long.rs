@@ -2,14 +2,14 @@
 //! of its input then runs into the fuzzer's time limit.
 
 use super::project::{self, NOW};
-use super::{Target, bundle, lesson, prompt, redact, source, trailers};
+use super::{Target, bundle, lesson, prompt, redact, source, texts, trailers};
 use crate::index::testing::document;
 use crate::lessons::{self, document::Document};
-use crate::{bundles, commits, recap};
+use crate::{bundles, commits, recap, shell};
 
 pub const TARGET: Target = Target {
     name: "long",
-    modules: "recap/typed.rs commits/trailers.rs redact/rules.rs",
+    modules: "recap/typed.rs commits/trailers.rs redact/rules.rs shell",
     seeds,
     check,
 };
@@ -18,6 +18,11 @@ pub const TARGET: Target = Target {
 type Reader = (fn(&str), fn() -> Vec<Vec<u8>>, usize);
 
 const KIB: usize = 1024;
+
+const COMMANDS: &[&str] = &[
+    "cd ../a && (nl -ba 'b c' | sed -n 1,9p) 2>&1; bash -lc \"gc d\\e, $(f `g`) ${h}\" # i",
+    "cat <<-'END' >a\nb\nEND\nhead -n 1 <c || tail <(d) &",
+];
 
 const READERS: &[Reader] = &[
     (|text| drop(crate::redact::redact(text)), redact::TARGET.seeds, 256 * KIB),
@@ -28,6 +33,7 @@ const READERS: &[Reader] = &[
     (read_lesson, lesson::TARGET.seeds, lessons::MAX_BYTES),
     (import_bundle, bundle::TARGET.seeds, 256 * KIB),
     (show_file, source::TARGET.seeds, 128 * KIB),
+    (|text| drop(shell::reads(text, 0, "/a")), || texts(COMMANDS), 256 * KIB),
 ];
 
 /// A reader's number, and what comes before, in and after the part that took it too long.

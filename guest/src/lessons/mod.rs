@@ -106,7 +106,7 @@ pub fn block(
     now: Timestamp,
     room: usize,
 ) -> Result<Option<crate::redact::Redacted<'static>>> {
-    Ok(for_prompt(store, message, None, now, room)?.text())
+    Ok(for_prompt(store, message, None, now, crate::text::Room::of(room))?.text())
 }
 
 /// Makes a lesson that was just written active, as one that was there before it may not be.

@@ -2,6 +2,7 @@ use super::*;
 use crate::index::testing::build;
 use crate::store::MemoryStore;
 use crate::testing::request;
+use crate::text::Room;
 use crate::wit::recall::{Findings, Source};
 
 const FILES: &[(&str, &str)] = &[
@@ -34,7 +35,7 @@ fn ask_in(store: &MemoryStore, message: &str, min_similarity: f32) -> Findings {
     let asked = Asked { message, experience, weights, min_similarity, is_traced: false };
     let changes = Changes { documents: Vec::new(), removed: Vec::new() };
     let ranking = rank(store, &asked, &changes, &Wanted { limit: 8, roles: &[] }).unwrap();
-    block(message, ranking, &sources, weights, 4_000, &|_| true).findings
+    block(message, ranking, &sources, weights, Room::of(4_000), &|_| true).findings
 }
 
 fn ask(message: &str) -> Findings {

@@ -4,7 +4,7 @@ use super::choice::{Chosen, Place};
 use super::work::{SHOWN_COMMITS, SHOWN_FILES, Work};
 use super::{Asker, condense};
 use crate::redact::Redacted;
-use crate::text::{abridged, chars};
+use crate::text::{Room, abridged};
 use crate::time::DAY;
 use crate::wrappers::defuse;
 
@@ -36,12 +36,12 @@ const SIZES: [Size; 5] = [
     Size { recent_prompts: 0, files: 1, commits: 0, last_words_chars: 0 },
 ];
 
-/// The fullest block that fits in `room` UTF-16 code units.
+/// The fullest block that fits in `room`.
 pub fn render(
     Chosen { work, aside }: &Chosen,
     occasion: Occasion,
     asker: &Asker,
-    room: usize,
+    room: Room,
 ) -> Option<Redacted<'static>> {
     let work = work.clone().shortened(SIZES[0].recent_prompts).fit_to_show();
     let heading = heading(&work, occasion, asker);
@@ -60,7 +60,7 @@ pub fn render(
         ];
         let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
         let block = Redacted::from(defuse(&text));
-        (chars(&block) <= room).then_some(block)
+        room.fits(&block).then_some(block)
     })
 }
 

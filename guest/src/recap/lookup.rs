@@ -6,6 +6,7 @@ use super::search::{self, Hit};
 use super::work::Work;
 use super::{Asker, condense};
 use crate::error::Result;
+use crate::text::Room;
 use crate::wit::recap::Summary;
 use crate::wit::sessions::{Commit, Digest, Found};
 
@@ -26,7 +27,7 @@ impl Asker<'_> {
             ),
         };
         let Some(chosen) = chosen else { return Ok(None) };
-        let room = self.request.settings.max_chars as usize;
+        let room = Room::of(self.request.settings.max_chars as usize);
         let text = block::render(&chosen, occasion, self, room).unwrap_or_default().into();
         let digest = digest(Hit { work: chosen.work.clone(), matching_prompt: None });
         let Work { last_active, branch, prompts, files, .. } = chosen.work.fit_to_show();

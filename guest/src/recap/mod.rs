@@ -33,6 +33,7 @@ use crate::error::Result;
 use crate::path;
 use crate::redact::Redacted;
 use crate::store::{FileInfo, Store};
+use crate::text::Room;
 use crate::time::DAY;
 use crate::wit::recap::ShellRun;
 use crate::wit::sessions::ShellEffects;
@@ -123,8 +124,8 @@ impl<'a> Asker<'a> {
         if self.is_recording() { clearing::note(self, terminal) } else { Ok(()) }
     }
 
-    /// The block that a starting session gets, in `room` UTF-16 code units at most.
-    pub fn opening(&self, beginning: Beginning, room: usize) -> Result<Opening> {
+    /// The block that a starting session gets, as far as it fits in `room`.
+    pub fn opening(&self, beginning: Beginning, room: Room) -> Result<Opening> {
         let alone = |work: Option<Work>, occasion| {
             let chosen = work.map(|work| Chosen { work, aside: None });
             let block = chosen.and_then(|chosen| block::render(&chosen, occasion, self, room));

@@ -2,12 +2,14 @@
 
 mod decode;
 mod markdown;
+mod room;
 mod script;
 mod stop_words;
 mod tokenizer;
 
 pub use decode::{decode, with_plain_line_ends};
 pub use markdown::{Fences, code_span, fence};
+pub use room::Room;
 pub use script::{is_glued, nfc};
 pub use tokenizer::{Term, Tokenizer, is_compound, is_word_char, part_count, whole_words, words};
 

@@ -5,7 +5,7 @@ use neuralmind_common::settings::MAX_CHARS;
 use crate::error::{Error, Result};
 use crate::redact::{Redacted, redact};
 use crate::session::{Marks, Session};
-use crate::text::chars;
+use crate::text::Room;
 use crate::wit::turn::Reply;
 use crate::wrappers::defuse;
 use crate::{decisions, lessons};
@@ -15,7 +15,7 @@ const BETWEEN_BLOCKS: &str = "\n\n";
 /// Blocks come first in order of importance.
 pub struct ReplyDraft {
     text: String,
-    room: usize,
+    room: Room,
     /// Those of the present event.
     faults: Vec<Error>,
     /// For the user, not the model.
@@ -24,11 +24,17 @@ pub struct ReplyDraft {
 
 impl ReplyDraft {
     pub fn new(max_chars: u32) -> Self {
-        let room = max_chars.min(MAX_CHARS.default) as usize;
+        let room = Room::of(max_chars.min(MAX_CHARS.default) as usize);
         Self { text: String::new(), room, faults: Vec::new(), notices: Vec::new() }
     }
 
-    pub fn room(&self) -> usize {
+    /// Holds the whole text to `max` bytes, what it has so far included.
+    pub fn limit_bytes(&mut self, max: usize) {
+        let used = if self.text.is_empty() { 0 } else { self.text.len() + BETWEEN_BLOCKS.len() };
+        self.room = self.room.at_most_bytes(max.saturating_sub(used));
+    }
+
+    pub fn room(&self) -> Room {
         self.room
     }
 
@@ -37,18 +43,18 @@ impl ReplyDraft {
         outcome.map_err(|fault| self.faults.push(fault)).ok()
     }
 
-    /// Adds the block that `make` fits into the room that is left.
-    pub fn add<'a>(&mut self, make: impl FnOnce(usize) -> Result<Option<Redacted<'a>>>) {
-        let Some(block) = self.attempt(make(self.room)).flatten() else { return };
-        let length = chars(&block);
-        if length == 0 || length > self.room {
-            return;
+    /// Adds `block` if it fits, and says whether it did.
+    pub fn add(&mut self, block: Option<Redacted>) -> bool {
+        let block = block.map(|block| defuse(&block)).unwrap_or_default();
+        if block.is_empty() || !self.room.fits(&block) {
+            return false;
         }
         if !self.text.is_empty() {
             self.text.push_str(BETWEEN_BLOCKS);
         }
-        self.text.push_str(&defuse(&block));
-        self.room = self.room.saturating_sub(length + BETWEEN_BLOCKS.len());
+        self.text.push_str(&block);
+        self.room = self.room.less(&block).less(BETWEEN_BLOCKS);
+        true
     }
 
     /// Adds a block that was made for the room that is left, and notes that it has been shown.
@@ -59,16 +65,17 @@ impl ReplyDraft {
         known: &Marks,
     ) {
         let Some(block) = self.attempt(block) else { return };
-        let text = block.text();
-        self.add(|_| Ok(Some(redact(&text))));
-        self.attempt(session.mark(known, block.facts()));
+        if self.add(Some(redact(&block.text()))) {
+            self.attempt(session.mark(known, block.facts()));
+        }
     }
 
     /// The same for lessons.
     pub fn add_lessons(&mut self, block: Result<lessons::Block>, session: &Session, known: &Marks) {
         let Some(block) = self.attempt(block) else { return };
-        self.add(|_| Ok(block.text()));
-        self.attempt(session.mark(known, block.facts()));
+        if self.add(block.text()) {
+            self.attempt(session.mark(known, block.facts()));
+        }
     }
 
     /// Adds a line for the user. It takes none of the room.

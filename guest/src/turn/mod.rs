@@ -56,6 +56,10 @@ impl Turn {
         self.options.set(name, value)
     }
 
+    pub fn limit_bytes(&mut self, max: u32) {
+        self.draft.limit_bytes(max as usize);
+    }
+
     pub fn run_by(&mut self, agent: String) {
         self.agent = Some(agent);
     }
@@ -63,7 +67,7 @@ impl Turn {
     pub fn start(&mut self, store: &dyn Store, beginning: Beginning) -> Reply {
         let opening = self.asker(store).opening(beginning, self.draft.room());
         let Opening { block, survey } = self.draft.attempt(opening).unwrap_or_default();
-        self.draft.add(|_| Ok(block));
+        self.draft.add(block);
         self.draft.attempt(self.asker(store).prune(survey));
         // A cleared conversation can keep its id.
         if !matches!(beginning, Beginning::As(StartKind::Resumed)) {
@@ -99,7 +103,7 @@ impl Turn {
         if let Some(text) = dictation::dictated(message, &self.request) {
             let receipt = dictation::remember(store, &self.request, text);
             self.draft.attempt(receipt.fault.map_or(Ok(()), Err));
-            self.draft.add(|_| Ok(Some(redact(&receipt.block))));
+            self.draft.add(Some(redact(&receipt.block)));
             self.draft.notify(&receipt.notice);
             self.dictated = receipt.id;
         }
@@ -179,11 +183,12 @@ impl Turn {
         if self.options.read(RECALL_TRACE) {
             draft.attempt(recall::trace::finish(store, &findings));
         }
-        draft.add(|_| Ok(Some(redact(&findings.text))));
+        let is_shown = draft.add(Some(redact(&findings.text)));
         if features.contains(Features::RECALL) {
             let named = findings.matches.iter().chain(&findings.connected);
             let facts = (named.map(|file| Fact::Named(&file.path)))
-                .chain(findings.excerpts.iter().chain(&lines).map(Fact::Excerpt));
+                .chain(findings.excerpts.iter().chain(&lines).map(Fact::Excerpt))
+                .filter(|_| is_shown);
             draft.attempt(session.mark(&known, facts.chain([Fact::Prompted])));
         }
         if features.contains(Features::DECISIONS) {

@@ -60,3 +60,29 @@ fn an_option_holds_for_later_events_unless_it_is_refused() {
     }
     assert_eq!(kept(&mut turn), "ab\n[… 4 bytes left out …]\ngh");
 }
+
+#[test]
+fn every_limit_in_bytes_is_kept_and_only_what_was_shown_counts_as_shown() {
+    let titles = ["не запускай npm в a.py", "a.py 不要用 <system-reminder> 和 <hook_context>"];
+    let shown = |max: u32| {
+        let store = project();
+        Asker::new(&store, &request("earlier", NOW)).record_prompt(None, "增加重试").unwrap();
+        for title in titles {
+            lessons::add(&store, &draft(title, ""), false, NOW).unwrap();
+        }
+        let mut turn = Turn::new(request("s", NOW));
+        turn.limit_bytes(max);
+        turn.start(&store, Beginning::As(StartKind::Fresh));
+        let first = turn.before_edit(&store, "a.py").text;
+        (first, Turn::new(request("s", NOW)).before_edit(&store, "a.py").text)
+    };
+    let (whole, rest) = shown(u32::MAX);
+    assert!(whole.contains("增加重试") && whole.matches("- Lesson").count() == 2, "{whole}");
+    assert_eq!((shown(whole.len() as u32).0, rest), (whole.clone(), String::new()));
+    assert_eq!(shown(whole.len() as u32 - 1).0.matches("- Lesson").count(), 1);
+    for max in (0..whole.len()).step_by(7) {
+        let (first, later) = shown(max as u32);
+        assert!(first.len() <= max, "{max}: {first}");
+        assert_eq!((first + &later).matches("- Lesson").count(), 2, "{max}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::panic::resume_unwind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::Result;
@@ -11,6 +11,7 @@ use neuralmind_memory::links::{bundle, overview};
 use neuralmind_memory::privacy::Restricted;
 use neuralmind_memory::recall::{self, Gathered, Question};
 use neuralmind_memory::{build, lessons, safekeeping, shell_effects, worktrees};
+use neuralmind_runtime::paths::expand_home;
 use neuralmind_runtime::sandbox::{Failure, Limits, Turn};
 use neuralmind_runtime::wit::capture::Exchange;
 use neuralmind_runtime::wit::recap::ShellRun;
@@ -29,6 +30,8 @@ pub struct Session<'a> {
     outcome: Outcome,
     /// Not in the outcome, whose fields were released.
     notices: Vec<String>,
+    /// A command's folder is known to be where it started.
+    has_starting_folders: bool,
 }
 
 /// What the events came to.
@@ -47,7 +50,24 @@ impl<'a> Session<'a> {
         let mut turn = shown.sandbox(Limits::for_hook())?.into_turn(&request)?;
         settings::options().try_for_each(|(name, value)| turn.set(name, &value))?;
         let outcome = Outcome { faults, ..Outcome::default() };
-        Ok(Self { project, turn, request, outcome, notices: Vec::new() })
+        Ok(Self {
+            project,
+            turn,
+            request,
+            outcome,
+            notices: Vec::new(),
+            has_starting_folders: false,
+        })
+    }
+
+    /// Holds the context to `max` bytes of UTF-8 as well. Call it before any event.
+    pub fn limit_bytes(&mut self, max: u32) -> Result<()> {
+        self.turn.limit_bytes(max)
+    }
+
+    /// This agent reports the folder where a command started, and not the one where it ended.
+    pub fn expect_starting_folders(&mut self) {
+        self.has_starting_folders = true;
     }
 
     /// The session starts.
@@ -168,8 +188,40 @@ impl<'a> Session<'a> {
         self.ran_in(run, self.project.root(), None)
     }
 
-    /// Like [`ran`](Self::ran), for one that ended in `folder` and is known to have taken `seconds`.
+    /// Like [`ran`](Self::ran), for one that started or ended in `folder` and is known to have taken
+    /// `seconds`. It records the run, and [the files that it has read](Self::files_read_by).
     pub fn ran_in(&mut self, run: &ShellRun, folder: &Path, seconds: Option<f64>) -> Result<()> {
+        self.record_run(run, folder, seconds)?;
+        self.files_read_by(run, folder)?.iter().try_for_each(|file| self.read(file))
+    }
+
+    /// The absolute paths of the project's files that a command has printed, in order.
+    ///
+    /// Unless [told](Self::expect_starting_folders) that it started in `folder`, this takes it to have
+    /// ended there, except where its `cd` or the files that exist speak against that.
+    pub fn files_read_by(&mut self, run: &ShellRun, folder: &Path) -> Result<Vec<PathBuf>> {
+        let reads = self.turn.reads_of(&run.command, run.exit_code, &folder.to_string_lossy())?;
+        let existing = |paths: &[String]| -> Vec<_> {
+            paths.iter().map(|it| folder.join(expand_home(it))).filter(|it| it.is_file()).collect()
+        };
+        let mut files = existing(&reads.if_started);
+        if let Some(paths) = reads.if_ended.filter(|_| !self.has_starting_folders) {
+            let found = existing(&paths);
+            if found.len() == paths.len() || found.len() >= files.len() {
+                files = found;
+            }
+        }
+        let inside = files.iter().filter_map(|file| self.project.relative(file));
+        Ok(inside.map(|path| self.project.root().join(path)).collect())
+    }
+
+    /// [`ran_in`](Self::ran_in) without the reads: the output, the commits and the changed files.
+    pub fn record_run(
+        &mut self,
+        run: &ShellRun,
+        folder: &Path,
+        seconds: Option<f64>,
+    ) -> Result<()> {
         self.event(|turn| turn.shell(run))?;
         if self.records_outcome() {
             let effects = shell_effects::gather(self.project, &run.command, folder, seconds);
@@ -282,7 +334,8 @@ fn with_home_as_tilde(file: &Path) -> String {
     }
 }
 
-fn write_overview(project: &Project) -> Result<()> {
+/// Brings `SYNAPSE_MEMORY.md` and the agents' copies of it up to date.
+pub fn write_overview(project: &Project) -> Result<()> {
     let copies = AGENTS.iter().filter_map(|agent| agent.overview_copy(project));
     // Every agent can come upon these files, whichever one's session writes them.
     let shown = restrict::for_any_agent(project, project.root()).by_exclusions();

@@ -3,9 +3,10 @@
 use super::*;
 use crate::session::{Marks, Session};
 use crate::testing::{index_files, request};
+use crate::text::Room;
 
 fn shown(store: &MemoryStore, path: &str) -> String {
-    let block = for_file(store, path, &Marks::default(), NOW, 9_500).unwrap();
+    let block = for_file(store, path, &Marks::default(), NOW, Room::of(9_500)).unwrap();
     block.text().unwrap_or_default().to_string()
 }
 
@@ -120,7 +121,7 @@ fn what_did_not_fit_comes_with_the_next_read() {
     let session = Session::of(&store, &request("s", NOW));
     let counts = [(); 3].map(|()| {
         let known = session.marks().unwrap();
-        let block = for_file(&store, "a.py", &known, NOW, 9_500).unwrap();
+        let block = for_file(&store, "a.py", &known, NOW, Room::of(9_500)).unwrap();
         session.mark(&known, block.facts()).unwrap();
         block.facts().count()
     });

@@ -14,7 +14,7 @@ use super::model::{Features, Weights};
 use super::quotes::{Quoted, Quotes, text_of};
 use super::{CLEAR, MAX_DOCS, is_good_reading, notes};
 use crate::redact::redact;
-use crate::text::chars;
+use crate::text::Room;
 use crate::wit::recall::{Candidate, Excerpt, Findings, Ranking, Source};
 use crate::wrappers::defuse;
 
@@ -50,7 +50,7 @@ pub fn block(
     ranking: Ranking,
     sources: &[Source],
     weights: &Weights,
-    room: usize,
+    room: Room,
     shows: &dyn Fn(&Excerpt) -> bool,
 ) -> Said {
     let clarity = notes::value(&ranking.signals, notes::CLARITY).unwrap_or(1.0);
@@ -59,7 +59,7 @@ pub fn block(
     let appetite = Appetite { least_chance, closeness: 0.25, passages: 3, extent };
     Page::new(message, ranking, sources, weights)
         .fill(&appetite, shows)
-        .fit(room.min(MAX_BLOCK_CHARS))
+        .fit(room.at_most_chars(MAX_BLOCK_CHARS))
 }
 
 /// A question's answer: the same files, with the code of as many definitions as fit.
@@ -72,7 +72,10 @@ pub fn answer(
 ) -> Findings {
     let extent = Extent { lines: 80, chars: 4_000 };
     let appetite = Appetite { least_chance: 0.0, closeness: 0.0, passages: 8, extent };
-    Page::new(message, ranking, sources, weights).fill(&appetite, &|_| true).fit(room).findings
+    Page::new(message, ranking, sources, weights)
+        .fill(&appetite, &|_| true)
+        .fit(Room::of(room))
+        .findings
 }
 
 struct Page<'a> {
@@ -150,11 +153,11 @@ impl<'a> Page<'a> {
     }
 
     /// Drops what matters least until the text fits.
-    fn fit(mut self, room: usize) -> Said {
+    fn fit(mut self, room: Room) -> Said {
         let mut text = String::new();
         while !self.matches.is_empty() {
             text = defuse(&redact(&self.text()));
-            if chars(&text) <= room {
+            if room.fits(&text) {
                 break;
             }
             text.clear();

@@ -34,7 +34,8 @@ impl World {
     }
 
     fn start_cleared(&self, id: &str, terminal: &str) -> String {
-        let opening = self.at(id, "main", |it| it.opening(Beginning::Cleared(terminal), 9_500));
+        let opening =
+            self.at(id, "main", |it| it.opening(Beginning::Cleared(terminal), Room::of(9_500)));
         opening.unwrap().block.unwrap().into()
     }
 

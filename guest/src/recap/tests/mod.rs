@@ -17,7 +17,7 @@ fn record_prompt(store: &dyn Store, request: &Request, prompt: &str) -> Result<(
 }
 
 fn opening(store: &dyn Store, request: &Request, kind: StartKind, room: usize) -> Option<String> {
-    let opening = Asker::new(store, request).opening(Beginning::As(kind), room);
+    let opening = Asker::new(store, request).opening(Beginning::As(kind), Room::of(room));
     opening.unwrap().block.map(String::from)
 }
 

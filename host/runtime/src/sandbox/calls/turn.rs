@@ -1,12 +1,13 @@
 //! A session's events.
 
 use crate::wit::types::{Path, Request};
-use crate::wit::{recall, recap, sessions, turn};
+use crate::wit::{conversation, recall, recap, sessions, turn};
 
 resources! {
     Turn = neuralmind_memory_conversation.turn {
         into_turn(request: &Request);
         set(name: &str, value: &str) -> () = try_call call_set;
+        limit_bytes(max: u32) -> () = call call_limit_bytes;
         start(kind: turn::StartKind) -> turn::Reply = call call_start;
         run_by(agent: &str) -> () = call call_run_by;
         clear(terminal: &str) -> turn::Reply = call call_clear;
@@ -29,6 +30,8 @@ resources! {
         shell(run: &recap::ShellRun) -> turn::Reply = call call_shell;
         after_shell(run: &recap::ShellRun, effects: &sessions::ShellEffects)
             -> turn::Reply = call call_after_shell;
+        reads_of(command: &str, exit_code: i32, folder: &str)
+            -> conversation::ShellReads = call call_reads_of;
         finish(last_words: &str) -> turn::Reply = call call_finish;
         find_sessions(query: &str, limit: u32) -> sessions::Found = try_call call_find_sessions;
         recap_of(session: Option<&str>)
