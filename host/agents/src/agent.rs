@@ -8,8 +8,9 @@ use neuralmind_runtime::Project;
 use serde_json::Value;
 
 use crate::finding::Finding;
-use crate::install::Journal;
-use crate::protocol::{self, Action, Call, Event, Place};
+use crate::install::Edits;
+use crate::install::server::Server;
+use crate::protocol::{self, Action, Call, Event, Place, once};
 
 /// A coding agent. The provided methods speak Claude Code's hook protocol, as most agents do.
 pub trait Agent: Sync {
@@ -45,7 +46,17 @@ pub trait Agent: Sync {
     }
 
     /// Whether a second registration of our hooks serves the event whose bytes hash to `digest`.
-    fn is_served_elsewhere(&self, _project: &Project, _action: &str, _digest: u64) -> bool {
+    fn is_served_elsewhere(&self, project: &Project, action: &str, digest: u64) -> bool {
+        once::is_served_by_another(project, action, digest)
+    }
+
+    /// How many bytes of UTF-8 it passes to its model whole, if that can be fewer than our budget.
+    fn max_bytes(&self) -> Option<u32> {
+        None
+    }
+
+    /// Whether the files of the project around `cwd` ask it to run our hooks, as a team's clone does.
+    fn is_wired_by_project(&self, _cwd: &Path) -> bool {
         false
     }
 
@@ -53,6 +64,11 @@ pub trait Agent: Sync {
     /// empty; none if there is nothing that this event can be answered with.
     fn reply(&self, event: &Event, context: &str, notice: &str) -> Option<String> {
         protocol::reply(event, context, notice)
+    }
+
+    /// Whether its shell keeps a `cd`, so that an event has the folder where a command ended.
+    fn follows_cd(&self) -> bool {
+        false
     }
 
     /// Whether the reply to a read reaches its model. If not, a read is only recorded.
@@ -75,15 +91,27 @@ pub trait Agent: Sync {
         None
     }
 
-    /// Wires it to this binary for the project at `root`, and gives the command that undoes that;
-    /// none if it is not on this machine.
-    fn install(&self, root: &Path, journal: &mut Journal) -> Result<Option<String>>;
+    /// Whether it seems to be in use on this machine, or in the project at `root`.
+    fn is_present(&self, root: &Path) -> bool;
 
-    /// Whether it will call this binary for the project at `root`; none if it is not in use.
-    fn check(&self, root: &Path) -> Result<Option<Finding>>;
+    /// Gives it the hooks, the tools and the skill, wherever it starts in the project at `root`.
+    fn install(&self, root: &Path, edits: &mut Edits) -> Result<()>;
 
-    /// Removes what [`install`](Self::install) adds.
-    fn uninstall(&self, root: &Path, journal: &mut Journal) -> Result<()>;
+    /// Where `install-mcp` gives it the tools alone.
+    fn server(&self, root: &Path) -> Result<Server>;
+
+    /// Whether it will call this binary when it starts in `folder` of the project at `root`; none if
+    /// it is not in use.
+    fn check(&self, root: &Path, folder: &Path) -> Result<Option<Finding>>;
+
+    /// Removes what is ours from its usual places, and from those of `projects`. What the receipt
+    /// lists has gone before; an older release, or another machine, may have added the rest.
+    fn uninstall(&self, projects: &[PathBuf], edits: &mut Edits) -> Result<()>;
+
+    /// The folders in which we keep data of its own, outside any project.
+    fn data(&self, _edits: &Edits) -> Vec<PathBuf> {
+        Vec::new()
+    }
 }
 
 /// What an agent is called.
@@ -92,7 +120,7 @@ pub struct Names {
     pub id: &'static str,
     /// For people.
     pub title: &'static str,
-    /// Its check in `doctor`.
+    /// Its check in `doctor`, and its name as a client of `install-mcp`.
     pub check: &'static str,
 }
 

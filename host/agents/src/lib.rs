@@ -5,16 +5,21 @@
 
 mod agent;
 pub mod claude;
+pub mod clients;
+mod codex;
 pub mod distiller;
 pub mod finding;
 pub mod fleet;
+mod gemini;
 pub mod hermes;
 pub mod hook;
 pub mod install;
 mod list;
+mod opencode;
 pub mod protocol;
 pub mod restrict;
+mod rule_files;
 pub mod session;
 
 pub use agent::{Agent, Names, OneShot};
-pub use list::{AGENTS, an_agent_runs_us};
+pub use list::{AGENTS, an_agent_runs_us, named};

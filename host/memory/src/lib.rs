@@ -11,6 +11,7 @@ pub mod links;
 pub mod migrate;
 pub mod navigate;
 pub mod privacy;
+pub mod purge;
 pub mod reading;
 pub mod recall;
 pub mod refresh;

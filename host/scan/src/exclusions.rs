@@ -17,13 +17,21 @@ pub const FILE: &str = ".neuralmindignore";
 /// # Errors
 /// If the file is there but cannot be used. Nothing may then be shown.
 pub fn exclusions(root: &Path) -> Result<Vec<String>> {
-    Ok(numbered(root)?.into_iter().map(|(_, rule)| rule).collect())
+    ignore_rules(&root.join(FILE))
+}
+
+/// The same for another file of that kind, such as an agent's own.
+pub fn ignore_rules(file: &Path) -> Result<Vec<String>> {
+    Ok(numbered_in(file)?.into_iter().map(|(_, rule)| rule).collect())
 }
 
 /// Each rule with its line's number.
 pub fn numbered(root: &Path) -> Result<Vec<(usize, String)>> {
-    let path = root.join(FILE);
-    let text = rule_file::text(&path)?.unwrap_or_default();
+    numbered_in(&root.join(FILE))
+}
+
+fn numbered_in(path: &Path) -> Result<Vec<(usize, String)>> {
+    let text = rule_file::text(path)?.unwrap_or_default();
     plain_rules(text.lines()).with_context(|| format!("cannot use {}", path.display()))
 }
 

@@ -17,7 +17,7 @@ mod unparsed;
 mod walk;
 pub mod yaml;
 
-pub use exclusions::exclusions;
+pub use exclusions::{exclusions, ignore_rules};
 pub use language_map::LanguageMap;
 pub use nesting::unlike_a_project;
 pub use notices::{Notice, build_command};

@@ -1,17 +1,15 @@
 //! `neuralmind install-hooks` and `neuralmind install-hermes-plugin`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use neuralmind_agents::Agent;
-use neuralmind_agents::claude::Claude;
-use neuralmind_agents::claude::hooks::{self, Scope};
-use neuralmind_agents::hermes::{Hermes, Home, installer};
-use neuralmind_agents::install::{Journal, shell_word};
+use neuralmind_agents::claude::{Scope, hooks};
+use neuralmind_agents::hermes::{Home, installer};
+use neuralmind_agents::install::shell_word;
 use neuralmind_runtime::Project;
 use neuralmind_runtime::paths::existing_dir;
 
-use super::output;
+use super::{changes, output};
 
 /// Register the hooks with Claude Code
 ///
@@ -78,29 +76,27 @@ pub struct HermesPlugin {
 pub fn hooks(args: Hooks) -> Result<()> {
     let project = existing_dir(&args.path)?;
     let chosen = args.global.then_some(Scope::Global).or(args.local.then_some(Scope::Local));
-    narrate(|journal| {
-        if args.uninstall {
-            return match chosen {
-                Some(scope) => hooks::uninstall(&project, &[scope], journal),
-                None => Claude.uninstall(&project, journal),
-            };
-        }
-        hooks::install(&project, chosen.unwrap_or_else(Scope::usual), journal)?;
-        if !args.global && Project::open(&project).is_err() {
-            let build = format!("neuralmind build {}", shell_word(&args.path));
-            journal.notes.push(format!("the hooks do nothing here until you run `{build}`"));
-        }
-        Ok(())
-    })
+    if args.uninstall {
+        let scopes = chosen.map_or(vec![Scope::Shared, Scope::Local], |scope| vec![scope]);
+        let remove = |edits: &mut _| hooks::uninstall(&project, &scopes, edits);
+        return changes::make("claude", None, "There were no hooks to remove", remove);
+    }
+    let scope = chosen.unwrap_or_else(Scope::usual);
+    let unchanged = format!("The hooks in {} are up to date", scope.file(&project)?.path.display());
+    changes::make("claude", None, &unchanged, |edits| hooks::install(&project, scope, edits))?;
+    if !args.global && Project::open(&project).is_err() {
+        let build = format!("neuralmind build {}", shell_word(&args.path));
+        output::note(format_args!("the hooks do nothing here until you run `{build}`"));
+    }
+    Ok(())
 }
 
 pub fn hermes_plugin(args: HermesPlugin) -> Result<()> {
     let home = Home::resolve(args.hermes_home.as_deref())?;
+    let folder = home.plugin().folder;
     if args.uninstall {
-        return narrate(|journal| match args.hermes_home {
-            Some(_) => installer::uninstall(&home, journal),
-            None => Hermes.uninstall(Path::new("."), journal),
-        });
+        let unchanged = format!("There was no plugin in {}", folder.display());
+        return changes::make("hermes", None, &unchanged, |it| installer::uninstall(&home, it));
     }
     let pin = args.path.as_deref().map(existing_dir).transpose()?;
     let options = installer::Options {
@@ -109,14 +105,6 @@ pub fn hermes_plugin(args: HermesPlugin) -> Result<()> {
         no_enable: args.no_enable,
         mcp: args.mcp,
     };
-    narrate(|journal| installer::install(&home, &options, journal))
-}
-
-/// Prints what `work` did, also when it fails halfway.
-pub fn narrate<T>(work: impl FnOnce(&mut Journal) -> Result<T>) -> Result<T> {
-    let mut journal = Journal::default();
-    let outcome = work(&mut journal);
-    let printed = journal.steps.iter().try_for_each(|step| output::line(format_args!("{step}.")));
-    journal.notes.iter().for_each(output::note);
-    outcome.and_then(|value| printed.map(|()| value))
+    let unchanged = format!("The plugin in {} is up to date", folder.display());
+    changes::make("hermes", None, &unchanged, |edits| installer::install(&home, &options, edits))
 }

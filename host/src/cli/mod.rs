@@ -1,6 +1,7 @@
 //! The command line: a file for each group of commands.
 
 mod build;
+mod changes;
 mod completions;
 mod component;
 mod debug_log;
@@ -9,6 +10,7 @@ mod doctor;
 mod fleet;
 mod init;
 mod install;
+mod install_mcp;
 mod last;
 mod lessons;
 mod lookups;
@@ -23,6 +25,7 @@ mod reading;
 mod recap;
 mod redact;
 mod sessions;
+mod uninstall;
 
 use std::env;
 use std::process::ExitCode;
@@ -36,8 +39,8 @@ use neuralmind_runtime::platform;
 
 /// Code memory for coding agents
 ///
-/// Gives every Claude Code and Hermes turn the files, symbols and decisions that it is about, and a
-/// new session a recap of the last one. Local, with no model or network.
+/// Gives every turn of Claude Code, Codex, Gemini CLI, OpenCode and Hermes the files, symbols and
+/// decisions that it is about, and a new session a recap of the last one. Local, with no model or network.
 #[derive(Parser)]
 #[command(name = "neuralmind", version, max_term_width = 100)]
 // The Python NeuralMind has several names for some flags, and takes them together.
@@ -82,6 +85,8 @@ enum Command {
     },
     InstallHooks(install::Hooks),
     InstallHermesPlugin(install::HermesPlugin),
+    InstallMcp(install_mcp::Args),
+    Uninstall(uninstall::Args),
     Mcp(mcp::Args),
     Rewind(neuralmind_rewind::Args),
     Fleet(fleet::Args),
@@ -96,6 +101,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Init(args) => return init::run(args),
         Command::Build(args) => return build::run(args),
         Command::Doctor(args) => return doctor::run(args),
+        Command::InstallMcp(args) => return install_mcp::run(args),
+        Command::Uninstall(args) => return uninstall::run(args),
         Command::Lessons(args) => return lessons::run(args),
         Command::Fleet(args) => return fleet::run(args),
         Command::Rewind(args) => return neuralmind_rewind::run(args),

@@ -111,7 +111,7 @@ fn hermes(project: &Project) -> Result<Option<Value>> {
     }
     // Hermes counts the AGENTS.md of the folder that it runs in.
     std::env::set_current_dir(project.root())?;
-    let printed = home.run(&["prompt-size", "--json"], "")?;
+    let printed = home.run(&["prompt-size", "--json"])?;
     serde_json::from_str(&printed).context("`hermes prompt-size --json` printed no JSON")
 }
 

@@ -10,10 +10,10 @@ use neuralmind_runtime::{Limits, Project};
 
 use super::Finding;
 
-/// None if no agent that starts in `folder` has such rules.
+/// None if no agent that starts in `folder` is kept from any file.
 pub fn examine(project: &Project, folder: &Path) -> Result<Option<Finding>> {
     let mut details = Vec::new();
-    for &agent in AGENTS {
+    for &agent in AGENTS.iter().filter(|agent| agent.is_present(project.root())) {
         let Restricted { project, faults } = restrict::for_agent(agent, project, folder);
         if let Some(fault) = faults.first() {
             return Ok(Some(Finding::fail(format!("{fault:#}"), "mend that file")));
@@ -21,7 +21,9 @@ pub fn examine(project: &Project, folder: &Path) -> Result<Option<Finding>> {
         if project.withholds() {
             let (shown, withheld) = privacy::shown_files(&mut project.sandbox(Limits::COMMAND)?)?;
             let (title, all) = (agent.names().title, count(shown.len() + withheld, "indexed file"));
-            details.push(format!("{title}'s rules keep {withheld} of {all} from it"));
+            if withheld > 0 {
+                details.push(format!("{title}'s rules keep {withheld} of {all} from it"));
+            }
         }
     }
     Ok((!details.is_empty()).then(|| Finding::ok(details.join("; "))))

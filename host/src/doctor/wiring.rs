@@ -25,7 +25,7 @@ pub fn examine(folder: &Path, project: Option<&Project>) -> Wiring {
     let mut checks = Vec::new();
     let (mut any_wired, mut any_amiss) = (false, false);
     for agent in AGENTS {
-        let (name, found) = (agent.names().check, agent.check(root));
+        let (name, found) = (agent.names().check, agent.check(root, folder));
         any_wired |= matches!(&found, Ok(Some(finding)) if finding.status == Status::Ok);
         let finding = match found {
             Ok(found) => found.unwrap_or_else(|| Finding::ok("not found on this machine")),

@@ -70,7 +70,7 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = self.tools.iter().find(|tool| tool.definition.name == request.name) else {
             let names: Vec<_> = self.tools.iter().map(|tool| &*tool.definition.name).collect();
@@ -79,7 +79,9 @@ impl ServerHandler for Server {
         };
         let (call, workspace) = (tool.call, Arc::clone(&self.workspace));
         let arguments = Value::Object(request.arguments.unwrap_or_default());
-        let outcome = off_runtime(move || call(&workspace, arguments)).await;
+        let client =
+            context.peer.peer_info().map(|it| it.client_info.name.clone()).unwrap_or_default();
+        let outcome = off_runtime(move || call(&workspace, client, arguments)).await;
         let text = |value: Value| ContentBlock::text(value.to_string());
         Ok(CallToolResponse::from(match outcome {
             Ok(parts) => CallToolResult::success(parts.into_iter().map(text).collect()),

@@ -15,6 +15,8 @@ use super::workspace::Workspace;
 
 pub struct Place {
     workspace: Workspace,
+    /// What the client calls itself.
+    client: String,
     caller: Caller,
     project_path: String,
     /// Why the answer may be incomplete.
@@ -22,9 +24,15 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn new(workspace: &Workspace, project_path: String, caller: Caller) -> Self {
+    pub fn new(
+        workspace: &Workspace,
+        project_path: String,
+        client: String,
+        caller: Caller,
+    ) -> Self {
         Self {
             workspace: workspace.seen_from(caller.cwd()),
+            client,
             caller,
             project_path,
             notes: Vec::new(),
@@ -73,7 +81,7 @@ impl Place {
 
     fn restricted(&self) -> Result<Restricted> {
         let project = self.workspace.project(&self.project_path)?;
-        Ok(restrict::for_any_agent(&project, &self.workspace.locate("")))
+        Ok(restrict::for_client(&self.client, &project, &self.workspace.locate("")))
     }
 
     fn noted(&mut self, mut reading: Reading) -> Reading {

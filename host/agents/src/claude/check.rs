@@ -5,16 +5,20 @@ use std::path::Path;
 use anyhow::Result;
 use neuralmind_runtime::settings::{self, SUBAGENT_RECALL};
 
-use super::command::{ADDED, HOOKS, Hook};
-use super::hooks::{self, Scope};
+use super::hooks::{self, ADDED, HOOKS};
+use super::scope::{self, Scope};
+use super::{Claude, users_server};
+use crate::agent::Agent;
 use crate::finding::Finding;
-use crate::install::{NAME, is_this_binary, shell_word};
+use crate::install::hook_line::Hook;
+use crate::install::{NAME, is_this_binary, rewire, shell_word};
 
-/// None if Claude Code is not in use.
-pub fn check(root: &Path) -> Result<Option<Finding>> {
+/// For a session that starts in `folder` of the project at `root`; none if Claude Code is not in use.
+pub fn check(root: &Path, folder: &Path) -> Result<Option<Finding>> {
     let (mut all, mut places, mut all_off) = (Vec::new(), Vec::new(), None);
-    for scope in Scope::ALL {
-        let (settings, file) = (scope.load(root)?, scope.file(root)?.display().to_string());
+    for (scope, project) in scope::loaded_in(root) {
+        let (settings, file) = (scope.load(&project)?, scope.file(&project)?.path);
+        let file = file.display().to_string();
         if let Some(is_off) = settings.value["disableAllHooks"].as_bool() {
             all_off.get_or_insert(is_off.then(|| file.clone()));
         }
@@ -23,17 +27,18 @@ pub fn check(root: &Path) -> Result<Option<Finding>> {
         }
         all.extend(settings.registrations);
     }
-    let has_plugin = hooks::has_plugin(root);
+    let has_plugin = scope::has_plugin(root);
     let lacks = |hook: &Hook| !all.iter().any(|it| it.serves(hook));
     let missing = HOOKS.iter().find(|hook| ADDED.iter().all(|it| it.0 != **hook) && lacks(hook));
     let install = format!("run `neuralmind install-hooks {}`", shell_word(root));
+    let init = rewire("claude", root);
     places.extend(has_plugin.then(|| "the plugin".to_owned()));
 
     Ok(Some(if places.is_empty() {
-        if !hooks::is_present(root) {
+        if !Claude.is_present(root) {
             return Ok(None);
         }
-        Finding::warn("the hooks are not installed", install)
+        Finding::warn("the hooks are not installed", init)
     } else if let Some(file) = all_off.flatten() {
         Finding::warn("every hook is turned off", format!("remove `disableAllHooks` from {file}"))
     } else if let Some((problem, fix)) = hooks::stranger(root)? {
@@ -43,6 +48,11 @@ pub fn check(root: &Path) -> Result<Option<Finding>> {
         Finding::warn(detail, "put this binary first on PATH")
     } else if let Some(hook) = missing.filter(|_| !has_plugin) {
         Finding::warn(format!("the {} hook `{}` is missing", hook.event, hook.action), install)
+    } else if !is_wired_in(folder) {
+        let detail = format!("only a session that starts in {} has the hooks", root.display());
+        Finding::warn(detail, init)
+    } else if let Some(problem) = users_server()?.stranger() {
+        Finding::warn(problem, init)
     } else {
         let wired = format!("wired by {}", places.join(" and "));
         let is_wanted =
@@ -55,21 +65,29 @@ pub fn check(root: &Path) -> Result<Option<Finding>> {
                 format!("{wired}, without the hook for {}", uses.join(", for ")),
                 fix,
             ),
-            None => Finding::ok(wired),
+            None if has_plugin || is_wired_throughout(root) => Finding::ok(wired),
+            None => Finding::advise(format!("{wired}, for sessions that start there"), init),
         }
     }))
+}
+
+fn is_wired_in(folder: &Path) -> bool {
+    let mut files = scope::loaded_in(folder).into_iter();
+    scope::has_plugin(folder) || files.any(|(scope, project)| scope.runs_this_binary(&project))
+}
+
+fn is_wired_throughout(root: &Path) -> bool {
+    let (scope, folder) = scope::throughout(root);
+    scope.runs_this_binary(&folder) || Scope::Global.runs_this_binary(root)
 }
 
 /// How to add `hook` where the others are; none if the plugin has it.
 fn update(root: &Path, has_plugin: bool, hook: &Hook) -> Option<String> {
     if has_plugin {
-        let id = hooks::plugin_without(hook)?;
+        let id = scope::plugin_without(hook)?;
         return Some(format!("run `claude plugin update {}`", shell_word(&id)));
     }
-    let place = match Scope::ALL.into_iter().find(|scope| scope.runs_this_binary(root))? {
-        Scope::Local => format!("{} --local", shell_word(root)),
-        Scope::Shared => shell_word(root),
-        Scope::Global => "--global".to_owned(),
-    };
-    Some(format!("run `{NAME} install-hooks {place}`"))
+    let mut files = scope::loaded_in(root).into_iter();
+    let (scope, project) = files.find(|(scope, project)| scope.runs_this_binary(project))?;
+    Some(format!("run `{}`", hooks::command_for(scope, &project)))
 }

@@ -1,27 +1,27 @@
 //! Claude Code.
 
 mod check;
-mod command;
 mod denied;
 pub mod hooks;
-mod json_text;
-mod once;
-mod settings;
+mod memory_folder;
+mod scope;
 
 use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use neuralmind_memory::privacy::Rules;
-use neuralmind_runtime::Project;
-use neuralmind_runtime::git::Checkout;
+use neuralmind_runtime::{Project, settings};
 use serde_json::Value;
 
-use self::hooks::Scope;
+pub use self::scope::Scope;
+use self::scope::config_dir;
 use crate::agent::{Agent, Names, OneShot};
 use crate::finding::Finding;
-use crate::install::{Journal, shell_word};
-use crate::protocol::{Action, Call, Event, Place};
+use crate::install::server::Server;
+use crate::install::{Edits, Format, NAME, add_skill, is_this_binary, remove_skill};
+use crate::protocol::{Action, Call, Event, Place, once};
+use crate::rule_files;
 
 /// Where it writes notes to itself, in its configuration's folder.
 const OWN_FOLDERS: [&str; 3] = ["plans", "projects", "agent-memory"];
@@ -40,8 +40,7 @@ impl Agent for Claude {
     /// Its plans and its own memory are no part of the work.
     fn read(&self, action: Action, payload: Value, cwd: &Path) -> Result<Option<Call>> {
         let mut call = action.read(payload, cwd)?;
-        if let (Some(Call { event: Event::Edit(files), .. }), Ok(home)) =
-            (&mut call, hooks::config_dir())
+        if let (Some(Call { event: Event::Edit(files), .. }), Ok(home)) = (&mut call, config_dir())
         {
             files.retain(|file| !OWN_FOLDERS.iter().any(|it| file.starts_with(home.join(it))));
         }
@@ -49,28 +48,37 @@ impl Agent for Claude {
     }
 
     fn unreadable(&self, project: &Project, cwd: &Path) -> Result<Vec<Rules>> {
-        denied::rules(project, launch_dir().as_deref().unwrap_or(cwd), cwd)
+        let mut rules = denied::rules(project, launch_dir().as_deref().unwrap_or(cwd), cwd)?;
+        // Cursor runs the same hooks.
+        if settings::variable("CURSOR_VERSION").is_some() {
+            rules.extend(rule_files::ignore_files(project, cwd, &[".cursorignore"])?);
+        }
+        Ok(rules)
+    }
+
+    fn follows_cd(&self) -> bool {
+        true
     }
 
     fn is_running_us(&self) -> bool {
-        is_running_us()
+        settings::variable("CLAUDECODE").is_some()
     }
 
     fn is_served_elsewhere(&self, project: &Project, action: &str, digest: u64) -> bool {
-        once::is_served_by_another(project, action, digest)
+        match launch_dir() {
+            Some(folder) if settings::get(settings::NO_LEARN) => {
+                hooks::is_outranked(action, &folder)
+            }
+            _ => once::is_served_by_another(project, action, digest),
+        }
     }
 
-    /// It names a project's folder by its path, with a dash for all but letters and digits. The
-    /// Python NeuralMind replaced only the separators.
+    fn is_wired_by_project(&self, cwd: &Path) -> bool {
+        !Scope::Shared.registrations(launch_dir().as_deref().unwrap_or(cwd)).is_empty()
+    }
+
     fn overview_copy(&self, project: &Project) -> Option<PathBuf> {
-        let (projects, root) =
-            (hooks::config_dir().ok()?.join("projects"), project.root().to_str()?);
-        let names = [
-            root.replace(|c: char| !c.is_ascii_alphanumeric(), "-"),
-            root.replace(['/', '\\', ':'], "-"),
-        ];
-        let mut folders = names.iter().map(|name| projects.join(name).join("memory"));
-        Some(folders.find(|folder| folder.is_dir())?.join("synapse-activations.md"))
+        memory_folder::overview_copy(project.root())
     }
 
     fn one_shot(&self) -> Option<&'static OneShot> {
@@ -90,38 +98,57 @@ impl Agent for Claude {
         })
     }
 
-    fn install(&self, root: &Path, journal: &mut Journal) -> Result<Option<String>> {
-        if !hooks::is_present(root) {
-            return Ok(None);
-        }
-        let scopes = [Scope::Shared, Scope::Local, Scope::Global];
-        let wired = scopes.into_iter().find(|scope| scope.runs_this_binary(root));
-        if wired.is_none() && hooks::has_plugin(root) && Scope::usual() == Scope::Shared {
-            journal.steps.push("The plugin already provides the hooks".into());
-            return Ok(Some("claude plugin uninstall neuralmind".into()));
-        }
-        let scope = wired.unwrap_or_else(Scope::usual);
-        hooks::install(root, scope, journal)?;
-        if scope == Scope::Shared && Checkout::around(root).is_some() {
-            hooks::repeat_locally(root, journal)?;
-        }
-        let place = if scope == Scope::Global { "--global".into() } else { shell_word(root) };
-        Ok(Some(format!("neuralmind install-hooks {place} --uninstall")))
+    fn is_present(&self, root: &Path) -> bool {
+        which::which("claude").is_ok()
+            || root.join(".claude").is_dir()
+            || config_dir().is_ok_and(|folder| folder.is_dir())
     }
 
-    fn check(&self, root: &Path) -> Result<Option<Finding>> {
-        check::check(root)
+    fn install(&self, root: &Path, edits: &mut Edits) -> Result<()> {
+        let has_plugin = scope::has_plugin(root) && is_this_binary(NAME);
+        let wired = hooks::wired_scope(root);
+        if wired.is_some() || !has_plugin {
+            hooks::install_throughout(root, wired.unwrap_or_else(Scope::usual), edits)?;
+        }
+        if has_plugin {
+            edits
+                .journal
+                .steps
+                .push("The plugin already provides the hooks, tools and skill".into());
+            return Ok(());
+        }
+        users_server()?.add(edits)?;
+        add_skill(&config_dir()?, edits)
     }
 
-    fn uninstall(&self, root: &Path, journal: &mut Journal) -> Result<()> {
-        hooks::uninstall(root, &[Scope::Shared, Scope::Local], journal)
+    fn server(&self, root: &Path) -> Result<Server> {
+        Server::for_project(root, ".mcp.json")
     }
+
+    fn check(&self, root: &Path, folder: &Path) -> Result<Option<Finding>> {
+        check::check(root, folder)
+    }
+
+    fn uninstall(&self, projects: &[PathBuf], edits: &mut Edits) -> Result<()> {
+        for root in projects {
+            hooks::uninstall(root, &[Scope::Shared, Scope::Local], edits)?;
+            memory_folder::remove_copies(root, edits)?;
+        }
+        hooks::uninstall(Path::new(""), &[Scope::Global], edits)?;
+        if projects.iter().any(|root| scope::has_plugin(root)) {
+            edits.note(format!("you installed the plugin; run `claude plugin uninstall {NAME}`"));
+        }
+        remove_skill(&config_dir()?, edits)
+    }
+}
+
+/// Among the servers that it starts in every project, without asking.
+fn users_server() -> Result<Server> {
+    let is_moved = settings::variable("CLAUDE_CONFIG_DIR").is_some();
+    let folder = if is_moved { config_dir()? } else { config_dir()?.with_file_name("") };
+    Server::for_user(folder.join(".claude.json"), Format::Json, &["mcpServers"])
 }
 
 fn launch_dir() -> Option<PathBuf> {
     env::var_os("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty()).map(Into::into)
-}
-
-fn is_running_us() -> bool {
-    env::var_os("CLAUDECODE").is_some_and(|mark| !mark.is_empty())
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use neuralmind_runtime::platform;
 use serde_json::{Value, json};
 
-use crate::install::{Journal, NAME, binary, utf8, write};
+use crate::install::{Edits, Journal, NAME, Verb, binary, utf8, write};
 
 const SHIM: &str = include_str!("shim.py");
 const SKILL: &str = include_str!("SKILL.md");
@@ -20,6 +20,9 @@ const SKILL_FILE: &str = "SKILL.md";
 /// A file is ours if it has one of these lines.
 const MARKS: [&str; 3] =
     ["managed_by: neuralmind", "# managed_by: neuralmind", r#""managed_by": "neuralmind","#];
+
+/// The kind of place that such a folder is in the receipt.
+const FOLDERS: &str = "fleet";
 
 /// reflect's folder among Hermes's skills.
 pub struct Installation {
@@ -112,6 +115,25 @@ impl Installation {
             }
             let verb = if is_current { "Kept" } else { verb("Wrote", "Would write") };
             journal.steps.push(format!("{verb} {}", path.display()));
+        }
+        Ok(())
+    }
+
+    /// Has the receipt list it, or no longer, so that `neuralmind uninstall` finds it in any home.
+    pub fn list(&self, is_listed: bool) -> Result<()> {
+        Edits::real(None).map(|mut edits| edits.list_place(FOLDERS, &self.folder, is_listed))
+    }
+
+    /// Uninstalls the usual one, and those that the receipt lists.
+    pub fn uninstall_all(edits: &mut Edits) -> Result<()> {
+        let mut folders = edits.places(FOLDERS);
+        folders.extend(Self::at(None).map(|it| it.folder).ok().filter(|it| !folders.contains(it)));
+        for shims in folders.into_iter().map(|folder| Self { folder }) {
+            if is_ours(&shims.folder.join(CONFIG)) {
+                let remove = || shims.uninstall(false, &mut Journal::default());
+                edits.act(Verb::Remove, "the shims", &shims.folder, remove)?;
+            }
+            edits.list_place(FOLDERS, &shims.folder, false);
         }
         Ok(())
     }

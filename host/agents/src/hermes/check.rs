@@ -7,8 +7,9 @@ use neuralmind_runtime::paths::expand_home;
 use neuralmind_runtime::{Project, settings};
 
 use super::home::Home;
+use super::server;
 use crate::finding::Finding;
-use crate::install::{NAME, is_this_binary};
+use crate::install::{NAME, is_this_binary, rewire};
 
 /// None if Hermes is not in use.
 pub fn check(root: &Path) -> Result<Option<Finding>> {
@@ -28,13 +29,15 @@ pub fn check(root: &Path) -> Result<Option<Finding>> {
         Finding::warn(format!("the plugin is not installed in {folder}"), INSTALL)
     } else if !plugin.is_ours() {
         Finding::warn(format!("{folder} holds the Python NeuralMind's plugin"), INSTALL)
-    } else if wiring.enabled.is_none() || wiring.disabled.is_some() {
+    } else if !wiring.is_enabled || wiring.is_disabled {
         let enable = home.command_line(&["plugins", "enable", NAME]);
         Finding::warn("the plugin is not enabled", format!("run `{enable}`"))
     } else if !is_this_binary(program) {
         Finding::warn(format!("the plugin runs `{program}`, which is not this binary"), INSTALL)
     } else if !plugin.belongs_to_hermes() && !plugin.is_current() {
         Finding::warn("the plugin is a copy of another version", INSTALL)
+    } else if let Some(problem) = server::entry(&home, None)?.stranger() {
+        Finding::warn(problem, rewire("hermes", root))
     } else if let Some(other) = served.filter(|project| project.root() != root) {
         Finding::warn(
             format!("every session is served from {}", other.root().display()),

@@ -1,16 +1,13 @@
-//! A Hermes home. Its `config.yaml` is read here, but only Hermes's own command changes it.
+//! A Hermes home, and Hermes's own command on it.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use neuralmind_scan::yaml;
 
 use super::plugin::Plugin;
 use super::profiles;
-use super::server::Server;
-use crate::install::{NAME, read, shell_word};
+use crate::install::{Format, NAME, UserFile, shell_word};
 
 pub struct Home {
     pub path: PathBuf,
@@ -18,13 +15,10 @@ pub struct Home {
 
 /// What `config.yaml` says about us.
 pub struct Wiring {
-    /// Our place in `plugins.enabled`.
-    pub enabled: Option<usize>,
-    /// Our place in `plugins.disabled`, which wins.
-    pub disabled: Option<usize>,
-    /// Whether `plugins.entries` has settings for us.
-    pub has_entry: bool,
-    pub server: Option<Server>,
+    pub is_enabled: bool,
+    /// That wins.
+    pub is_disabled: bool,
+    pub has_server: bool,
 }
 
 impl Home {
@@ -46,18 +40,17 @@ impl Home {
         ["config.yaml", ".env", "state.db"].iter().any(|file| self.path.join(file).exists())
     }
 
+    pub fn config_file(&self) -> UserFile {
+        UserFile::own(self.path.join("config.yaml"))
+    }
+
     pub fn wiring(&self) -> Result<Wiring> {
-        let file = self.path.join("config.yaml");
-        let text = read(&file)?.unwrap_or_default();
-        let config = yaml::parse(&text)
-            .with_context(|| format!("mend {} first: it is not valid YAML", file.display()))?;
-        let plugins = &config["plugins"];
-        let place = |list: &str| plugins[list].as_array()?.iter().position(|it| it == NAME);
+        let config = Format::Yaml.load(&self.config_file().path)?;
+        let plugins = |list: &str| config["plugins"][list].as_array().into_iter().flatten();
         Ok(Wiring {
-            enabled: place("enabled"),
-            disabled: place("disabled"),
-            has_entry: plugins["entries"].get(NAME).is_some(),
-            server: Server::read(&config["mcp_servers"][NAME]),
+            is_enabled: plugins("enabled").any(|it| it == NAME),
+            is_disabled: plugins("disabled").any(|it| it == NAME),
+            has_server: config["mcp_servers"][NAME].is_object(),
         })
     }
 
@@ -66,20 +59,15 @@ impl Home {
         self.is_set_up() && which::which("hermes").is_ok()
     }
 
-    /// Runs `hermes ARGS` on this home with `answers` on its stdin, and gives what it prints.
-    pub fn run(&self, args: &[&str], answers: &str) -> Result<String> {
+    /// Runs `hermes ARGS` on this home, and gives what it prints.
+    pub fn run(&self, args: &[&str]) -> Result<String> {
         let run = || {
-            let mut hermes = Command::new(which::which("hermes")?)
+            let output = Command::new(which::which("hermes")?)
                 .args(self.profile_flag())
                 .args(args)
                 .env("HERMES_HOME", &self.path)
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::piped())
-                .spawn()?;
-            // It may end without asking anything.
-            let _ = hermes.stdin.take().map(|mut stdin| stdin.write_all(answers.as_bytes()));
-            let output = hermes.wait_with_output()?;
+                .stdin(Stdio::null())
+                .output()?;
             let printed = String::from_utf8_lossy(&output.stdout).into_owned();
             let said = format!("{printed}\n{}", String::from_utf8_lossy(&output.stderr));
             ensure!(

@@ -7,10 +7,14 @@ use neuralmind_runtime::Project;
 
 use super::home::Home;
 use super::{profiles, server};
-use crate::install::{Journal, NAME, binary, shell_word, utf8};
+use crate::install::{
+    Edits, Format, Journal, NAME, Part, Verb, binary, remove_skill, shell_word, utf8, yaml_text,
+};
 
-/// Without the flag, Hermes asks a question.
-const ENABLE: [&str; 4] = ["plugins", "enable", NAME, "--no-allow-tool-override"];
+/// The kind of place that a home is in the receipt.
+pub(super) const HOMES: &str = "hermes";
+const ENABLED: [&str; 2] = ["plugins", "enabled"];
+const LISTING: &str = "the plugin's entry";
 
 /// What to install. Whatever is `None` stays as it is.
 #[derive(Default)]
@@ -22,7 +26,7 @@ pub struct Options {
     pub mcp: bool,
 }
 
-pub fn install(home: &Home, options: &Options, journal: &mut Journal) -> Result<()> {
+pub fn install(home: &Home, options: &Options, edits: &mut Edits) -> Result<()> {
     require(home)?;
     let plugin = home.plugin();
     let folder = plugin.folder.display();
@@ -31,93 +35,87 @@ pub fn install(home: &Home, options: &Options, journal: &mut Journal) -> Result<
         "{folder} is a symbolic link; remove it with `neuralmind install-hermes-plugin --uninstall`"
     );
     // All that can be refused is read before anything is written.
-    let (wiring, mut config, binary) = (home.wiring()?, plugin.config()?, binary()?);
-    config.binary = Some(binary.clone());
+    let (wiring, old) = (home.wiring()?, plugin.config()?);
+    let mut config = old.clone();
+    config.binary = Some(binary()?);
     config.rewind = options.rewind.unwrap_or(config.rewind);
     if let Some(pin) = &options.pin {
         config.project = pin.as_deref().map(utf8).transpose()?.map(str::to_owned);
     }
     // A server that the user has removed since stays removed.
-    config.mcp = options.mcp || (config.mcp && wiring.server.is_some());
+    config.mcp = options.mcp || (config.mcp && wiring.has_server);
     let (pin, rewind, mcp) = (config.project.clone(), config.rewind, config.mcp);
 
-    let profile = home.profile().map(|name| format!(" (profile {name})")).unwrap_or_default();
-    if plugin.belongs_to_hermes() {
-        plugin.configure(config)?;
-        journal.steps.push(format!("Hermes installed {folder}{profile}: wrote only config.json"));
-        if !plugin.is_ours() {
-            journal.notes.push(format!(
-                "that is the Python NeuralMind's plugin; to replace it, run `{}` and install again",
-                home.command_line(&["plugins", "remove", NAME])
-            ));
-        }
-    } else {
-        plugin.copy_files()?;
-        plugin.configure(config)?;
-        journal.steps.push(format!("Installed the plugin in {folder}{profile}"));
+    let is_hermess = plugin.belongs_to_hermes();
+    if config != old || !is_hermess && !plugin.is_current() {
+        let what = if is_hermess { "only config.json" } else { "the plugin" };
+        edits.act(Verb::Install, what, &plugin.folder, || {
+            if !is_hermess {
+                plugin.copy_files()?;
+            }
+            plugin.configure(config)
+        })?;
     }
-    describe_pin(pin.as_deref(), journal);
+    edits.list_place(HOMES, &home.path, true);
+    if is_hermess && !plugin.is_ours() {
+        edits.note(format!(
+            "{folder} is the Python NeuralMind's plugin; to replace it, run `{}` and install again",
+            home.command_line(&["plugins", "remove", NAME])
+        ));
+    }
+    edits.journal.steps.extend(home.profile().map(|name| format!("That is the profile {name}")));
+    describe_pin(pin.as_deref(), &mut edits.journal);
     if rewind {
-        journal.steps.push("It keeps a history of Hermes's memory and skills".into());
+        edits.journal.steps.push("It keeps a history of Hermes's memory and skills".into());
     }
 
     let enable = home.command_line(&["plugins", "enable", NAME]);
-    if wiring.disabled.is_some() {
-        journal
-            .notes
-            .push(format!("the plugin is disabled, and stays so until you run `{enable}`"));
-    } else if wiring.enabled.is_some() {
-        journal.steps.push("It is already enabled".into());
+    if wiring.is_disabled {
+        edits.note(format!("the plugin is disabled, and stays so until you run `{enable}`"));
     } else if !home.is_set_up() {
-        journal.notes.push(format!("Hermes is not set up there yet; once it is, run `{enable}`"));
-    } else if options.no_enable || !home.can_run() {
-        journal.notes.push(format!("the plugin is not enabled yet; run `{enable}`"));
-    } else {
-        home.run(&ENABLE, "")?;
-        journal.steps.push("Enabled it for new sessions; restart a gateway that is running".into());
+        edits.note(format!("Hermes is not set up there yet; once it is, run `{enable}`"));
+    } else if !wiring.is_enabled && options.no_enable {
+        edits.note(format!("the plugin is not enabled yet; run `{enable}`"));
+    } else if !wiring.is_enabled {
+        let add = |text: &str| yaml_text::push(text, &ENABLED, NAME);
+        edits.add(&home.config_file(), Part::item(&ENABLED, NAME), LISTING, add)?;
+        edits.journal.steps.push("New sessions get it; restart a gateway that is running".into());
     }
-    note_multiplexer(home, journal);
-    if mcp {
-        server::register(home, &binary, pin.as_deref(), journal)?;
+    note_multiplexer(home, &mut edits.journal);
+    match mcp {
+        true if home.is_set_up() => server::register(home, pin.as_deref(), edits)?,
+        true => edits.note("run this again once Hermes is set up, to register the MCP server"),
+        false => {}
     }
     Ok(())
 }
 
-pub fn uninstall(home: &Home, journal: &mut Journal) -> Result<()> {
+pub fn uninstall(home: &Home, edits: &mut Edits) -> Result<()> {
     require(home)?;
-    let plugin = home.plugin();
-    let folder = plugin.folder.display();
-    let added_server = plugin.config().is_ok_and(|config| config.mcp);
-    if plugin.folder.symlink_metadata().is_ok() {
-        // Hermes keeps records of what it installed, but would follow a link.
-        match plugin.belongs_to_hermes() && !plugin.folder.is_symlink() && home.can_run() {
-            true => drop(home.run(&["plugins", "remove", NAME], "")?),
-            false => plugin.remove()?,
-        }
-        journal.steps.push(format!("Removed {folder}"));
-    } else {
-        journal.steps.push(format!("There was no plugin in {folder}"));
+    let (plugin, config) = (home.plugin(), home.config_file());
+    if plugin.config().is_ok_and(|config| config.mcp) {
+        server::entry(home, None)?.remove(edits)?;
     }
     // Hermes's own `plugins remove` leaves these, and a later install would then stay disabled.
-    let wiring = home.wiring()?;
-    let keys = [
-        wiring.enabled.map(|place| format!("plugins.enabled.{place}")),
-        wiring.disabled.map(|place| format!("plugins.disabled.{place}")),
-        wiring.has_entry.then(|| format!("plugins.entries.{NAME}")),
-        wiring.server.filter(|_| added_server).map(|_| format!("mcp_servers.{NAME}")),
-    ];
-    let keys: Vec<_> = keys.into_iter().flatten().collect();
-    if keys.is_empty() {
-        return Ok(());
+    for part in [
+        Part::member(Format::Yaml, &["plugins", "entries", NAME]),
+        Part::item(&["plugins", "disabled"], NAME),
+        Part::item(&ENABLED, NAME),
+    ] {
+        edits.take_out(&config, &part, LISTING)?;
     }
-    let config = home.path.join("config.yaml");
-    if home.can_run() {
-        keys.iter().try_for_each(|key| home.run(&["config", "unset", key], "").map(drop))?;
-        journal.steps.push(format!("Removed its entries from {}", config.display()));
-    } else {
-        let config = config.display();
-        journal.notes.push(format!("`hermes` is not on PATH, so {config} still mentions {NAME}"));
+    remove_skill(&home.path, edits)?;
+    if plugin.folder.symlink_metadata().is_ok() {
+        // Hermes keeps records of what it installed, but would follow a link.
+        let is_hermess = plugin.belongs_to_hermes() && !plugin.folder.is_symlink();
+        edits.act(Verb::Remove, "the plugin", &plugin.folder, || {
+            match is_hermess && home.can_run() {
+                true => home.run(&["plugins", "remove", NAME]).map(drop),
+                false => plugin.remove(),
+            }
+        })?;
     }
+    edits.list_place(HOMES, &home.path, false);
     Ok(())
 }
 
@@ -133,7 +131,7 @@ fn require(home: &Home) -> Result<()> {
 fn note_multiplexer(home: &Home, journal: &mut Journal) {
     let Some(root) = profiles::multiplexer(&home.path) else { return };
     let gateway = Home { path: root.to_owned() };
-    let is_enabled = gateway.wiring().is_ok_and(|it| it.enabled.is_some() && it.disabled.is_none());
+    let is_enabled = gateway.wiring().is_ok_and(|it| it.is_enabled && !it.is_disabled);
     if !is_enabled || !gateway.plugin().exists() {
         journal.notes.push(format!(
             "the gateway that serves every profile loads only its own profile's plugins; also run \

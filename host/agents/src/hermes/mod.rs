@@ -7,17 +7,19 @@ mod plugin;
 pub mod profiles;
 mod server;
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use neuralmind_runtime::paths::expand_home;
-use neuralmind_runtime::settings;
+use neuralmind_runtime::{Project, settings};
 use serde_json::Value;
 
 pub use self::home::Home;
 use crate::agent::{Agent, Names, OneShot};
 use crate::finding::Finding;
-use crate::install::Journal;
+use crate::install::server::Server;
+use crate::install::{Edits, NAME, add_skill};
 use crate::protocol::Place;
 
 pub struct Hermes;
@@ -39,8 +41,16 @@ impl Agent for Hermes {
         false
     }
 
+    fn follows_cd(&self) -> bool {
+        true
+    }
+
     fn is_running_us(&self) -> bool {
         settings::variable("HERMES_SESSION_ID").is_some()
+    }
+
+    fn is_served_elsewhere(&self, _: &Project, _: &str, _: u64) -> bool {
+        false
     }
 
     fn has_gateway(&self) -> bool {
@@ -70,20 +80,62 @@ impl Agent for Hermes {
         })
     }
 
-    fn install(&self, _: &Path, journal: &mut Journal) -> Result<Option<String>> {
-        let home = Home::resolve(None)?;
-        if !home.is_set_up() {
-            return Ok(None);
-        }
-        installer::install(&home, &installer::Options::default(), journal)?;
-        Ok(Some("neuralmind install-hermes-plugin --uninstall".into()))
+    fn is_present(&self, _: &Path) -> bool {
+        // A profile that is misnamed is for `install` to report.
+        Home::resolve(None).map_or(true, |home| home.is_set_up())
     }
 
-    fn check(&self, root: &Path) -> Result<Option<Finding>> {
+    fn install(&self, root: &Path, edits: &mut Edits) -> Result<()> {
+        let home = Home::resolve(None)?;
+        // A server that the user has registered stays theirs.
+        let mcp = !home.wiring()?.has_server;
+        installer::install(&home, &installer::Options { mcp, ..Default::default() }, edits)?;
+        if !mcp {
+            self.server(root)?.add(edits)?;
+        }
+        add_skill(&home.path, edits)
+    }
+
+    fn server(&self, _: &Path) -> Result<Server> {
+        let home = Home::resolve(None)?;
+        let shown = home.path.display();
+        ensure!(home.is_set_up(), "Hermes is not set up in {shown}; run `hermes setup`");
+        server::entry(&home, home.plugin().config()?.project.as_deref())
+    }
+
+    fn check(&self, root: &Path, _: &Path) -> Result<Option<Finding>> {
         check::check(root)
     }
 
-    fn uninstall(&self, _: &Path, journal: &mut Journal) -> Result<()> {
-        installer::uninstall(&Home::resolve(None)?, journal)
+    fn uninstall(&self, _: &[PathBuf], edits: &mut Edits) -> Result<()> {
+        for home in homes(edits) {
+            let plugin = home.plugin();
+            let is_another = plugin.exists() && !plugin.is_ours();
+            if plugin.belongs_to_hermes() || plugin.folder.is_symlink() || is_another {
+                let remove = home.command_line(&["plugins", "remove", NAME]);
+                let folder = plugin.folder.display();
+                edits.note(format!("this program did not install {folder}; `{remove}` removes it"));
+            } else if plugin.folder.exists() {
+                installer::uninstall(&home, edits)?;
+            }
+            edits.list_place(installer::HOMES, &home.path, false);
+        }
+        Ok(())
     }
+
+    /// The memory-rewind plugin keeps its history in the same folder, and may still be using it.
+    fn data(&self, edits: &Edits) -> Vec<PathBuf> {
+        let alone =
+            homes(edits).into_iter().filter(|it| !it.path.join("plugins/memory-rewind").exists());
+        let folders = alone.map(|home| home.path.join("plugin-data/memory-rewind"));
+        folders.filter(|folder| folder.join("neuralmind.lock").exists()).collect()
+    }
+}
+
+/// Every home that we may have installed in.
+fn homes(edits: &Edits) -> Vec<Home> {
+    let usual = Home::resolve(None).map(|home| profiles::family(&home.path));
+    let all: BTreeSet<_> =
+        usual.into_iter().flatten().chain(edits.places(installer::HOMES)).collect();
+    all.into_iter().map(|path| Home { path }).collect()
 }

@@ -23,7 +23,7 @@ pub struct Plugin {
 }
 
 /// `config.json`. The Python NeuralMind's has `project` too, and `python` in place of `binary`.
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
 pub struct Config {
     version: u32,

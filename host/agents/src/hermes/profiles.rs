@@ -46,6 +46,13 @@ pub fn active_profile(root: &Path) -> Option<String> {
     (!name.is_empty() && name != "default").then_some(name)
 }
 
+/// The root that `home` is or is a profile of, and all its profiles.
+pub(super) fn family(home: &Path) -> Vec<PathBuf> {
+    let root = profile_name(home).and_then(|_| home.parent()?.parent()).unwrap_or(home);
+    let profiles = fs::read_dir(root.join(PROFILES)).into_iter().flatten().flatten();
+    profiles.map(|entry| entry.path()).chain([root.to_owned()]).collect()
+}
+
 /// The root above the profile in `home`, if the root's gateway serves every profile.
 pub(super) fn multiplexer(home: &Path) -> Option<&Path> {
     let root = profile_name(home).and(home.parent()?.parent())?;

@@ -1,11 +1,12 @@
-//! `neuralmind _hook ACTION`: one agent event in on stdin, at most one JSON object out.
+//! `neuralmind _hook ACTION [--from AGENT]`: one agent event in on stdin, at most one JSON object out.
 //!
 //! Whatever happens, the process exits 0 within its deadline, and logs what went wrong.
 
-mod cleaned;
 mod serve;
+mod unbuilt;
 mod watchdog;
 
+use std::env;
 use std::io::{self, Write};
 use std::time::Instant;
 
@@ -14,6 +15,7 @@ use neuralmind_runtime::{platform, settings};
 
 use self::serve::Served;
 use self::watchdog::Watchdog;
+use crate::install::hook_line::FROM;
 use crate::list;
 use crate::protocol::{Action, Call, Event, caller, input};
 
@@ -33,7 +35,8 @@ pub fn run(name: &str) {
         Ok(None) => return,
         Err(cause) => return watchdog.report(&cause),
     };
-    let agent = list::sender_of(&input.payload);
+    let from = env::args_os().skip_while(|arg| arg != FROM).nth(1);
+    let agent = list::sender_of(&input.payload, from.as_deref().and_then(|it| it.to_str()));
     let place = agent.place(&input.payload);
     let cwd = place.cwd.clone();
     let Some(call) = agent.read(action, input.payload, &cwd).transpose() else { return };
@@ -42,7 +45,7 @@ pub fn run(name: &str) {
     }
     let Some(project) = watchdog.watch(agent, place).project() else {
         log::debug!("{} is in no built project", cwd.display());
-        return print(call.ok().and_then(|call| cleaned::reply(&call, agent, &cwd)));
+        return print(call.ok().and_then(|call| unbuilt::reply(&call, agent, &cwd)));
     };
     log::debug!("`{name}` from {} in {}", agent.names().title, cwd.display());
     let call = match call {

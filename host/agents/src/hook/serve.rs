@@ -1,10 +1,12 @@
 //! Hands an event to the session that it belongs to.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use neuralmind_common::UNKNOWN_EXIT_CODE;
 use neuralmind_memory::privacy::Restricted;
 use neuralmind_runtime::Project;
+use neuralmind_runtime::wit::turn::StartKind;
 
 use crate::agent::Agent;
 use crate::protocol::{Beginning, Call, Event, Task};
@@ -20,26 +22,75 @@ pub struct Served {
 
 /// `agent` sent it, and works in `cwd`.
 pub fn serve(project: &Project, call: &Call, agent: &dyn Agent, cwd: &Path) -> Result<Served> {
-    let only_records = match call.event {
-        Event::Stop { .. } | Event::Edit(_) | Event::Shell(..) | Event::Clear => true,
-        Event::Read(_) => !agent.awaits_reads(),
-        _ => false,
+    let seat = Seat { project, call, agent, cwd };
+    let Event::Shell(run, _) = &call.event else {
+        let is_told = match call.event {
+            Event::Stop { .. } | Event::Edit(_) | Event::Clear => false,
+            Event::Read(_) => agent.awaits_reads(),
+            _ => true,
+        };
+        let mut served = seat.join(call.own_session(), is_told, |session| {
+            hand_over(session, &call.event, agent, cwd)
+        })?;
+        if matches!(call.event, Event::Start(Beginning::Unprimed)) {
+            served.outcome.context.clear();
+        }
+        return Ok(served);
     };
-    let Restricted { project, faults } = match only_records {
-        true => Restricted::new(project),
-        false => restrict::for_agent(agent, project, cwd),
-    };
-    let mut request = project.request(&call.session, call.sender.clone());
-    if matches!(call.event, Event::Delegate(_)) {
-        Task::detach(&mut request);
+
+    // Most commands read nothing, and then need not pay for the agent's rules on reading.
+    let mut files = Vec::new();
+    let ran = seat.join(&call.session, false, |session| {
+        hand_over(session, &call.event, agent, cwd)?;
+        session.files_read_by(run, cwd).map(|read| files = read)
+    })?;
+    if files.is_empty() {
+        return Ok(ran);
     }
-    let mut session = Session::join(&project, request)?;
-    // What was stored or marked as shown before a failure must still be told.
-    let failure = hand_over(&mut session, &call.event, agent, cwd).err();
-    let notice = session.notices().join("\n");
-    let mut outcome = session.finish();
-    outcome.faults.extend(faults.into_iter().chain(failure));
-    Ok(Served { outcome, notice })
+    // A command that failed may have come by an event that takes no such reply.
+    let is_told = agent.awaits_reads() && matches!(run.exit_code, 0 | UNKNOWN_EXIT_CODE);
+    let mut served = seat.join(&call.reader, is_told, |session| read(session, &files, is_told))?;
+    served.outcome.faults.extend(ran.outcome.faults);
+    Ok(served)
+}
+
+/// Where an event has come from.
+struct Seat<'a> {
+    project: &'a Project,
+    call: &'a Call,
+    agent: &'a dyn Agent,
+    cwd: &'a Path,
+}
+
+impl Seat<'_> {
+    /// Does `work` in the session `id`. Unless its model `is_told` the outcome, no rule need apply.
+    fn join(
+        &self,
+        id: &str,
+        is_told: bool,
+        work: impl FnOnce(&mut Session) -> Result<()>,
+    ) -> Result<Served> {
+        let Self { project, call, agent, cwd } = *self;
+        let Restricted { project, faults } = match is_told {
+            true => restrict::for_agent(agent, project, cwd),
+            false => Restricted::new(project),
+        };
+        let mut request = project.request(id, call.sender.clone());
+        if matches!(call.event, Event::Delegate(_)) {
+            Task::detach(&mut request);
+        }
+        let mut session = Session::join(&project, request)?;
+        agent.max_bytes().map_or(Ok(()), |max| session.limit_bytes(max))?;
+        if !agent.follows_cd() {
+            session.expect_starting_folders();
+        }
+        // What was stored or marked as shown before a failure must still be told.
+        let failure = work(&mut session).err();
+        let notice = session.notices().join("\n");
+        let mut outcome = session.finish();
+        outcome.faults.extend(faults.into_iter().chain(failure));
+        Ok(Served { outcome, notice })
+    }
 }
 
 fn hand_over(session: &mut Session, event: &Event, agent: &dyn Agent, cwd: &Path) -> Result<()> {
@@ -73,20 +124,22 @@ fn hand_over(session: &mut Session, event: &Event, agent: &dyn Agent, cwd: &Path
         }
         Event::BeforeEdit(files) => files.iter().try_for_each(|file| session.before_edit(file))?,
         Event::Edit(files) => files.iter().try_for_each(|file| session.edited(file))?,
-        Event::Read(files) => {
-            files.iter().try_for_each(|file| session.read(file))?;
-            if agent.awaits_reads() {
-                files.iter().try_for_each(|file| session.after_read(file))?;
-            }
-        }
-        Event::Shell(run, seconds) => session.ran_in(run, cwd, *seconds)?,
+        Event::Read(files) => read(session, files, agent.awaits_reads())?,
+        Event::Shell(run, seconds) => session.record_run(run, cwd, *seconds)?,
     }
     Ok(())
+}
+
+fn read(session: &mut Session, files: &[PathBuf], is_told: bool) -> Result<()> {
+    files.iter().try_for_each(|file| session.read(file))?;
+    files.iter().filter(|_| is_told).try_for_each(|file| session.after_read(file))
 }
 
 fn begin(session: &mut Session, beginning: Beginning) -> Result<()> {
     match beginning {
         Beginning::As(kind) => session.start(kind),
         Beginning::Cleared => session.start_cleared(),
+        // That forgets what it was shown. Its own record, which it also brings, is not needed.
+        Beginning::Unprimed => session.start(StartKind::Compacted),
     }
 }

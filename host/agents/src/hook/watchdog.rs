@@ -60,7 +60,7 @@ impl Watchdog {
     }
 
     fn log(&self, cause: &str) {
-        let unread = list::sender_of(&Value::Null);
+        let unread = list::sender_of(&Value::Null, None);
         let here = (unread, unread.place(&Value::Null));
         let (agent, place) = self.caller.get().unwrap_or(&here);
         if agent.logs_stderr() {

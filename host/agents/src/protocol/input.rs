@@ -41,6 +41,7 @@ pub fn discard(mut source: impl Read) {
 }
 
 /// JavaScript and Python write half of a surrogate pair when they cut a string through an emoji.
+/// The result is as long as `json`.
 pub fn without_lone_surrogates(json: &str) -> String {
     const ESCAPE: usize = r"\u0000".len();
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix(r"\u")?.get(..4)?, 16).ok();
@@ -54,7 +55,7 @@ pub fn without_lone_surrogates(json: &str) -> String {
             (Some(0xd800..=0xdfff), _) => (ESCAPE, true),
             _ => (if rest.starts_with(r"\\") { 2 } else { 1 }, false),
         };
-        mended.push_str(if is_lone { "\u{fffd}" } else { &rest[..length] });
+        mended.push_str(if is_lone { r"\ufffd" } else { &rest[..length] });
         rest = &rest[length..];
     }
     mended + rest

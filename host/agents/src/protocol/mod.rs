@@ -2,6 +2,8 @@
 
 pub mod caller;
 pub mod input;
+pub mod once;
+pub mod patch;
 mod payload;
 mod place;
 mod shell;

@@ -1,6 +1,6 @@
 //! An agent's JSON becomes a [`Call`], and goes no further.
 //!
-//! The fields are Claude Code's. The Hermes plugin sends the same ones, and adds `agent`, `pin`,
+//! The fields are Claude Code's. Our plugins send the same ones, and add `agent`, `pin`,
 //! `platform`, `sender_id`, `first_turn` (with a start's `source`) and `tool_input.file_paths`.
 
 use std::path::{Path, PathBuf};
@@ -18,6 +18,9 @@ use super::task::Task;
 
 /// Hermes's platforms on which the user is the owner of the machine.
 const DESK_PLATFORMS: [&str; 5] = ["", "cli", "tui", "desktop", "acp"];
+
+/// Who may have written a prompt that is a person's: at the keyboard, or through `-p` or an SDK.
+const PERSONS_SOURCES: [&str; 2] = ["user", "sdk"];
 
 /// A hook that does something.
 #[derive(Clone, Copy)]
@@ -37,7 +40,20 @@ pub enum Action {
 pub struct Call {
     pub event: Event,
     pub session: String,
+    /// The session that reads: a subagent's edits are its parent's work, but what it reads and is
+    /// told is its own.
+    pub reader: String,
     pub sender: Option<Sender>,
+}
+
+impl Call {
+    /// The session that its event belongs to.
+    pub fn own_session(&self) -> &str {
+        match self.event {
+            Event::BeforeEdit(_) | Event::Read(_) => &self.reader,
+            _ => &self.session,
+        }
+    }
 }
 
 pub enum Event {
@@ -70,13 +86,15 @@ pub enum Event {
 pub enum Beginning {
     As(StartKind),
     Cleared,
+    /// It goes on, but no longer has the blocks that it was given.
+    Unprimed,
 }
 
 impl Beginning {
     fn named(source: Option<&str>) -> Self {
         match source {
             Some("clear") => Self::Cleared,
-            Some("startup") => Self::As(StartKind::Fresh),
+            Some("startup" | "new") => Self::As(StartKind::Fresh),
             Some("compact") => Self::As(StartKind::Compacted),
             _ => Self::As(StartKind::Resumed),
         }
@@ -108,6 +126,7 @@ impl Action {
         let event = match self {
             Self::Start | Self::Prompt | Self::Stop if !subagent.is_empty() => return Ok(None),
             Self::Start => Event::Start(Beginning::named(payload["source"].as_str())),
+            Self::Prompt if !is_a_persons(&payload) => return Ok(None),
             Self::Prompt => Event::Prompt {
                 text: take_text(&mut payload["prompt"]).context("the event has no `prompt`")?,
                 start: (payload["first_turn"] == true)
@@ -134,14 +153,20 @@ impl Action {
             }
             Self::End | Self::ToolCall => return Ok(None),
         };
-        let mut session = scalar(&payload["session_id"]);
-        // A subagent's edits are its session's work, but what it reads and is told is its own.
-        let is_apart = matches!(event, Event::BeforeEdit(_) | Event::Read(_));
-        if is_apart && !subagent.is_empty() && !session.is_empty() {
-            session = format!("{session}-{subagent}");
-        }
-        Ok(Some(Call { event, session, sender: sender(&payload) }))
+        let session = scalar(&payload["session_id"]);
+        let reader = match subagent.is_empty() || session.is_empty() {
+            true => session.clone(),
+            false => format!("{session}-{subagent}"),
+        };
+        Ok(Some(Call { event, session, reader, sender: sender(&payload) }))
     }
+}
+
+/// A scheduler's or another agent's prompt has a `source` that says so, where the agent gives one.
+fn is_a_persons(payload: &Value) -> bool {
+    let source = payload["source"].as_str().filter(|source| !source.is_empty());
+    // With `first_turn`, it is the start's.
+    !payload["first_turn"].is_null() || source.is_none_or(|it| PERSONS_SOURCES.contains(&it))
 }
 
 /// The line that gives the model `context`, if the event can take any, and the user `notice`. None
@@ -154,7 +179,7 @@ pub fn reply(event: &Event, context: &str, notice: &str) -> Option<String> {
         Event::Start(_) => adding("SessionStart"),
         Event::Prompt { .. } => adding("UserPromptSubmit"),
         Event::BeforeEdit(_) => adding("PreToolUse"),
-        Event::Read(_) => adding("PostToolUse"),
+        Event::Read(_) | Event::Shell(..) if !context.is_empty() => adding("PostToolUse"),
         Event::Delegate(task) if !context.is_empty() => task.reply(context),
         _ if notice.is_empty() => return None,
         _ => json!({}),
@@ -224,9 +249,9 @@ mod tests {
     fn a_subagent_shares_only_its_edits_with_its_session() {
         let payload =
             json!({"session_id": 7, "agent_id": "a1", "prompt": "x", "tool_input": {"path": "a"}});
-        assert_eq!(call(Action::Edit, payload.clone()).session, "7");
-        assert_eq!(call(Action::Read, payload.clone()).session, "7-a1");
-        assert_eq!(call(Action::BeforeEdit, payload.clone()).session, "7-a1");
+        assert_eq!(call(Action::Edit, payload.clone()).own_session(), "7");
+        assert_eq!(call(Action::Read, payload.clone()).own_session(), "7-a1");
+        assert_eq!(call(Action::BeforeEdit, payload.clone()).own_session(), "7-a1");
         assert!(Action::Prompt.read(payload, Path::new("/")).unwrap().is_none());
     }
 

@@ -39,9 +39,14 @@ impl Task {
 
     /// The reply that adds `context`. It makes no decision, so the user's permissions still hold.
     pub fn reply(&self, context: &str) -> Value {
+        with_input(&self.extended(context))
+    }
+
+    /// The tool's input, with `context` after the task.
+    pub fn extended(&self, context: &str) -> Value {
         let mut input = self.input.clone();
         input["prompt"] = format!("{}{INTRODUCTION}{context}", self.text).into();
-        with_input(&input)
+        input
     }
 }
 

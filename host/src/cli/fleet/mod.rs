@@ -95,7 +95,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn install(args: Install, journal: &mut Journal) -> Result<()> {
     let shims = Installation::at(args.home.as_deref())?;
     if args.uninstall {
-        return shims.uninstall(args.dry_run, journal);
+        shims.uninstall(args.dry_run, journal)?;
+        return if args.dry_run { Ok(()) } else { shims.list(false) };
     }
     let pin = match args.path {
         Some(path) => {
@@ -105,6 +106,9 @@ fn install(args: Install, journal: &mut Journal) -> Result<()> {
         None => shims.pin().filter(|_| !args.unpin),
     };
     shims.install(pin.as_deref(), args.force, args.dry_run, journal)?;
+    if args.home.is_some() && !args.dry_run {
+        shims.list(true)?;
+    }
     match pin {
         Some(pin) => journal.notes.extend(Project::open(&pin).err().map(|error| error.to_string())),
         None => {

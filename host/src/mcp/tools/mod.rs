@@ -20,7 +20,8 @@ pub struct Tool {
     pub definition: model::Tool,
     /// Whether it is listed by default. Any tool can be called.
     pub is_listed: bool,
-    pub call: fn(&Workspace, Value) -> Result<Vec<Value>>,
+    /// It takes the name that the client gives itself, and the arguments.
+    pub call: fn(&Workspace, String, Value) -> Result<Vec<Value>>,
 }
 
 pub fn all() -> Vec<Tool> {
@@ -68,7 +69,11 @@ fn local() -> ToolAnnotations {
     ToolAnnotations::new().open_world(false)
 }
 
-fn call<T: Call>(workspace: &Workspace, mut arguments: Value) -> Result<Vec<Value>> {
+fn call<T: Call>(
+    workspace: &Workspace,
+    client: String,
+    mut arguments: Value,
+) -> Result<Vec<Value>> {
     #[derive(Deserialize)]
     struct Common {
         #[serde(default)]
@@ -80,7 +85,7 @@ fn call<T: Call>(workspace: &Workspace, mut arguments: Value) -> Result<Vec<Valu
         arguments.values_mut().for_each(respell_whole_number);
     }
     let Common { project_path } = parse(&arguments)?;
-    let mut place = Place::new(workspace, project_path, Caller::of(&arguments));
+    let mut place = Place::new(workspace, project_path, client, Caller::of(&arguments));
     let answer = parse::<T>(&arguments)?.answer(&mut place)?;
     Ok(place.with_notes(answer))
 }

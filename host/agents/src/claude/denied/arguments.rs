@@ -4,6 +4,9 @@ use std::fs;
 
 use neuralmind_runtime::{platform, settings};
 
+use crate::agent::Agent;
+use crate::claude::Claude;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Arguments {
     /// Each `--settings`: a file, or JSON.
@@ -17,7 +20,7 @@ impl Arguments {
     pub fn of_session() -> Self {
         let named = settings::variable("CLAUDE_PID").and_then(|id| id.parse().ok());
         // An MCP server is not told the id, but is the session's own child.
-        let parent = || platform::parent_id().filter(|_| super::super::is_running_us());
+        let parent = || platform::parent_id().filter(|_| Claude.is_running_us());
         let line =
             named.or_else(parent).and_then(|id: u32| fs::read(format!("/proc/{id}/cmdline")).ok());
         Self::parse(String::from_utf8_lossy(&line.unwrap_or_default()).split('\0'))

@@ -5,21 +5,17 @@
 mod arguments;
 mod rule;
 
-use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jsonc_parser::JsonValue;
 use neuralmind_memory::privacy::Rules;
 use neuralmind_runtime::Project;
-use neuralmind_runtime::git::Checkout;
 
 use self::arguments::Arguments;
-use super::hooks::{Scope, config_dir};
-
-/// Far above any real settings file, which is read before every prompt.
-const MAX_BYTES: u64 = 2 << 20;
+use super::scope::{Scope, config_dir};
+use crate::rule_files::{canonical, read, working_folders};
 
 const MANAGED: &str = match env::consts::OS.as_bytes() {
     b"macos" => "/Library/Application Support/ClaudeCode",
@@ -29,8 +25,7 @@ const MANAGED: &str = match env::consts::OS.as_bytes() {
 
 /// The rules of a session that was started in `launch_dir` and now works in `cwd`.
 pub fn rules(project: &Project, launch_dir: &Path, cwd: &Path) -> Result<Vec<Rules>> {
-    let [launch_dir, cwd] =
-        [launch_dir, cwd].map(|it| dunce::canonicalize(it).unwrap_or_else(|_| it.to_owned()));
+    let [launch_dir, cwd] = [launch_dir, cwd].map(canonical);
     let folders = working_folders(project, &launch_dir, &cwd);
     let arguments = Arguments::of_session();
     let mut lists = rule::compile(&arguments.denied_tools, &[&launch_dir], &folders);
@@ -54,21 +49,6 @@ pub fn rules(project: &Project, launch_dir: &Path, cwd: &Path) -> Result<Vec<Rul
     Ok(lists)
 }
 
-/// The folders that a relative rule starts from: from the repository's top down to where it works.
-fn working_folders<'a>(project: &'a Project, launch_dir: &'a Path, cwd: &'a Path) -> Vec<&'a Path> {
-    let top = project.checkout().map_or(project.root(), |checkout| &checkout.top);
-    // A tool can be asked about another project than the session's own.
-    let other = (!launch_dir.starts_with(top)).then(|| Checkout::around(launch_dir)).flatten();
-    let is_inside = |folder: &&Path| {
-        folder.starts_with(top) || other.as_ref().is_some_and(|it| folder.starts_with(&it.top))
-    };
-    let chains = [project.root(), launch_dir, cwd].into_iter().flat_map(Path::ancestors);
-    let mut folders: Vec<_> = chains.filter(is_inside).chain([launch_dir]).collect();
-    folders.sort_unstable();
-    folders.dedup();
-    folders
-}
-
 /// Each settings file, with the folders that a rule such as `Read(/secrets)` in it starts from.
 fn files(
     project: &Project,
@@ -85,12 +65,12 @@ fn files(
     }
     files.extend(config.map(|folder| (folder.join("settings.json"), vec![folder])));
     for &folder in folders {
-        files.extend(Scope::Shared.file(folder).map(|file| (file, vec![folder.to_owned()])));
+        files.extend(Scope::Shared.file(folder).map(|file| (file.path, vec![folder.to_owned()])));
         // A linked worktree has no copy of the file that git ignores.
         let in_main = project.checkout().and_then(|checkout| checkout.in_main_worktree(folder));
         for place in in_main.as_deref().into_iter().chain([folder]) {
             let anchors = vec![folder.to_owned(), launch_dir.to_owned()];
-            files.extend(Scope::Local.file(place).map(|file| (file, anchors)));
+            files.extend(Scope::Local.file(place).map(|file| (file.path, anchors)));
         }
     }
     files
@@ -102,24 +82,6 @@ fn managed_files(folder: &Path) -> Vec<PathBuf> {
     let parts = parts.map(|entry| entry.path());
     let parts = parts.filter(|file| file.extension().is_some_and(|it| it == "json"));
     parts.chain([folder.join("managed-settings.json")]).collect()
-}
-
-/// Empty if there is no such file.
-fn read(file: &Path) -> Result<String> {
-    let metadata = match fs::metadata(file) {
-        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(String::new());
-        }
-        found => found?,
-    };
-    // Claude Code's own sandbox puts an empty device in the place of a missing file.
-    if !metadata.is_file() {
-        return Ok(String::new());
-    }
-    let mut bytes = Vec::new();
-    fs::File::open(file)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= MAX_BYTES, "it is over {} MB", MAX_BYTES >> 20);
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// The lists `deny` and `ask`: a hook cannot ask. Comments and trailing commas are forgiven, though

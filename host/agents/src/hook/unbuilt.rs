@@ -1,23 +1,38 @@
-//! Says at a session's start that a project's memory has gone, as it does with `git clean -xfd`.
+//! Says at a session's start why a project that should have a memory has none.
 
 use std::path::Path;
 
 use anyhow::Result;
 use neuralmind_memory::safekeeping;
+use neuralmind_runtime::wit::turn::StartKind;
 use neuralmind_runtime::wit::types::{Request, Session};
 use neuralmind_runtime::{Limits, Sandbox, clock, settings};
 
 use crate::agent::Agent;
 use crate::install::shell_word;
-use crate::protocol::{Call, Event};
+use crate::protocol::{Beginning, Call, Event};
 
 const FOR_THE_MODEL: &str = "NeuralMind is off in this project, as its .neuralmind/ folder was \
     deleted or replaced. The user can run `neuralmind build` in the project's root to turn it on \
     again, with its lessons and decisions.";
 
-/// None unless `call` starts a session of the user's own or dictates a lesson, in a project that was
-/// once built.
+/// None if there is nothing to say of `cwd`, which is in no built project.
 pub fn reply(call: &Call, agent: &dyn Agent, cwd: &Path) -> Option<String> {
+    cleaned(call, agent, cwd).or_else(|| never_built(call, agent, cwd))
+}
+
+/// A teammate has committed the hooks.
+fn never_built(call: &Call, agent: &dyn Agent, cwd: &Path) -> Option<String> {
+    let is_new = matches!(call.event, Event::Start(Beginning::As(StartKind::Fresh)));
+    (is_new && agent.is_wired_by_project(cwd)).then_some(())?;
+    let notice =
+        "This project uses NeuralMind: run `neuralmind init` in it to turn that on for you.";
+    agent.reply(&call.event, "", notice)
+}
+
+/// The memory has gone, as it does with `git clean -xfd`. That is said when a session of the user's
+/// own starts, or dictates a lesson.
+fn cleaned(call: &Call, agent: &dyn Agent, cwd: &Path) -> Option<String> {
     let message = match &call.event {
         _ if call.sender.is_some() => return None,
         Event::Start(_) | Event::Prompt { start: Some(_), .. } => None,

@@ -1,4 +1,15 @@
-//! What the agents' installers share.
+//! What the agents' installers share: every change to a file of the user's goes through [`Edits`].
+
+mod edits;
+pub mod hook_file;
+pub mod hook_line;
+pub(crate) mod json_text;
+mod part;
+mod receipt;
+pub mod server;
+mod toml_text;
+mod user_file;
+pub(crate) mod yaml_text;
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -7,8 +18,16 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use neuralmind_runtime::atomic::{self, Owner};
 
+pub use self::edits::{Change, Edits, Verb};
+pub use self::part::{Format, Part};
+pub use self::receipt::Receipt;
+pub use self::user_file::UserFile;
+
 /// The command's name, and the name of our plugin and MCP server in each agent.
 pub const NAME: &str = "neuralmind";
+
+/// Marks a file that is wholly ours. Without it, a file in the same place is the user's.
+pub const MARK: &str = "Managed by `neuralmind init`";
 
 /// What an installer has to tell the user, even if it fails later.
 #[derive(Default)]
@@ -33,6 +52,34 @@ pub fn is_this_binary(program: impl AsRef<Path>) -> bool {
     let real = |path: PathBuf| dunce::canonicalize(path).ok();
     let found = which::which(program.as_ref()).ok().and_then(real);
     found.is_some() && found == env::current_exe().ok().and_then(real)
+}
+
+/// The folder that `variable` names, or else `usual` in the user's home.
+pub(crate) fn folder_in_home(variable: &str, usual: &str) -> Result<PathBuf> {
+    let named = env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = named.or_else(|| Some(env::home_dir()?.join(usual)));
+    let folder = folder.with_context(|| format!("cannot find your home folder; set {variable}"))?;
+    Ok(std::path::absolute(folder)?)
+}
+
+/// The fix for an `agent` that is not wired as it should be, in the project at `root`.
+pub(crate) fn rewire(agent: &str, root: &Path) -> String {
+    format!("run `{NAME} init {} --agent {agent}`", shell_word(root))
+}
+
+/// Puts the skill among an agent's own, in `folder`.
+pub(crate) fn add_skill(folder: &Path, edits: &mut Edits) -> Result<()> {
+    let skill = neuralmind_claude_plugin::SKILL;
+    let text = format!("{skill}\n<!-- {MARK}. Delete this line to keep your own changes. -->\n");
+    edits.put(&skill_file(folder), "the skill", &text)
+}
+
+pub(crate) fn remove_skill(folder: &Path, edits: &mut Edits) -> Result<()> {
+    edits.take_out(&UserFile::own(skill_file(folder)), &Part::Whole, "the skill")
+}
+
+fn skill_file(folder: &Path) -> PathBuf {
+    folder.join("skills").join(NAME).join("SKILL.md")
 }
 
 /// `path` as one shell word, for a command that a person or an agent will run.

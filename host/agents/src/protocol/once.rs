@@ -1,6 +1,6 @@
 //! Serves an event once when our hooks are registered twice, as by the plugin and in settings.
 //!
-//! Claude Code then starts a process for each registration, with the same bytes on stdin. Each
+//! The agent then starts a process for each registration, with the same bytes on stdin. Each
 //! notes the event and its own registration, and steps back if another has noted it more often.
 
 use std::env;
@@ -8,8 +8,6 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use neuralmind_runtime::{Project, clock, platform, settings};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
-
-use super::hooks;
 
 /// A ring of notes. It is rewritten in place, since truncating a file makes ext4 flush it.
 const NOTES: &str = "hook-events.v1.lock";
@@ -25,27 +23,16 @@ const NOTE_BYTES: usize = size_of::<Note>();
 /// Whether another registration has this event. If that cannot be told, twice beats never.
 pub fn is_served_by_another(project: &Project, action: &str, payload_digest: u64) -> bool {
     if settings::get(settings::NO_LEARN) {
-        return is_outranked(action);
+        return false;
     }
     let event = xxh3_64_with_seed(action.as_bytes(), payload_digest);
     note(project, [event, registration(), (clock::now() * 1e3) as u64]).unwrap_or(false)
 }
 
-/// For when no note may be written: the registration in the nearest settings file serves.
-fn is_outranked(action: &str) -> bool {
-    let Some(launch_dir) = env::var_os("CLAUDE_PROJECT_DIR") else { return false };
-    let programs = hooks::programs_for(action, launch_dir.as_ref());
-    if env::var_os("CLAUDE_PLUGIN_ROOT").is_some() {
-        return !programs.is_empty();
-    }
-    let ours = env::args_os().next().unwrap_or_default();
-    programs.iter().position(|program| ours == **program).is_some_and(|rank| rank > 0)
-}
-
-/// Claude Code merges settings that have the same command, so twins differ in one of these.
+/// Agents run a command that two files have only once, so twins differ in one of these.
 fn registration() -> u64 {
-    let parts = [env::args_os().next(), env::var_os("CLAUDE_PLUGIN_ROOT")];
-    parts.iter().flatten().fold(0, |seed, part| xxh3_64_with_seed(part.as_encoded_bytes(), seed))
+    let parts = env::args_os().chain(env::var_os("CLAUDE_PLUGIN_ROOT"));
+    parts.fold(0, |seed, part| xxh3_64_with_seed(part.as_encoded_bytes(), seed))
 }
 
 /// Adds a note, and tells whether it is a twin's.

@@ -1,16 +1,32 @@
-//! Edits the hooks in a Claude Code settings file, and keeps the rest as it was written.
+//! Edits the hooks in a file of Claude Code's shape, and keeps the rest as it was written.
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::command::{Command, HOOKS, Hook, TIMEOUT_SECONDS};
+use super::hook_line::{Command, Hook, Launch};
 use super::json_text::JsonText;
-use crate::install::shell_word;
+use super::{Edits, Part, UserFile, read};
 
-const BOM: &str = "\u{feff}";
+const WHAT: &str = "the hooks";
 
-pub struct Settings {
-    has_bom: bool,
+/// Leaves exactly `hooks` registered in `file`.
+pub fn install(file: &UserFile, hooks: &[Hook], launch: &Launch, edits: &mut Edits) -> Result<()> {
+    edits.add(file, Part::Hooks, WHAT, |text| {
+        let mut parsed = HookFile::parse(text)?;
+        parsed.register(hooks, launch).map(|()| parsed.text())
+    })
+}
+
+pub fn uninstall(file: &UserFile, edits: &mut Edits) -> Result<()> {
+    edits.take_out(file, &Part::Hooks, WHAT)?;
+    if !HookFile::parse(&edits.read(file)?.unwrap_or_default())?.registrations.is_empty() {
+        let file = file.path.display();
+        edits.note(format!("{file} still runs neuralmind in a command that you wrote"));
+    }
+    Ok(())
+}
+
+pub struct HookFile {
     json: JsonText,
     pub value: Value,
     /// Our commands in the file's order, customised ones included.
@@ -21,44 +37,48 @@ pub struct Settings {
 #[derive(Clone)]
 pub struct Registration {
     pub command: Command,
-    event: String,
-    group: usize,
-    index: usize,
+    pub event: String,
+    pub group: usize,
+    pub index: usize,
 }
 
-impl Settings {
-    /// Fails, naming the place, if the text is not JSON or its hooks have the wrong shape.
-    pub fn parse(text: &str) -> Result<Self> {
-        let json = text.strip_prefix(BOM).unwrap_or(text);
-        let json = if json.trim().is_empty() { "{}\n" } else { json };
-        let value: Value = serde_json::from_str(json).context("it is not valid JSON")?;
-        let registrations = registrations(&value)?;
-        Ok(Self {
-            has_bom: text.starts_with(BOM),
-            json: JsonText(json.to_owned()),
-            value,
-            registrations,
-        })
+impl HookFile {
+    /// An empty one if there is no such file.
+    pub fn load(file: &UserFile) -> Result<Self> {
+        Self::parse(&read(&file.path)?.unwrap_or_default()).with_context(|| file.mend())
     }
 
-    /// Leaves exactly [`HOOKS`] registered, run by `program`. An entry that is right stays as it
-    /// is, and one that the user has customised stands in for ours.
-    pub fn register(&mut self, program: &str) -> Result<()> {
+    /// Fails, naming the place, if the text is not JSON or its hooks have the wrong shape. Agents
+    /// drop such a file if it has a comment.
+    pub fn parse(text: &str) -> Result<Self> {
+        let json = JsonText::new(text);
+        let value: Value = serde_json::from_str(&json.json).context("it is not valid JSON")?;
+        let registrations = registrations(&value)?;
+        Ok(Self { json, value, registrations })
+    }
+
+    /// Leaves exactly `hooks` registered. An entry that is right stays as it is, and one that the
+    /// user has customised stands in for ours.
+    pub fn register(&mut self, hooks: &[Hook], launch: &Launch) -> Result<()> {
         let mut unwanted = self.registrations.clone();
-        for hook in &HOOKS {
+        for hook in hooks {
             if unwanted.iter().any(|entry| entry.serves(hook) && entry.command.is_customised) {
                 continue;
             }
-            let is_right = |entry: &Registration| {
-                let group = &self.value["hooks"][&entry.event][entry.group];
-                entry.serves(hook)
-                    && entry.command.program == program
-                    && group["matcher"].as_str() == hook.matcher
-                    && group["hooks"][entry.index]["timeout"].is_number()
+            let wanted = launch.entry(hook.action);
+            // Mended in place, it keeps the user's time-out, and no other hook moves: Codex's
+            // consent goes by a hook's position.
+            let fits = |it: &Registration| {
+                let group = &self.value["hooks"][&it.event][it.group];
+                let entry = &group["hooks"][it.index];
+                it.serves(hook)
+                    && (group["matcher"].as_str() == hook.matcher)
+                    && entry["args"].is_null() == wanted["args"].is_null()
+                    && entry["timeout"].is_number()
             };
-            match unwanted.iter().position(is_right) {
-                Some(at) => drop(unwanted.remove(at)),
-                None => self.add(hook, program)?,
+            match unwanted.iter().position(fits) {
+                Some(at) => self.update(&unwanted.remove(at), &wanted)?,
+                None => self.add(hook, wanted)?,
             }
         }
         unwanted.iter().rev().try_for_each(|entry| self.remove(entry))
@@ -69,17 +89,21 @@ impl Settings {
         self.registrations.clone().iter().rev().try_for_each(|entry| self.remove(entry))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.value == json!({})
-    }
-
     pub fn text(&self) -> String {
-        format!("{}{}", if self.has_bom { BOM } else { "" }, self.json.0)
+        self.json.text()
     }
 
-    fn add(&mut self, hook: &Hook, program: &str) -> Result<()> {
-        let line = format!("{} _hook {}", shell_word(program), hook.action);
-        let hooks = json!([{"type": "command", "command": line, "timeout": TIMEOUT_SECONDS}]);
+    fn update(&mut self, entry: &Registration, wanted: &Value) -> Result<()> {
+        let (group, index) = (entry.group.to_string(), entry.index.to_string());
+        let old = &self.value["hooks"][&entry.event][entry.group]["hooks"][entry.index];
+        for key in ["command", "args"].into_iter().filter(|key| old[key] != wanted[key]) {
+            self.json.set(&["hooks", &entry.event, &group, "hooks", &index, key], &wanted[key])?;
+        }
+        self.reread()
+    }
+
+    fn add(&mut self, hook: &Hook, entry: Value) -> Result<()> {
+        let hooks = json!([entry]);
         let group = match hook.matcher {
             Some(matcher) => json!({"matcher": matcher, "hooks": hooks}),
             None => json!({"hooks": hooks}),
@@ -160,15 +184,26 @@ fn objects<'a>(list: &'a Value, place: &str) -> Result<&'a [Value]> {
 mod tests {
     use super::*;
     use crate::install::NAME;
+    use crate::install::hook_line::Shell;
+
+    const HOOKS: [Hook; 3] = [
+        Hook { event: "SessionStart", matcher: None, action: "session-start" },
+        Hook { event: "PostToolUse", matcher: Some("Read"), action: "compress-read" },
+        Hook { event: "Stop", matcher: None, action: "stop" },
+    ];
+
+    fn launch(program: &str) -> Launch<'_> {
+        Launch { program, agent: "claude", shell: Shell::Posix, per_second: 1 }
+    }
 
     fn installed(text: &str, program: &str) -> String {
-        let mut settings = Settings::parse(text).unwrap();
-        settings.register(program).unwrap();
+        let mut settings = HookFile::parse(text).unwrap();
+        settings.register(&HOOKS, &launch(program)).unwrap();
         settings.text()
     }
 
     fn uninstalled(text: &str) -> String {
-        let mut settings = Settings::parse(text).unwrap();
+        let mut settings = HookFile::parse(text).unwrap();
         settings.unregister().unwrap();
         settings.text()
     }
@@ -189,7 +224,7 @@ mod tests {
             "{ \"model\": \"opus\" }".into(),
         ] {
             let once = installed(&text, NAME);
-            assert_eq!(Settings::parse(&once).unwrap().registrations.len(), HOOKS.len());
+            assert_eq!(HookFile::parse(&once).unwrap().registrations.len(), HOOKS.len());
             assert_eq!(installed(&once, NAME), once);
             assert_eq!(uninstalled(&once), text);
             if text.contains('\r') {
@@ -203,7 +238,7 @@ mod tests {
     fn a_path_stays_one_word() {
         let program = "/my apps/it's $(here)/\"q\"\\/neuralmind";
         let once = installed("", program);
-        let registrations = Settings::parse(&once).unwrap().registrations;
+        let registrations = HookFile::parse(&once).unwrap().registrations;
         assert!(
             registrations.len() == HOOKS.len()
                 && registrations.iter().all(|it| it.command.program == program)
@@ -216,7 +251,7 @@ mod tests {
         let text =
             installed("", NAME).replace(": 10", ": 3").replace("_hook stop", "_hook stop; x");
         assert_eq!(installed(&text, NAME), text);
-        let left = Settings::parse(&uninstalled(&text)).unwrap().registrations;
+        let left = HookFile::parse(&uninstalled(&text)).unwrap().registrations;
         assert!(matches!(&left[..], [entry] if entry.command.action == "stop"));
     }
 
@@ -231,19 +266,15 @@ mod tests {
             (r#"{"hooks": {"Stop": [{}, 3]}}"#, "`hooks.Stop[1]` is not an object"),
             (r#"{"hooks": {"Stop": [{"hooks": "x"}]}}"#, "`hooks.Stop[0].hooks` is not a list"),
         ] {
-            let error = format!("{:#}", Settings::parse(text).err().unwrap());
+            let error = format!("{:#}", HookFile::parse(text).err().unwrap());
             assert!(error.contains(place), "{error}");
         }
     }
 
     #[test]
     fn a_name_that_is_there_twice_is_refused() {
-        let mut settings = Settings::parse(r#"{"hooks": {}, "hooks": {}}"#).unwrap();
-        assert_eq!(settings.register(NAME).unwrap_err().to_string(), "`hooks` is there twice");
-    }
-
-    #[test]
-    fn the_plugin_registers_the_same_hooks() {
-        assert_eq!(neuralmind_claude_plugin::HOOKS, installed("", NAME));
+        let mut settings = HookFile::parse(r#"{"hooks": {}, "hooks": {}}"#).unwrap();
+        let error = settings.register(&HOOKS, &launch(NAME)).unwrap_err();
+        assert_eq!(error.to_string(), "`hooks` is there twice");
     }
 }

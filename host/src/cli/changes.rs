@@ -1,0 +1,86 @@
+//! How the commands that change users' files announce that, ask, and report it.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use neuralmind_agents::install::{Change, Edits};
+use neuralmind_agents::{AGENTS, Agent};
+
+use super::output;
+
+/// The kind of place that a wired project is in the receipt.
+pub const PROJECTS: &str = "projects";
+
+/// What `work` would change for `owner`.
+pub fn rehearse(owner: &'static str, work: impl Fn(&mut Edits) -> Result<()>) -> Result<Edits> {
+    let mut edits = Edits::rehearsal()?;
+    edits.owner = owner;
+    work(&mut edits).map(|()| edits)
+}
+
+/// Does `work` for `owner`, with a folder only inside that, and prints what it did, or else
+/// `unchanged`. What a rehearsal finds wrong stops it before any file is touched.
+pub fn make(
+    owner: &'static str,
+    confined_to: Option<&Path>,
+    unchanged: &str,
+    work: impl Fn(&mut Edits) -> Result<()>,
+) -> Result<()> {
+    rehearse(owner, &work)?;
+    let mut edits = Edits::real(confined_to)?;
+    edits.owner = owner;
+    let outcome = work(&mut edits);
+    let mut lines: Vec<_> = edits.changes.iter().map(Change::made).collect();
+    if lines.is_empty() && outcome.is_ok() && !unchanged.is_empty() {
+        lines.push(unchanged.to_owned());
+    }
+    // The rest would speak of what was left out.
+    let journal = if confined_to.is_some() { Default::default() } else { edits.journal };
+    let printed =
+        lines.iter().chain(&journal.steps).try_for_each(|it| output::line(format_args!("{it}.")));
+    journal.notes.iter().for_each(output::note);
+    outcome.and(printed)
+}
+
+/// Prints `lines` below `heading`, unless there are none.
+pub fn list(heading: &str, lines: &[String]) -> Result<()> {
+    if !lines.is_empty() {
+        output::line(heading)?;
+    }
+    lines.iter().try_for_each(|line| output::line(format_args!("  {line}")))
+}
+
+/// Whether a person can be asked.
+pub fn can_ask() -> bool {
+    io::stdin().is_terminal()
+}
+
+/// Asks until the answer is clear. An empty one is `usual`, and the end of input is no.
+pub fn confirm(question: &str, usual: bool) -> Result<bool> {
+    loop {
+        write!(io::stderr(), "{question} {} ", if usual { "[Y/n]" } else { "[y/N]" })?;
+        let Some(answer) = io::stdin().lines().next().transpose()? else { return Ok(false) };
+        match &*answer.trim().to_lowercase() {
+            "" => return Ok(usual),
+            "y" | "yes" => return Ok(true),
+            "n" | "no" => return Ok(false),
+            _ => {}
+        }
+    }
+}
+
+/// An agent as a flag's value, under either of its names.
+pub fn agent_names() -> PossibleValuesParser {
+    let names = AGENTS.iter().map(|agent| agent.names());
+    PossibleValuesParser::new(names.map(|it| PossibleValue::new(it.id).alias(it.check)))
+}
+
+/// Whether `agent` is among the values of such a flag.
+pub fn is_named(agent: &dyn Agent, names: &[String]) -> bool {
+    names
+        .iter()
+        .filter_map(|name| neuralmind_agents::named(name))
+        .any(|it| it.names().id == agent.names().id)
+}
