@@ -1,6 +1,7 @@
 """Fixtures: the built binary, run in a throwaway home with a clean environment."""
 
 import os
+import shutil
 import subprocess
 import threading
 from pathlib import Path
@@ -52,6 +53,16 @@ def shop(project):
     project.commit("Start the shop")
     project.run("build")
     return project
+
+
+@pytest.fixture
+def no_agents(project, tmp_path):
+    """An environment whose PATH has git and neuralmind only."""
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    for program in (Path(shutil.which("git")), project.binary):
+        (folder / program.name).symlink_to(program)
+    return {"PATH": folder}
 
 
 @pytest.fixture

@@ -3,12 +3,13 @@
 import fcntl
 import json
 import os
+import pty
 import re
 import shutil
 import signal
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -35,6 +36,22 @@ def wait_until(condition, *, every=0.01):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(every)
     return value
+
+
+def answering(project, *args, answer, env=None):
+    """Runs `neuralmind ARGS` on a terminal, types `answer`, and gives its exit code and the screen."""
+    ours, theirs = pty.openpty()
+    options = {"cwd": project.root, "env": project.environment(**(env or {}))}
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
+    with subprocess.Popen([project.binary, *args], **options, **streams) as process:
+        os.close(theirs)
+        os.write(ours, f"{answer}\n".encode())
+        shown = b""
+        with suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    return process.returncode, shown.decode()
 
 
 @dataclass

@@ -2,23 +2,13 @@
 
 import json
 import shlex
-import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
+from harness import answering
+
 QUESTION = "where does the uploader retry after a failure?"
-
-
-@pytest.fixture
-def no_agents(project, tmp_path):
-    """An environment whose PATH has git and neuralmind only."""
-    folder = tmp_path / "bin"
-    folder.mkdir()
-    for program in (Path(shutil.which("git")), project.binary):
-        (folder / program.name).symlink_to(program)
-    return {"PATH": folder}
 
 
 def test_init_wires_both_agents_and_its_undo_works(project, hermes):
@@ -40,7 +30,8 @@ def test_init_wires_both_agents_and_its_undo_works(project, hermes):
 
 
 def test_init_without_agents_only_builds(project, no_agents):
-    assert project.run("init", env=no_agents).stdout.count("Not found") == 2
+    printed = project.run("init", env=no_agents).stdout
+    assert "Not found: Claude Code, Hermes, Codex, Gemini CLI, OpenCode." in printed
     assert list(project.root.iterdir()) == [project.state]
     assert list(project.home.iterdir()) == []
 
@@ -59,6 +50,66 @@ def test_init_goes_on_past_one_agents_broken_settings(project, no_agents):
     project.at(project.home).write(".hermes/config.yaml", "")
     assert "settings.json" in project.run("init", code=1, env=no_agents).stderr
     assert (project.home / ".hermes/plugins/neuralmind/plugin.yaml").exists()
+
+
+def test_a_dry_run_lists_every_change_and_makes_none(shop, no_agents, tmp_path):
+    clone = shop.at(tmp_path / "clone")
+    shop.git("clone", "-q", ".", clone.root)
+    for folder in [".claude", ".codex", ".gemini", ".config/opencode"]:
+        (shop.home / folder).mkdir(parents=True)
+    before = sorted(tmp_path.rglob("*"))
+    planned = clone.run("init", "--dry-run", env=no_agents).stdout
+    assert sorted(tmp_path.rglob("*")) == before
+
+    clone.run("init", env=no_agents)
+    made = [path for path in tmp_path.rglob("*") if path.is_file() and path not in before]
+    made = [path for path in made if not {".neuralmind", ".git"} & set(path.parts)]
+    assert len(made) > 10 and all(str(path) in planned for path in made)
+
+
+@pytest.mark.parametrize(("answer", "is_allowed"), [("", True), ("what?\ny", True), ("n", False)])
+def test_on_a_terminal_it_asks_before_it_changes_hermes(shop, no_agents, answer, is_allowed):
+    config = shop.at(shop.home).write(".hermes/config.yaml", "# Mine\nmodel: small # cheap\n")
+    (shop.root / ".claude").mkdir()
+    code, shown = answering(shop, "init", answer=answer, env=no_agents)
+    assert code == 0
+    assert shown.index("every project") < shown.index(str(config)) < shown.index("[Y/n]")
+    assert config.read_text().startswith("# Mine\nmodel: small # cheap\n")
+    assert ("neuralmind" in config.read_text()) == is_allowed
+    assert (len(list(shop.home.rglob("*"))) > 2) == is_allowed
+    assert (shop.root / ".claude/settings.json").exists()
+    assert ("[Y/n]" in answering(shop, "init", answer="n", env=no_agents)[1]) != is_allowed
+
+
+def test_yes_asks_nothing_and_agent_picks(shop):
+    code, shown = answering(shop, "init", "--yes", "--agent", "gemini-cli", answer="n")
+    assert code == 0 and "[Y/n]" not in shown
+    assert sorted(path.name for path in shop.home.iterdir()) == [".gemini", ".local"]
+    assert "opencode" in shop.run("init", "--agent", "vim", code=2).stderr
+
+
+def test_the_sample_question_is_about_the_projects_own_code(project, no_agents):
+    for number in range(100):
+        project.write(f"tests/test_{number}.py", f"def check_checkout_{number}():\n    ...\n")
+    inline = "#[test]\nfn totals_are_rounded() {\n    a();\n    b();\n}\n"
+    project.write("src/cart.rs", f"pub fn total_with_tax() {{}}\n\n{inline}")
+    assert 'Ask "how does total_with_tax work?"' in project.run("init", env=no_agents).stdout
+
+
+@pytest.mark.parametrize("kind", ["plain", "submodules", "no git"])
+def test_doctor_says_where_claude_code_has_no_hooks(shop, kind):
+    def found(folder):
+        return shop.json("doctor", folder)["wiring"]["checks"][0]
+
+    if kind == "submodules":
+        shop.write(".gitmodules", "")
+    elif kind == "no git":
+        (shop.root / ".git").rename(shop.home / "git")
+    shop.run("install-hooks")
+    assert (found(".")["status"], found("src")["status"]) == ("ok", "warn")
+    shop.run(*shlex.split(found("src")["fix"].split("`")[1])[1:])
+    assert found("src")["status"] == "ok" and found(".")["fix"] == ""
+    assert (shop.home / ".claude/settings.json").exists() == (kind != "plain")
 
 
 def test_prompt_size_is_what_a_hook_adds(shop):

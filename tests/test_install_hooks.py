@@ -12,6 +12,7 @@ from harness import FIXTURES
 
 SHARED = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"
+PROMPT = "neuralmind _hook prompt-submit --from claude 2>/dev/null; exit 0"
 THEIRS = {"type": "command", "command": "./protect-env.sh"}
 
 
@@ -23,7 +24,7 @@ def commands(file):
 def test_the_shared_file_gets_the_bare_command_once(project):
     done = project.run("install-hooks")
     file = project.root / SHARED
-    assert "neuralmind _hook prompt-submit" in commands(file)
+    assert PROMPT in commands(file)
     assert "neuralmind build" in done.stderr
     before = file.read_bytes(), file.stat().st_ino
     assert "up to date" in project.run("install-hooks").stdout
@@ -48,7 +49,8 @@ def test_a_users_command_in_our_group_survives(project):
     group = {"matcher": "Edit|Write", "hooks": [ours, THEIRS]}
     file = project.write(SHARED, json.dumps({"hooks": {"PreToolUse": [group]}}, indent=2))
     project.run("install-hooks")
-    assert commands(file).count(ours["command"]) == commands(file).count(THEIRS["command"]) == 1
+    guards = [line for line in commands(file) if line.startswith(ours["command"])]
+    assert len(guards) == commands(file).count(THEIRS["command"]) == 1
     project.run("install-hooks", "--uninstall")
     assert json.loads(file.read_text()) == {"hooks": {"PreToolUse": [{**group, "hooks": [THEIRS]}]}}
 
@@ -59,7 +61,7 @@ def test_the_rest_of_the_file_and_its_mode_are_kept(project):
     file.chmod(0o640)
     project.run("install-hooks")
     assert file.read_bytes().startswith(written.removesuffix(b"\r\n}"))
-    assert "neuralmind _hook prompt-submit" in commands(file)
+    assert PROMPT in commands(file)
     project.run("install-hooks", "--uninstall")
     assert (file.read_bytes(), file.stat().st_mode & 0o777) == (written, 0o640)
 
@@ -99,7 +101,7 @@ def test_a_binary_that_is_not_on_path_is_installed_locally(project, tmp_path):
 
     assert not (project.root / SHARED).exists()
     line = commands(project.root / LOCAL)[0]
-    assert shlex.split(line) == [str(elsewhere), "_hook", "session-start"]
+    assert shlex.split(line)[:3] == [str(elsewhere), "_hook", "session-start"]
     subprocess.run(line, shell=True, input=b"", check=True, cwd=project.root)
     assert project.git("status", "--porcelain") == ""
     project.run("install-hooks", "--uninstall")
