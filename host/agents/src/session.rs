@@ -1,5 +1,8 @@
 //! An agent's session, whichever protocol its events arrive by.
 
+#[cfg(test)]
+mod tests;
+
 use std::env;
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
