@@ -122,6 +122,8 @@ settings! {
         PROVENANCE_INJECT: bool = true;
         /// A file's decisions and lessons are shown when the agent first reads or edits it.
         STALE_GUARD: bool = true;
+        /// `decisions scan --quiet`, which is for git hooks, marks decisions as stale.
+        DECISION_SCAN: bool = true;
     }
     "[Learning](learning.md)" {
         /// Files that a session edits together are linked. Transitions are recorded either way.

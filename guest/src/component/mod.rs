@@ -201,6 +201,10 @@ impl wit::synapses::Guest for Component {
         links::merge(&store()?, layer, &network, &retracted, now)
     }
 
+    fn reset(layer: Layer, now: Timestamp) -> Result<wit::synapses::Size> {
+        links::reset(&store()?, layer, now)
+    }
+
     fn compact(thorough: bool, now: Timestamp) -> Result<()> {
         links::compact(&store()?, thorough, now)
     }

@@ -5,7 +5,7 @@
 
 use super::graph::{Graph, Kind, LASTING_COUNT};
 use super::log::{self, DUE_BYTES, Event, LOG};
-use super::snapshot::{About, Folded, LAYERS, Snapshot, format};
+use super::snapshot::{About, Folded, LAYERS, Progress, Snapshot, format};
 use crate::clock::Clock;
 use crate::commits::Tree;
 use crate::error::{Error, Result};
@@ -74,9 +74,7 @@ pub fn merge(
     retracted: &[(String, String)],
     now: Timestamp,
 ) -> Result<()> {
-    if layer == Layer::History {
-        return Err(Error::InvalidInput("the history layer is made from commits alone".into()));
-    }
+    refuse_history(layer)?;
     let (tree, clock) = (Tree::load(store)?, &Clock::read(store, now)?);
     let mut snapshot = Snapshot::load(store, layer, clock)?;
     for (kind, links) in [(Kind::Link, &network.links), (Kind::Transition, &network.transitions)] {
@@ -91,6 +89,34 @@ pub fn merge(
     }
     retracted.iter().for_each(|(one, other)| snapshot.graph.retract(one, other));
     snapshot.save(store, layer, |path| tree.is_indexed(path), clock.surely())
+}
+
+/// Erases a layer. The count of recall's hits is no link, and stays.
+pub fn reset(store: &dyn Store, layer: Layer, now: Timestamp) -> Result<Size> {
+    refuse_history(layer)?;
+    let Snapshot { mut graph, progress } = current(store, layer, &Clock::read(store, now)?)?;
+    graph.prune(layer, now);
+    let [links, transitions] = [Kind::Link, Kind::Transition].map(|it| graph.list(it, |_| true));
+    // The logs go first: without the snapshot, those that it had taken in would count again.
+    if layer == Layer::Personal {
+        store.remove(LOG)?;
+        sealed_logs(store)?.iter().try_for_each(|log| store.remove(&sealed_name(log.0)))?;
+    }
+    if progress.edited == 0 {
+        store.remove(format(layer).name)?;
+    } else {
+        let progress = Progress { folded: Vec::new(), ..progress };
+        Snapshot { graph: Graph::default(), progress }.save(store, layer, |_| false, now)?;
+    }
+    store.remove_drafts(FOLDER)?;
+    Ok(size(layer, &Network { links, transitions }))
+}
+
+fn refuse_history(layer: Layer) -> Result<()> {
+    if layer == Layer::History {
+        return Err(Error::InvalidInput("the history layer is made from commits alone".into()));
+    }
+    Ok(())
 }
 
 /// Moves all the links of the store `apart` to `store`.
@@ -125,15 +151,18 @@ pub fn describe(store: &dyn Store, now: Timestamp) -> Result<Figures> {
         let snapshot = current(store, layer, &clock)?;
         figures.edited += snapshot.progress.edited;
         figures.named += snapshot.progress.named;
-        let Network { links, transitions } = network(snapshot, layer, &tree, now);
-        figures.layers.push(Size {
-            layer,
-            links: links.len() as u32,
-            lasting_links: links.iter().filter(|link| link.count >= LASTING_COUNT).count() as u32,
-            transitions: transitions.len() as u32,
-        });
+        figures.layers.push(size(layer, &network(snapshot, layer, &tree, now)));
     }
     Ok(figures)
+}
+
+fn size(layer: Layer, Network { links, transitions }: &Network) -> Size {
+    Size {
+        layer,
+        links: links.len() as u32,
+        lasting_links: links.iter().filter(|link| link.count >= LASTING_COUNT).count() as u32,
+        transitions: transitions.len() as u32,
+    }
 }
 
 fn network(mut snapshot: Snapshot, layer: Layer, tree: &Tree, now: Timestamp) -> Network {

@@ -14,7 +14,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 pub use from_commits::derive;
-pub use layers::{absorb, compact, describe, dump, merge};
+pub use layers::{absorb, compact, describe, dump, merge, reset};
 pub use observe::observe;
 pub use overview::overview;
 pub use snapshot::format;

@@ -317,3 +317,27 @@ fn no_acknowledged_step_is_lost_or_counted_twice() {
         assert_eq!(store.list("synapses").unwrap().len(), 1, "seed {seed}");
     }
 }
+
+#[test]
+fn a_reset_erases_one_layer_wherever_it_is_stored() {
+    let store = project();
+    let team = Network { links: vec![link("a", "d", 0.5)], transitions: Vec::new() };
+    merge(&store, Layer::Shared, &team, &[], NOW).unwrap();
+    let prompted = request("s", NOW);
+    Session::of(&store, &prompted).mark(&Marks::default(), [Fact::Prompted]).unwrap();
+    edit(&store, "s", NOW, &["a", "b"]);
+    compact(&store, true, NOW).unwrap();
+    edit(&store, "t", NOW, &["a", "c"]);
+
+    assert!(matches!(reset(&store, Layer::History, NOW), Err(Error::InvalidInput(_))));
+    let erased = reset(&store, Layer::Personal, NOW).unwrap();
+    assert_eq!((erased.links, erased.transitions), (2, 2));
+    assert_eq!(linked(&store, "a", NOW), ["d"]);
+    edit(&store, "u", NOW, &["b", "c"]);
+    compact(&store, true, NOW).unwrap();
+    assert_eq!(linked(&store, "b", NOW), ["c"]);
+    assert_eq!(describe(&store, NOW).unwrap().edited, 2);
+
+    assert_eq!(reset(&store, Layer::Shared, NOW).unwrap().links, 1);
+    assert!(linked(&store, "a", NOW).is_empty() && linked(&store, "b", NOW) == ["c"]);
+}

@@ -3,19 +3,20 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use neuralmind_agents::session::write_overview;
 use neuralmind_memory::build;
-use neuralmind_memory::links::Namespace;
 use neuralmind_memory::links::bundle::{self, BUNDLE, Counts};
+use neuralmind_memory::links::{self, Erased, Namespace};
 use neuralmind_memory::navigate::open_fresh;
 use neuralmind_runtime::Project;
 
-use super::output;
+use super::{output, reading};
 
-/// Share learned links with a team
+/// Share learned links with a team, or forget them
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  neuralmind memory publish\n  neuralmind memory export -o links.json\n  \
-    neuralmind memory import links.json"
+    neuralmind memory import links.json\n  neuralmind memory reset --namespace personal"
 )]
 pub struct Args {
     #[command(subcommand)]
@@ -59,6 +60,18 @@ enum Action {
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
     },
+    /// Forget your own links or the team's, and leave everything else
+    Reset {
+        /// The project's folder
+        #[arg(default_value = ".")]
+        path: PathBuf,
+        /// Which: personal or shared
+        #[arg(long, value_parser = erasable)]
+        namespace: Namespace,
+        /// Print JSON
+        #[arg(short, long)]
+        json: bool,
+    },
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -83,5 +96,34 @@ pub fn run(args: Args) -> Result<()> {
             let text = build::mending(&project, || bundle::export(&project, namespace))?;
             file.map_or_else(|| output::line(&text), |file| bundle::write(&file, &text))
         }
+        Action::Reset { path, namespace, json } => reset(&reading::open(&path)?, namespace, json),
+    }
+}
+
+fn reset(project: &Project, namespace: Namespace, json: bool) -> Result<()> {
+    let erased = links::reset(project, namespace)?;
+    output::note_failure(write_overview(project));
+    if namespace == Namespace::Shared && project.root().join(BUNDLE).exists() {
+        output::note(format_args!(
+            "the links in {BUNDLE} come back when it changes, or with `neuralmind build --force`"
+        ));
+    }
+    if json {
+        return output::json(&erased);
+    }
+    let (Erased { edges, transitions, .. }, name) = (erased, namespace.name());
+    output::line(format!("Erased from {name} memory: links {edges}, transitions {transitions}."))
+}
+
+/// Elsewhere a branch's name stands for `personal`. Here that would erase more than was asked for.
+fn erasable(name: &str) -> Result<Namespace, &'static str> {
+    match name.parse() {
+        Ok(Namespace::History) => {
+            Err("those links are made from git's commits; choose personal or shared")
+        }
+        Ok(Namespace::Personal) if name != Namespace::Personal.name() => {
+            Err("those links are not kept apart; `personal` erases all of your own")
+        }
+        parsed => parsed.or(Err("choose personal or shared")),
     }
 }

@@ -24,6 +24,7 @@ mod query;
 mod reading;
 mod recap;
 mod redact;
+mod replaced;
 mod sessions;
 mod uninstall;
 
@@ -154,13 +155,24 @@ pub fn main() -> ExitCode {
     }
     let command = match (first == "rewind").then(RewindOnly::try_parse) {
         Some(Ok(RewindOnly::Rewind(args))) => Command::Rewind(args),
-        _ => Cli::try_parse().unwrap_or_else(|error| with_quoting_tip(error).exit()).command,
+        _ => match Cli::try_parse() {
+            Ok(cli) => cli.command,
+            Err(error) => return refuse(error),
+        },
     };
     // Rewind runs before every turn, and has a git of its own.
     if !matches!(command, Command::Rewind(_)) {
         stall::watch(|run| output::note(format_args!("waiting, as {}", run.detail())));
     }
     run(command).unwrap_or_else(|error| output::fail(&error))
+}
+
+/// Answers a command line that names nothing to run.
+fn refuse(error: clap::Error) -> ExitCode {
+    let args: Vec<_> = env::args_os().skip(1).collect();
+    let is_unknown = error.kind() == ErrorKind::InvalidSubcommand;
+    let answer = is_unknown.then(|| replaced::answer(&args)).flatten();
+    answer.unwrap_or_else(|| with_quoting_tip(error).exit())
 }
 
 /// An extra word is most often part of a question or a path that was not quoted.

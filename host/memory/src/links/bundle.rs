@@ -137,6 +137,14 @@ pub(crate) fn forget_import(project: &Project) {
     let _ = fs::remove_file(project.state_file(RECEIPT));
 }
 
+/// Keeps the project's bundle, as it is now, from being imported unasked.
+pub(super) fn count_as_imported(project: &Project) -> Result<()> {
+    // One that cannot be read is not imported either.
+    let Ok(Some(bytes)) = read_own(project) else { return Ok(()) };
+    let receipt = Receipt { hash: xxh3_64(&bytes), complete: true };
+    project.write_state(RECEIPT, &serde_json::to_string(&receipt)?)
+}
+
 /// Imports the project's bundle if it has changed, or if files that it links may have arrived. While
 /// another process is changing the links, this is left to the next refresh.
 pub fn import_changed(

@@ -4,5 +4,7 @@ pub mod bundle;
 mod files;
 mod namespace;
 pub mod overview;
+mod reset;
 
 pub use namespace::Namespace;
+pub use reset::{Erased, reset};

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{ValueEnum, value_parser};
-use neuralmind_agents::an_agent_runs_us;
+use neuralmind_agents::{an_agent_runs_us, restrict};
 use neuralmind_memory::decisions::{self, Draft};
-use neuralmind_runtime::Project;
+use neuralmind_memory::reading::Reading;
+use neuralmind_runtime::paths::existing_dir;
 use neuralmind_runtime::wit::decisions::Details;
+use neuralmind_runtime::{Project, settings};
 
 use super::{output, reading};
 
@@ -194,14 +196,22 @@ pub fn run(args: Args) -> Result<()> {
             let entry = decisions::restore(&open(&path)?, &id, commit.as_deref())?;
             print::changed("Restored", &entry, json)
         }
-        Command::Scan(Scan { path, since, quiet, json }) => {
-            match decisions::scan(&open(&path)?, since.as_deref())? {
-                scan if json => output::json(&scan),
-                scan if quiet && scan.stale.is_empty() => Ok(()),
-                scan => print::scan(&scan),
-            }
+        Command::Scan(args) if args.quiet && !args.json => scan_for_git_hook(args),
+        Command::Scan(Scan { path, since, json, .. }) => {
+            let scan = decisions::scan(&open(&path)?, since.as_deref())?;
+            if json { output::json(&scan) } else { print::scan(&scan) }
         }
     }
+}
+
+/// The Python NeuralMind's hooks also run where only it has built, and before they run `build`.
+fn scan_for_git_hook(Scan { path, since, .. }: Scan) -> Result<()> {
+    let folder = existing_dir(&path)?;
+    let project = settings::get(settings::DECISION_SCAN).then(|| Project::locate(&folder, None));
+    let Some(project) = project.flatten() else { return Ok(()) };
+    let project = Reading::begin(restrict::for_command(&project))?.project;
+    let scan = decisions::scan(&project, since.as_deref())?;
+    if scan.stale.is_empty() { Ok(()) } else { print::scan(&scan) }
 }
 
 fn open(path: &Path) -> Result<Project> {

@@ -140,6 +140,7 @@ interfaces! {
         dump[Links](layer: synapses::Layer, now: f64) -> synapses::Network = try_call call_dump;
         merge[Links](layer: synapses::Layer, network: &synapses::Network, retracted: &[(String, String)], now: f64)
             -> () = try_call call_merge;
+        reset[Links](layer: synapses::Layer, now: f64) -> synapses::Size = try_call call_reset;
         compact[Links](thorough: bool, now: f64) -> () = try_call call_compact;
         describe[Links](now: f64) -> synapses::Figures = try_call call_describe;
         overview(now: f64) -> String = try_call call_overview;
