@@ -18,7 +18,7 @@ fn project(files: &[(&str, &str)]) -> (TempDir, Project) {
 
 #[test]
 fn an_excerpt_that_has_too_many_bytes_is_left_out_and_comes_later() {
-    let body = "    send(\"повторить загрузку файла позже\")\n".repeat(12);
+    let body = "    send(\"повторить загрузку файла позже\")\n".repeat(16);
     let (_folder, project) = project(&[("uploader.py", &format!("def retry_upload():\n{body}"))]);
     let context = |session: &str, max: usize| {
         let mut session = Session::join(&project, project.request(session, None)).unwrap();
@@ -28,9 +28,10 @@ fn an_excerpt_that_has_too_many_bytes_is_left_out_and_comes_later() {
     };
     let whole = context("roomy", 10_000);
     assert!(whole.contains(&body), "{whole}");
-    let cut = context("tight", whole.len() - 1);
-    assert!(cut.len() < whole.len() && cut.contains("- uploader.py"), "{cut}");
-    assert!(!cut.contains(&body) && cut.matches("```").count().is_multiple_of(2), "{cut}");
+    assert!(whole.chars().count() < body.len());
+    let cut = context("tight", body.len());
+    assert!(cut.len() <= body.len() && cut.contains("- uploader.py"), "{cut}");
+    assert!(!cut.contains("```"), "{cut}");
     assert_eq!(context("tight", whole.len()), whole);
 }
 
