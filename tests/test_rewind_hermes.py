@@ -10,6 +10,7 @@ import threading
 from types import SimpleNamespace
 
 import pytest
+import yaml
 
 from agents import call
 from harness import REPOSITORY
@@ -38,6 +39,23 @@ def slash_command(hermes, arguments):
     )
     command = [hermes.program.with_name("python"), "-c", script, arguments]
     return subprocess.check_output(command, env=hermes.environment(), text=True).strip()
+
+
+def test_the_manifest_declares_each_setting_with_its_default_and_each_takes_effect(hermes):
+    def in_effect():
+        return hermes.project.json("rewind", "status")["settings"]
+
+    install(hermes, hermes.home, "--rewind")
+    manifest = yaml.safe_load((hermes.home / "plugins/neuralmind/plugin.yaml").read_text())
+    schema, config = manifest["config_schema"], hermes.home / "config.yaml"
+    assert {key: field["default"] for key, field in schema.items()} == in_effect()
+    assert all(field["type"] == type(field["default"]).__name__ for field in schema.values())
+
+    # As the desktop app's form saves them.
+    changed = {key: {"bool": False, "int": 7}[field["type"]] for key, field in schema.items()}
+    plugins = {"enabled": ["neuralmind"], "entries": {"neuralmind": {"settings": changed}}}
+    config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | {"plugins": plugins}))
+    assert in_effect() == changed
 
 
 def test_hermes_changes_are_named_and_restored_exactly(hermes):
