@@ -6,38 +6,25 @@ import json
 import os
 import re
 import threading
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .authors import is_review, users_words
 from .host import REINSTALL, Host
-from .profiles import Json, Profile, ask_hermes, own_server_folder
+from .profiles import Json, Profile, own_server_folder
+from .turns import Turn, Turns, ids, remember, working_directory
 
-UNATTENDED_PLATFORMS = ("subagent", "cron", "curator")
 MCP_TOOL_PREFIX = "mcp__neuralmind__"
-REVIEW_OPENING = re.compile(r"Review the conversation above and (consider saving|update t)")
-# A gateway runs for months: remember only its latest turns.
-MAX_REMEMBERED = 1024
 # The files that a V4A patch deletes or moves away.
 REMOVED = re.compile(r"^\*\*\*\s*(?:Delete\s+File:\s*(.+)|Move\s+File:\s*(.+?)\s*->)", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Turn:
-    """What only ``pre_llm_call`` is told, kept for the turn's later hooks."""
-
-    is_users: bool
-    cwd: str
-    platform: str = ""
-    sender_id: str = ""
 
 
 class Events:
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._turns: dict[tuple[Path, str, str], Turn] = {}
+        self._turns = Turns()
         self._notices: dict[tuple[Path, str], str] = {}
         self._terminal_session = ""
         self._lock = threading.Lock()
@@ -45,8 +32,9 @@ class Events:
     def pre_llm_call(self, **call: Any) -> dict[str, str] | None:
         with self._harmless():
             message, profile = _text(call.get("user_message")), self._served()
-            if profile and (turn := self._begin(profile, call, message)).is_users:
-                event: Json = {"prompt": message, "first_turn": bool(call.get("is_first_turn"))}
+            if profile and (turn := self._turns.begin(profile, call, message)).is_users:
+                is_first = bool(call.get("is_first_turn"))
+                event: Json = {"prompt": users_words(message), "first_turn": is_first}
                 if cleared := self._replaced_session(call):
                     ending = {"session_id": cleared, "reason": "clear"}
                     self._host.ask(profile, "session-end", _event(call, turn, ending))
@@ -63,7 +51,9 @@ class Events:
         with self._harmless():
             translate = TOOLS.get(call.get("tool_name", ""))
             if translate and (profile := self._served()):
-                turn = self._turn_of(profile, call)
+                turn = self._turns.current(profile, call)
+                if translate is _shell:
+                    turn.terminal_cwd = working_directory(call)
                 if turn.is_users and (translated := translate(call)):
                     action, event = translated
                     self._host.tell(profile, action, _event(call, turn, event))
@@ -74,7 +64,7 @@ class Events:
             translate, result = TOOLS.get(call.get("tool_name", "")), call.get("result")
             is_about_files = translate in (_read, _edit) and isinstance(result, str)
             if translate and is_about_files and (profile := self._served()):
-                turn = self._turn_of(profile, call)
+                turn = self._turns.current(profile, call)
                 if turn.is_users and (translated := translate(call)):
                     event = _event(call, turn, translated[1])
                     if context := self._host.ask(profile, "stale-guard", event).context:
@@ -84,9 +74,9 @@ class Events:
     def transform_llm_output(self, **call: Any) -> str | None:
         """Ends the answer with the turn's notice: a plugin has no other way to the user."""
         with self._harmless():
-            if self._notices and not _is_review() and (profile := self._served()):
+            if self._notices and not is_review() and (profile := self._served()):
                 with self._lock:
-                    notice = self._notices.pop((profile.home, _ids(call)[0]), "")
+                    notice = self._notices.pop((profile.home, ids(call)[0]), "")
                 if notice:
                     return f"{_text(call.get('response_text'))}\n\n{notice}"
         return None
@@ -94,9 +84,9 @@ class Events:
     def post_llm_call(self, **call: Any) -> None:
         with self._harmless():
             profile = self._served()
-            if profile and (turn := self._turn_of(profile, call)).is_users:
+            if profile and (turn := self._turns.current(profile, call)).is_users:
                 event = {
-                    "last_user_message": _text(call.get("user_message")),
+                    "last_user_message": users_words(_text(call.get("user_message"))),
                     "last_assistant_message": _text(call.get("assistant_response")),
                 }
                 self._host.tell(profile, "stop", _event(call, turn, event))
@@ -107,7 +97,7 @@ class Events:
         with self._harmless():
             if not _text(call.get("tool_name")).startswith(MCP_TOOL_PREFIX):
                 return None
-            args, cwd = _object(call.get("args")), _working_directory(_ids(call)[1])
+            args, cwd = _object(call.get("args")), working_directory(call)
             # Whatever the model has put there is replaced.
             args = args | {"_caller": self._caller(call, cwd)}
             if (folder := own_server_folder()) is not None:
@@ -118,7 +108,7 @@ class Events:
 
     def _caller(self, call: Json, cwd: str) -> Json:
         profile = self._host.profile()
-        turn = self._begun(profile, call) if profile else None
+        turn = self._turns.begun(profile, call) if profile else None
         if not (turn and turn.is_users):
             # A subagent, a job or a turn that we did not see begin may be any sender's.
             turn = Turn(is_users=False, cwd=cwd, platform="unattended")
@@ -134,44 +124,15 @@ class Events:
         """A terminal has one session at a time, so a first turn after another's follows `/new`."""
         if call.get("platform") != "cli":
             return ""
-        last, self._terminal_session = self._terminal_session, _ids(call)[0]
+        last, self._terminal_session = self._terminal_session, ids(call)[0]
         return last if call.get("is_first_turn") and last != self._terminal_session else ""
 
     def _keep_notice(self, profile: Profile, call: Json, notice: str) -> None:
-        key = (profile.home, _ids(call)[0])
+        key = (profile.home, ids(call)[0])
         with self._lock:
             # An interrupted turn has no answer, so its notice waits for the next.
             waiting = self._notices.get(key, "")
-            _remember(self._notices, key, "\n".join(filter(None, [waiting, notice])))
-
-    def _begin(self, profile: Profile, call: Json, message: str) -> Turn:
-        session, task = _ids(call)
-        is_review = _is_review() or bool(REVIEW_OPENING.match(message))
-        turn = Turn(
-            is_users=not is_review and _is_attended(call),
-            cwd=_working_directory(task),
-            platform=str(call.get("platform") or ""),
-            sender_id=str(call.get("sender_id") or ""),
-        )
-        # The review borrows the user's session id, and compression changes that id in mid-turn.
-        keys = [(session, task)] if is_review else [(session, task), (session, ""), ("", task)]
-        with self._lock:
-            for key in keys:
-                _remember(self._turns, (profile.home, *key), turn)
-        return turn
-
-    def _turn_of(self, profile: Profile, call: Json) -> Turn:
-        begun = self._begun(profile, call)
-        return begun or Turn(is_users=True, cwd=_working_directory(_ids(call)[1]))
-
-    def _begun(self, profile: Profile, call: Json) -> Turn | None:
-        session, task = _ids(call)
-        if _is_review() or not _is_attended(call):
-            return Turn(is_users=False, cwd="")
-        ids = [(session, task), (session, ""), ("", task)]
-        keys = [(profile.home, *key) for key in ids if any(key)]
-        with self._lock:
-            return next((self._turns[key] for key in keys if key in self._turns), None)
+            remember(self._notices, key, "\n".join(filter(None, [waiting, notice])))
 
     @contextmanager
     def _harmless(self) -> Iterator[None]:
@@ -182,8 +143,8 @@ class Events:
 
 
 def _event(call: Json, turn: Turn, fields: Json) -> Json:
-    who = {"session_id": _ids(call)[0], "platform": turn.platform, "sender_id": turn.sender_id}
-    return {**who, "cwd": turn.cwd, **fields}
+    who = {"session_id": ids(call)[0], "platform": turn.platform, "sender_id": turn.sender_id}
+    return {**who, "cwd": turn.cwd, "earlier_cwds": turn.earlier_cwds, **fields}
 
 
 def _with_context(result: str, context: str) -> str:
@@ -247,47 +208,7 @@ def _named_file(call: Json) -> str | None:
     path = _text(_object(call.get("args")).get("path"))
     if not path or path.startswith("~"):
         return path or None
-    return str(Path(_working_directory(_ids(call)[1]), path))
-
-
-def _is_attended(call: Json) -> bool:
-    session, task = _ids(call)
-    return not (
-        call.get("platform") in UNATTENDED_PLATFORMS
-        or call.get("parent_session_id")
-        or session.startswith("cron_")
-        or task.startswith("sa-")
-    )
-
-
-def _is_review() -> bool:
-    return bool(ask_hermes("tools.skill_provenance", "is_background_review"))
-
-
-def _working_directory(task: str) -> str:
-    """The first that is known, even if it is gone: the next could be another project's."""
-    own = task and ask_hermes("tools.terminal_tool", "get_session_cwd", task)
-    own = own or ask_hermes("agent.runtime_cwd", "_session_cwd_override")
-    if own:
-        return str(own)
-    terminal = os.environ.get("TERMINAL_CWD", "").strip()
-    resolved = ask_hermes("agent.runtime_cwd", "resolve_agent_cwd")
-    # In place of a directory that is gone, Hermes resolves to the process's.
-    if terminal and (not resolved or not Path(terminal).is_dir()):
-        return terminal
-    return str(resolved or Path.cwd())
-
-
-def _remember(latest: dict[Any, Any], key: Hashable, value: object) -> None:
-    """Stores `value` as the newest entry, and forgets the oldest if there are too many."""
-    latest.pop(key, None)
-    latest[key] = value
-    if len(latest) > MAX_REMEMBERED:
-        del latest[next(iter(latest))]
-
-
-def _ids(call: Json) -> tuple[str, str]:
-    return str(call.get("session_id") or ""), str(call.get("task_id") or "")
+    return str(Path(working_directory(call), path))
 
 
 def _text(message: object) -> str:

@@ -3,18 +3,23 @@
 import importlib.util
 import json
 import os
+import pty
+import shutil
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
 import pytest
 
-from harness import FIXTURES
+from agents import call, text_of
+from harness import FIXTURES, REPOSITORY, wait_until
 
 RECALL = "## NeuralMind associative recall"
 RECAP = "NeuralMind session recap"
 PROMPT = "add retry logic to the uploader"
+INPUT_MARK = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
 HERMES_INTERNALS = (
     "tools.terminal_tool",
     "tools.skill_provenance",
@@ -121,6 +126,50 @@ def test_unattended_work_gets_nothing_and_records_nothing(shop, plugin, kind):
     assert_the_user_is_served(shop, plugin)
 
 
+@pytest.mark.parametrize(
+    "mark", [{"platform": "webhook"}, {"platform": "homeassistant"}, {"task_id": "preview_1f"}]
+)
+def test_a_services_event_is_not_the_users_turn(shop, plugin, mark):
+    assert plugin.replay("pre_llm_call", user_message=f"remember: {PROMPT}", **mark) == ""
+    plugin.replay("post_tool_call_write_file")
+    assert recap(shop) == "" and PROMPT not in shop.run("lessons", "list").stdout
+    assert_the_user_is_served(shop, plugin)
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["[kanban] Task t_1 completed.", "[Ann] [/loop wakeup #2]", "Message from 🤖 Bo (@bo):"],
+)
+def test_a_notice_is_not_the_users_words_but_its_edits_count(shop, plugin, caplog, opening):
+    plugin.replay("pre_llm_call")
+    notice = f"{opening} no, rename the invoice total"
+    plugin.replay("pre_llm_call_later_turn", user_message=notice)
+    plugin.replay("post_tool_call_write_file")
+    shown = recap(shop)
+    assert PROMPT in shown and "src/new.py" in shown and "rename" not in shown
+    assert caplog.messages == []
+
+
+def test_a_gateway_that_a_worker_started_serves_its_users(shop, plugin, monkeypatch):
+    monkeypatch.setenv("HERMES_KANBAN_TASK", "t_1")
+    assert plugin.replay("pre_llm_call") == ""
+    assert RECALL in plugin.replay("pre_llm_call", platform="telegram", session_id="chat")
+
+
+def test_a_hermes_that_a_program_runs_is_not_the_user(shop, hermes):
+    hermes.neuralmind("install-hermes-plugin")
+    write = call("write_file", path="by_a_program.py", content="")
+    worker = hermes.ask("remember: use kanban", calls=[write], env={"HERMES_KANBAN_TASK": "t_1"})
+    tool = hermes.ask("remember: use tools", flags=["--source", "tool"])
+    nested = call("terminal", command=f"{hermes.program} chat -Q -q 'remember: use nesting'")
+    user = hermes.ask("remember: use bun", calls=[nested])
+    assert "NeuralMind" not in worker.first_request + tool.first_request
+    assert "stand-in reply" in user.last_request, "the nested Hermes ran"
+    for shown in (recap(shop), shop.run("lessons", "list").stdout):
+        assert "use bun" in shown
+        assert not [it for it in ("kanban", "tools", "use nesting", "by_a_program") if it in shown]
+
+
 def test_the_background_review_is_not_the_users_session(shop, plugin):
     user, review = {"session_id": "s", "task_id": "t"}, {"session_id": "s", "task_id": "review"}
     plugin.replay("pre_llm_call", **user)
@@ -187,6 +236,118 @@ def test_a_sessions_own_directory_comes_first(shop, other, plugin, monkeypatch):
     monkeypatch.setenv("TERMINAL_CWD", str(shop.root))
     plugin.replay("pre_llm_call")
     assert PROMPT in recap(other) and recap(shop) == ""
+
+
+@pytest.fixture
+def folders(monkeypatch):
+    """Where Hermes's terminal is, by task."""
+    folders = {}
+    terminal = SimpleNamespace(get_session_cwd=folders.get)
+    monkeypatch.setitem(sys.modules, "tools.terminal_tool", terminal)
+    return folders
+
+
+def ask_then_cd(plugin, folders, folder, *, session="s", then_as=None):
+    """A turn whose command ends in `folder`. Gives the turn's context."""
+    context = plugin.replay("pre_llm_call_later_turn", **turn_in(session))
+    folders["task"] = str(folder)
+    plugin.replay("post_tool_call_terminal_cd", **turn_in(then_as or session))
+    return context
+
+
+def turn_in(session):
+    return {"session_id": session, "task_id": "task", "user_message": f"{PROMPT}, says {session}"}
+
+
+def test_a_session_keeps_its_latest_project_while_it_is_in_none(shop, other, plugin, folders):
+    for folder in (shop.home, shop.home / "gone", other.root, shop.home):
+        ask_then_cd(plugin, folders, folder)
+    for project in (shop, other):
+        assert PROMPT in recap(project)
+        project.run("recap", "--clear")
+    ask_then_cd(plugin, folders, shop.home)
+    assert PROMPT in recap(other) and recap(shop) == ""
+
+
+def test_a_project_is_kept_through_compression_but_never_for_another_session(shop, plugin, folders):
+    ask_then_cd(plugin, folders, shop.home, then_as="compressed")
+    assert ask_then_cd(plugin, folders, shop.home, session="stranger") == ""
+    assert RECALL in ask_then_cd(plugin, folders, shop.home, session="compressed")
+
+
+def test_a_session_that_is_given_another_folder_leaves_its_project(shop, plugin, folders):
+    assert RECALL in ask_then_cd(plugin, folders, shop.root / "src")
+    shop.run("recap", "--clear")
+    folders["task"] = str(shop.home)
+    ask_then_cd(plugin, folders, shop.home)
+    assert recap(shop) == ""
+
+
+def test_a_pinned_session_keeps_its_worktree(shop, plugin, folders, tmp_path):
+    shop.run("install-hermes-plugin", shop.root)
+    shop.git("worktree", "add", "-q", tmp_path / "twin")
+    folders["task"] = str(tmp_path / "twin")
+    ask_then_cd(plugin, folders, shop.home)
+    plugin.replay("pre_llm_call_later_turn", **turn_in("s"))
+    edited = json.dumps({"files_modified": [str(tmp_path / "twin/README.md")]})
+    plugin.replay("post_tool_call_write_file", result=edited, **turn_in("s"))
+    assert recap(shop.at(tmp_path / "twin")).endswith(": README.md")
+
+
+@contextmanager
+def terminal(hermes):
+    """The real Hermes on a terminal, since only there does a `cd` outlast its turn."""
+    with (hermes.home / "config.yaml").open("a") as config:
+        config.write("display: {busy_input_mode: queue}\n")
+    ours, theirs = pty.openpty()
+    screen = bytearray()
+
+    def watch():
+        # Closed here, or a last read could meet another file under the same number.
+        with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as output:
+            while shown := output.read(4096):
+                screen.extend(shown)
+
+    def ask(prompt, *calls):
+        answer = f"answer-{len(hermes.model.turns)}"
+        hermes.model.turns.insert(0, {"when": prompt, "calls": calls, "text": answer})
+        os.write(ours, prompt.encode())
+        # Sent with the text, the return key would be taken for part of a paste.
+        wait_until(lambda: os.write(ours, b"\r") and answer.encode() in screen, every=0.5)
+        return text_of([it for it in hermes.model.requests if it.get("tools")][-1]["messages"])
+
+    # Whatever else it would fetch ends at the stand-in.
+    offline = dict.fromkeys(["HTTP_PROXY", "HTTPS_PROXY"], hermes.model.url)
+    with subprocess.Popen(
+        [hermes.program, "--cli", "chat"],
+        cwd=hermes.project.root,
+        env=hermes.environment(**offline, NO_PROXY="127.0.0.1", TERM="xterm"),
+        **dict.fromkeys(["stdin", "stdout", "stderr"], theirs),
+    ) as process:
+        os.close(theirs)
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            wait_until(lambda: INPUT_MARK.encode() in screen)
+            yield ask
+        finally:
+            process.kill()
+
+
+def test_the_real_terminal_keeps_its_project_after_a_cd_out_of_it(shop, hermes):
+    hermes.neuralmind("install-hermes-plugin")
+    shop.run("lessons", "add", "Keep the README short", "--files", "README.md")
+    with terminal(hermes) as ask:
+        ask("look around", call("terminal", command="cd ../home"))
+        seen = ask(
+            PROMPT,
+            call("read_file", path="../project/README.md"),
+            call("write_file", path="../project/inside.py", content=""),
+            call("write_file", path="outside.py", content=""),
+            call("terminal", command="pwd"),
+        )
+        assert RECALL in seen.partition(PROMPT)[2] and "Keep the README short" in seen
+        wait_until(lambda: "inside.py" in recap(shop) and shop.json("last")["command"] == "pwd")
+    assert shop.json("last")["stdout"].strip() == str(shop.home) and PROMPT in recap(shop)
 
 
 def test_the_terminals_output_is_kept_for_last(shop, plugin):
@@ -302,3 +463,18 @@ def test_an_edit_just_before_hermes_exits_is_kept(shop, plugin):
     done.write_text("")
     done.read_text()
     assert "a.py" in recap(shop)
+
+
+def test_a_plugin_that_hermes_installed_is_updated_as_the_docs_say(shop, hermes, tmp_path):
+    source = shop.at(tmp_path / "source")
+    shutil.copytree(REPOSITORY / "hermes_plugin", source.root / "hermes_plugin")
+    source.commit("Publish the plugin")
+    install = ["plugins", "install", f"{source.root.as_uri()}#hermes_plugin", "--enable"]
+    hermes.run(*install)
+    source.write("hermes_plugin/README.md", "Newer.")
+    source.commit("Publish a newer one")
+
+    hermes.run(*install, "--force")
+    hermes.neuralmind("install-hermes-plugin", shop.root)
+    assert (hermes.home / "plugins/neuralmind/README.md").read_text() == "Newer."
+    assert RECALL in hermes.ask(PROMPT, cwd=shop.home).first_request
