@@ -1,13 +1,17 @@
 //! Asks for a refresh, with no daemon: a hook that sees a reason starts one detached build.
 
+#[cfg_attr(unix, path = "background/unix.rs")]
+#[cfg_attr(windows, path = "background/windows.rs")]
+mod os;
+
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::ops::RangeInclusive;
-use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, fs, io};
 
 use anyhow::{Context, Result};
-use neuralmind_runtime::{Project, clock, locks, platform};
+use neuralmind_runtime::{Project, clock, locks};
 
 /// The least and the most time from one refresh to the next that is due.
 pub(crate) const INTERVAL_SECONDS: RangeInclusive<f64> = 2.0..=60.0;
@@ -53,16 +57,12 @@ fn start(project: &Project, force: bool) -> Result<()> {
         return Ok(());
     }
     let Some(lock) = project.try_hold::<locks::Refresh>()? else { return Ok(()) };
-    let mut command = Command::new(env::current_exe()?);
-    command.arg("_refresh").arg(project.root()).args(force.then_some("--force"));
-    // As its stdin the lock passes to the child without a gap. An inherited stdout would keep
-    // the agent waiting for the hook's pipe to close.
-    command.stdin(lock.into_file()).stdout(Stdio::null()).stderr(Stdio::null());
-    // Windows would not let a worktree be removed while a process is in it.
-    command.current_dir(project.state_dir());
+    let mut args = vec![OsStr::new("_refresh"), project.root().as_os_str()];
+    args.extend(force.then_some(OsStr::new("--force")));
     log::debug!("starting a refresh");
-    platform::detach(&mut command);
-    command.spawn().map(drop).context("cannot start a refresh; run `neuralmind build`")
+    // Windows would not let a worktree be removed while a process is in it.
+    os::detach(&env::current_exe()?, &args, &project.state_dir(), lock.into_file())
+        .context("cannot start a refresh; run `neuralmind build`")
 }
 
 /// The files that prompts must read for themselves until a build has indexed them.

@@ -1,9 +1,7 @@
 use std::fs::{self, DirBuilder, Metadata, OpenOptions, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
 
 /// Creates a directory that only this user can enter.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -47,11 +45,6 @@ pub fn identity(metadata: &Metadata) -> String {
         Ok(born) => format!("{} {}", metadata.ino(), crate::clock::nanos(born)),
         Err(_) => format!("{} {}.{}", metadata.ino(), metadata.ctime(), metadata.ctime_nsec()),
     }
-}
-
-/// Lets `command` outlive this process and the signals sent to its group.
-pub fn detach(command: &mut Command) {
-    command.process_group(0);
 }
 
 /// Lowers this process's priority, so that background work does not slow the user's.

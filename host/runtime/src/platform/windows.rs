@@ -1,14 +1,9 @@
 use std::fs::{self, Metadata, OpenOptions};
 use std::io;
 use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
-use std::os::windows::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
 
 const FILE_FLAG_OPEN_REPARSE_POINT: u32 = 0x0020_0000;
-const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
-const BELOW_NORMAL_PRIORITY_CLASS: u32 = 0x0000_4000;
-const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
 /// Creates a directory, which inherits its parent's access list.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -40,13 +35,7 @@ pub fn identity(metadata: &Metadata) -> String {
     metadata.creation_time().to_string()
 }
 
-/// Lets `command` outlive this process and its console.
-pub fn detach(command: &mut Command) {
-    command
-        .creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW | BELOW_NORMAL_PRIORITY_CLASS);
-}
-
-/// [`detach`] has already lowered the priority.
+/// A refresh is started with a low priority here.
 pub fn yield_to_others() {}
 
 /// A file's extension decides that here.
