@@ -1,5 +1,7 @@
 //! Runs the command that a user chose for a drain: without tools, and unseen by our own hooks.
 
+mod words;
+
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -24,17 +26,19 @@ pub struct Distiller {
 }
 
 impl Distiller {
-    /// Reads a command line as a shell would split it. No shell runs it.
+    /// Reads a command line as this system would split it. No shell runs it.
     pub fn new(line: &str, timeout: Duration) -> Result<Self> {
         let words =
-            shlex::split(line).with_context(|| format!("{line:?} has an unclosed quote"))?;
+            words::split(line).with_context(|| format!("{line:?} has an unclosed quote"))?;
         let (name, args) =
             words.split_first().context("the command is empty; try \"claude -p\"")?;
         let program = which::which(name).ok().with_context(|| {
             format!("cannot find the program {name:?}; install it, or give its path")
         })?;
         let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
-        let agent = AGENTS.iter().find(|it| stem == it.names().id).and_then(|it| it.one_shot());
+        // On Windows and macOS, `Claude` starts `claude`, whose tools must be turned off all the same.
+        let agent = AGENTS.iter().find(|it| stem.eq_ignore_ascii_case(it.names().id));
+        let agent = agent.and_then(|it| it.one_shot());
         let args =
             agent.map_or_else(|| Ok(args.to_vec()), |agent| arguments(&stem, agent, args))?;
         Ok(Self { program: std::path::absolute(program)?, args, agent, timeout })
