@@ -17,7 +17,7 @@ defaults:
 jobs:
   packaging:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v5
         with:
@@ -29,7 +29,25 @@ jobs:
         run: test "v$(cargo pkgid | sed 's/.*[#@]//')" = "$GITHUB_REF_NAME"
       - run: .ci/release
 
+  # One file serves every platform.
+  notices:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install
+      - run: sudo apt-get update
+      - run: python3 .ci/notices.py
+      - uses: actions/upload-artifact@v4
+        with:
+          name: notices
+          path: LICENSE-THIRD-PARTY
+          if-no-files-found: error
+
   build:
+    needs: notices
     strategy:
       fail-fast: false
       matrix:
@@ -49,31 +67,26 @@ jobs:
         with:
           python-version: "3.11"
       - run: rustup toolchain install
+      - uses: actions/download-artifact@v5
+        with:
+          name: notices
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
           manylinux: "2_28"
           before-script-linux: rustup target add wasm32-wasip2
-          args: --release --out wheels
+          args: --release --out dist
       - name: Install the wheel and use it
         run: |
-          python -m pip install --no-index --target installed wheels/*.whl
+          python -m pip install --no-index --target installed dist/*.whl
           python .ci/smoke.py installed/bin
       - name: Archive the same programs
         env:
-          NAME: neuralmind-${{ matrix.target }}
-        run: |
-          mkdir "$NAME" dist
-          cp installed/bin/neuralmind* README.md LICENSE "$NAME"
-          cp wheels/*.whl dist
-          if [ "$RUNNER_OS" = Windows ]; then
-            7z a "dist/$NAME.zip" "$NAME"
-          else
-            tar czf "dist/$NAME.tar.gz" "$NAME"
-          fi
+          TARGET: ${{ matrix.target }}
+        run: python .ci/archive.py dist/*.whl "$TARGET" dist
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.target }}
+          name: dist-${{ matrix.target }}
           path: dist
           if-no-files-found: error
 
@@ -86,6 +99,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v5
         with:
+          pattern: dist-*
           merge-multiple: true
       - env:
           GH_TOKEN: ${{ github.token }}
