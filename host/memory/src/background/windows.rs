@@ -7,7 +7,7 @@ use std::{io, iter, ptr};
 use windows_sys::Win32::Foundation::{CloseHandle, FALSE};
 use windows_sys::Win32::System::Threading::{
     BELOW_NORMAL_PRIORITY_CLASS, CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CreateProcessW,
-    PROCESS_INFORMATION, STARTUPINFOW,
+    PROCESS_INFORMATION, STARTF_USESTDHANDLES, STARTUPINFOW,
 };
 
 const QUOTE: u16 = b'"' as u16;
@@ -24,7 +24,12 @@ pub fn detach(program: &Path, args: &[&OsStr], folder: &Path, lock: File) -> io:
     let mut line = words.map(quoted).collect::<Vec<_>>().join(&u16::from(b' '));
     line.push(0);
     let (program, folder) = (wide(program), wide(folder));
-    let startup = STARTUPINFOW { cb: size_of::<STARTUPINFOW>() as u32, ..Default::default() };
+    let startup = STARTUPINFOW {
+        cb: size_of::<STARTUPINFOW>() as u32,
+        // They are all null. Without the flag, the child may still be given ours.
+        dwFlags: STARTF_USESTDHANDLES,
+        ..Default::default()
+    };
     let mut child = PROCESS_INFORMATION::default();
     // A lock belongs to one process here, so the child has to take it for itself.
     drop(lock);
