@@ -7,11 +7,9 @@ import re
 
 from .profiles import Json, ask_hermes
 
-UNATTENDED_PLATFORMS = (
-    *("subagent", "cron", "curator", "kanban"),
-    # Gateway platforms whose messages are a service's events, or another agent's.
-    *("webhook", "msgraph_webhook", "homeassistant", "raft", "a2a"),
-)
+# Gateway platforms whose messages are a service's events, or another agent's.
+SERVICE_PLATFORMS = ("webhook", "msgraph_webhook", "homeassistant", "raft", "a2a")
+UNATTENDED_PLATFORMS = ("subagent", "cron", "curator", "kanban", *SERVICE_PLATFORMS)
 # A subagent, and the agent that the desktop app starts to bring a preview's server back.
 UNATTENDED_TASKS = ("sa-", "preview_")
 REVIEW_OPENING = re.compile(r"Review the conversation above and (consider saving|update t)")

@@ -32,7 +32,10 @@ class Events:
     def pre_llm_call(self, **call: Any) -> dict[str, str] | None:
         with self._harmless():
             message, profile = _text(call.get("user_message")), self._served()
-            if profile and (turn := self._turns.begin(profile, call, message)).is_users:
+            if not profile:
+                return None
+            turn, context = self._turns.begin(profile, call, message), ""
+            if turn.is_users:
                 is_first = bool(call.get("is_first_turn"))
                 event: Json = {"prompt": users_words(message), "first_turn": is_first}
                 if cleared := self._replaced_session(call):
@@ -44,7 +47,10 @@ class Events:
                 )
                 if notice:
                     self._keep_notice(profile, call, notice)
-                return {"context": context} if context else None
+            elif turn.is_task:
+                task = _event(call, turn, {"tool_input": {"prompt": message}})
+                context = self._host.ask(profile, "subagent-task", task).context
+            return {"context": context} if context else None
         return None
 
     def post_tool_call(self, **call: Any) -> None:

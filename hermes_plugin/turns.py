@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .authors import Launcher, is_attended, is_review
+from .authors import SERVICE_PLATFORMS, Launcher, is_attended, is_review
 from .profiles import Json, Profile, ask_hermes
 
 # A gateway runs for months: remember only its latest turns.
@@ -24,6 +24,8 @@ class Turn:
     cwd: str
     platform: str = ""
     sender_id: str = ""
+    is_task: bool = False
+    """A service or an integration asks, which gets recall but is not recorded."""
     earlier_cwds: tuple[str, ...] = ()
     """Where the session's earlier turns began, latest first."""
     terminal_cwd: str = ""
@@ -46,8 +48,10 @@ class Turns:
     def begin(self, profile: Profile, call: Json, message: str) -> Turn:
         session, task = ids(call)
         is_aside, cwd = is_review(message), working_directory(call)
+        is_task = call.get("platform") in SERVICE_PLATFORMS or self._launcher.is_program(call)
         turn = Turn(
-            is_users=not is_aside and is_attended(call) and not self._launcher.is_program(call),
+            is_users=not is_aside and is_attended(call) and not is_task,
+            is_task=is_task and not is_aside,
             cwd=cwd,
             platform=str(call.get("platform") or ""),
             sender_id=str(call.get("sender_id") or ""),

@@ -69,13 +69,14 @@ def test_a_denied_files_lesson_does_not_follow_a_shell_read(cart):
 
 
 def test_codex_gets_no_more_bytes_than_it_passes_on(shop):
-    for number in range(4):
-        lines = "".join(f"    # {'购物车折扣计算' * 9} {line}\n" for line in range(40))
-        shop.write(f"src/discount_{number}.py", f"def apply_discount_{number}():\n{lines}    ...\n")
+    lines = "".join(f"    # {'购物车折扣计算' * 18} {line}\n" for line in range(36))
+    shop.write("src/discount.py", f"def apply_discount():\n{lines}    ...\n")
     shop.run("build")
-    prompt = " and ".join(f"apply_discount_{number}" for number in range(4))
-    assert len(shop.prompt(f"explain {prompt}", session="claude's").encode()) > 10_000
-    block = send(shop, "codex", "prompt-submit", "UserPromptSubmit", prompt=f"explain {prompt}")
+    for number in range(3):
+        shop.run("lessons", "add", f"apply_discount {number}: {'折扣不得叠加使用' * 40}")
+    prompt = "explain apply_discount"
+    assert len(shop.prompt(prompt, session="claude's").encode()) > 10_000
+    block = send(shop, "codex", "prompt-submit", "UserPromptSubmit", prompt=prompt)
     assert 5_000 < len(block.encode()) <= 10_000
 
 
@@ -156,6 +157,16 @@ def test_a_prompts_source_says_whose_words_it_has(shop, source):
     is_a_persons = source in ("user", "sdk")
     assert (LESSON in shop.run("lessons", "list").stdout) == is_a_persons
     assert (shop.json("recap")["recap"] is not None) == is_a_persons
+
+
+def test_a_prompt_that_the_agent_has_scheduled_is_not_the_users(shop):
+    scheduled = "remember: check the uploader's retries " + "again " * 200
+    shop.prompt(QUESTION)
+    shop.hook("stop", session_crons=[{"id": "1", "prompt": scheduled[:1000] + "… [+239 chars]"}])
+    assert shop.prompt(scheduled) == ""
+    assert shop.json("recap")["recap"]["prompts"] == [QUESTION]
+    assert "retries" not in shop.run("lessons", "list").stdout
+    assert shop.prompt(scheduled, session="another") != ""
 
 
 def hook_lines(file):

@@ -224,11 +224,23 @@ def test_the_trusted_config(stored):
     assert "--trust-config" not in stored.run("build").stderr
 
 
+def test_the_installers_receipt(project):
+    receipt = (ADDED / "installer/installed.json").read_text()
+    home = project.at(project.home)
+    home.write(".local/state/neuralmind/installed.json", receipt.replace("~", str(project.home)))
+    server = '{"mcpServers": {\n  "neuralmind": {"command": "neuralmind", "args": ["mcp"]}\n}}'
+    file = home.write("work/.mcp.json", server)
+    project.run("uninstall", "--yes")
+    assert file.read_text() == '{"mcpServers": {}}'
+    assert not (project.home / ".local").exists()
+
+
 def test_every_format_of_data_has_a_sample():
     samples = files_in(STORED / "state") + files_in(ADDED / "state")
     samples += [f"<project>/{name}" for name in files_in(STORED / "project")]
     samples += [f"<project>/{name}" for name in files_in(ADDED / "project")]
     samples += [f"<Hermes home>/{name}" for name in files_in(STORED / "hermes")]
+    samples += [f"~/.local/state/neuralmind/{name}" for name in files_in(ADDED / "installer")]
     patterns = documented("In `.neuralmind/`", "data") + documented("Elsewhere", "data")
     assert len(patterns) > 20
     assert [it for it in patterns if not any(fnmatch(name, it) for name in samples)] == []

@@ -130,7 +130,8 @@ def test_unattended_work_gets_nothing_and_records_nothing(shop, plugin, kind):
     "mark", [{"platform": "webhook"}, {"platform": "homeassistant"}, {"task_id": "preview_1f"}]
 )
 def test_a_services_event_is_not_the_users_turn(shop, plugin, mark):
-    assert plugin.replay("pre_llm_call", user_message=f"remember: {PROMPT}", **mark) == ""
+    block = plugin.replay("pre_llm_call", user_message=f"remember: {PROMPT}", **mark)
+    assert ("associative recall" in block) == ("platform" in mark)
     plugin.replay("post_tool_call_write_file")
     assert recap(shop) == "" and PROMPT not in shop.run("lessons", "list").stdout
     assert_the_user_is_served(shop, plugin)

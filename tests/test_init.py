@@ -107,8 +107,9 @@ def test_doctor_says_where_claude_code_has_no_hooks(shop, kind):
         (shop.root / ".git").rename(shop.home / "git")
     shop.run("install-hooks")
     assert (found(".")["status"], found("src")["status"]) == ("ok", "warn")
+    assert "not in subfolders" in found(".")["detail"]
     shop.run(*shlex.split(found("src")["fix"].split("`")[1])[1:])
-    assert found("src")["status"] == "ok" and found(".")["fix"] == ""
+    assert found("src")["status"] == "ok" and "subfolders" not in found(".")["detail"]
     assert (shop.home / ".claude/settings.json").exists() == (kind != "plain")
 
 

@@ -184,6 +184,24 @@ def test_a_session_start_writes_the_overview_and_its_copy(shop):
     assert (memory / "synapse-activations.md").read_text() == overview.read_text()
 
 
+@pytest.mark.parametrize("name", ["shop", "café 🛒", "long" * 55])
+def test_the_copy_goes_to_the_repositorys_memory_once_it_says_something(project, name):
+    repository = project.at(project.root / name)
+    shop = project.at(repository.root / "apps/shop")
+    shop.copy_fixture("shop")
+    shop.run("build")
+    repository.git("init", "-q")
+    units = str(repository.root).encode("utf-16-le").decode("latin-1")[::2]
+    slug = re.sub("[^A-Za-z0-9]", "-", units)
+    memory = shop.home / ".claude/projects" / (slug[:200] + "-1a2b" * (len(slug) > 200)) / "memory"
+    memory.mkdir(parents=True)
+    shop.start()
+    assert list(memory.iterdir()) == []
+    edit(shop, UPLOADER, BASKET)
+    shop.start(session="second")
+    assert BASKET in (memory / "synapse-activations.md").read_text()
+
+
 def test_the_overview_names_no_file_that_is_gone_or_ignored(shop):
     shop.write(".env", "DEBUG=1\n")
     edit(shop, UPLOADER, ".env", BASKET, INVOICE)

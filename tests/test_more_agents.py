@@ -227,6 +227,13 @@ def test_install_mcp_gives_the_tools_alone(shop, model, request, name):
     assert RECALL not in turn.first_request and '"skeleton"' in turn.last_request
 
 
+def test_claude_code_says_which_prompts_it_has_scheduled(shop, wired):
+    schedule = call("CronCreate", cron="0 9 1 1 *", prompt=QUESTION)
+    turn = wired("claude").ask("look at it next year", calls=[schedule])
+    assert shop.prompt(QUESTION, session=turn.session) == ""
+    assert RECALL in shop.prompt(QUESTION, session="another")
+
+
 def test_claude_code_takes_the_form_that_windows_gets(shop, claude):
     """There is no shell in it."""
     args = ["_hook", "prompt-submit", "--from", "claude"]

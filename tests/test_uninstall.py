@@ -56,8 +56,10 @@ def test_installing_and_uninstalling_gives_the_same_bytes_back(repository, seed)
 
     for place, files in [(home, configs.IN_HOME), (repository, configs.IN_PROJECT)]:
         for file in (place.root / path for path in files):
-            old, new = before.get(file) or b"", file.read_bytes()
-            assert b"neuralmind" in new or file.name.startswith("settings"), file
+            # With the hooks in the user's own settings, `init` leaves the project's alone.
+            is_needed = place is home or "mcp" in file.name
+            old, new = before.get(file) or b"", file.read_bytes() if file.exists() else b""
+            assert b"neuralmind" in new or not is_needed, file
             comments = re.findall(rb"(?:#| //| /\*) [^\r\n]*", old)
             assert all(comment in new for comment in comments), file
     codex = tomllib.loads((home.root / ".codex/config.toml").read_text("utf-8-sig"))
@@ -157,7 +159,8 @@ def test_hooks_are_removed_without_a_receipt_and_in_windowss_spelling(wired):
 
     notes = wired.run("uninstall", "--yes").stderr
     left = {path.name for path, text in contents(wired.home).items() if text}
-    assert left == {".claude.json", "config.toml", "config.yaml"}
+    assert left == {".claude.json", "settings.json", "config.toml", "config.yaml"}
+    assert file.read_text() == "{}"
     assert ".claude.json" in notes and "config.toml" in notes
     assert not (wired.root / ".claude").exists()
 

@@ -21,6 +21,8 @@ const TRAIL_BYTES: usize = 4096;
 const MARK_BYTES: usize = 16 * 1024;
 /// Follows the marks of what a compaction took out of the conversation.
 const COMPACTED: &[u8; 8] = b"COMPACT\n";
+/// Claude Code lists only the start of a long scheduled prompt.
+const SCHEDULED_CHARS: usize = 400;
 /// Sessions are forgotten after this long, or when there are more files than `KEPT_FILES`.
 const KEPT_SECONDS: f64 = 30.0 * DAY;
 const KEPT_FILES: usize = 400;
@@ -50,6 +52,8 @@ pub enum Fact<'a> {
     Decision(&'a str),
     /// It was shown the lesson with this line. A compaction undoes this.
     Lesson(&'a str),
+    /// Its agent has arranged to be sent this prompt.
+    Scheduled(&'a str),
 }
 
 impl Fact<'_> {
@@ -63,6 +67,9 @@ impl Fact<'_> {
             Self::Decision(line) => hash(line, 5),
             Self::Opened(path) => hash(path, 6),
             Self::Lesson(line) => hash(line, 7),
+            Self::Scheduled(prompt) => {
+                hash(&prompt.trim().chars().take(SCHEDULED_CHARS).collect::<String>(), 8)
+            }
         };
         mark.to_le_bytes()
     }

@@ -98,6 +98,14 @@ impl GuestTurn for TurnResource {
         self.before_edit(path)
     }
 
+    fn schedule(&self, prompts: Vec<String>) -> Reply {
+        self.serve(|turn, store| turn.schedule(store, &prompts))
+    }
+
+    fn is_scheduled(&self, message: String) -> bool {
+        store().is_ok_and(|store| self.0.borrow().is_scheduled(&store, &message))
+    }
+
     fn dictates(&self, message: String) -> bool {
         self.0.borrow().dictates(&message)
     }

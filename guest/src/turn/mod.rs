@@ -94,6 +94,19 @@ impl Turn {
         Ok(())
     }
 
+    /// Notes `prompts` that the session will be sent, and that nobody will have typed.
+    pub fn schedule(&mut self, store: &dyn Store, prompts: &[String]) -> Reply {
+        let session = Session::of(store, &self.request);
+        let facts = prompts.iter().map(|prompt| Fact::Scheduled(prompt));
+        self.draft.attempt(session.marks().and_then(|known| session.mark(&known, facts)));
+        self.draft.reply()
+    }
+
+    pub fn is_scheduled(&self, store: &dyn Store, message: &str) -> bool {
+        let marks = Session::of(store, &self.request).marks();
+        marks.is_ok_and(|known| known.has(Fact::Scheduled(message)))
+    }
+
     /// Whether `message` asks for a lesson to be stored.
     pub fn dictates(&self, message: &str) -> bool {
         dictation::dictated(message, &self.request).is_some()

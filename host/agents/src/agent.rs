@@ -40,6 +40,11 @@ pub trait Agent: Sync {
         false
     }
 
+    /// Its process, if that has started this one and says so. A hook's own parent is a shell.
+    fn process_id(&self) -> Option<u32> {
+        None
+    }
+
     /// Whether people other than the machine's owner may be talking to it.
     fn has_gateway(&self) -> bool {
         false
@@ -47,7 +52,7 @@ pub trait Agent: Sync {
 
     /// Whether a second registration of our hooks serves the event whose bytes hash to `digest`.
     fn is_served_elsewhere(&self, project: &Project, action: &str, digest: u64) -> bool {
-        once::is_served_by_another(project, action, digest)
+        once::is_served_by_another(project, self.names().id, action, digest)
     }
 
     /// How many bytes of UTF-8 it passes to its model whole, if that can be fewer than our budget.

@@ -170,6 +170,11 @@ pub fn main() -> ExitCode {
 /// Answers a command line that names nothing to run.
 fn refuse(error: clap::Error) -> ExitCode {
     let args: Vec<_> = env::args_os().skip(1).collect();
+    // An agent that reads Claude Code's settings may drop a hook's `args`, and blocks a prompt on a 2.
+    if args.is_empty() && env::var_os("CLAUDE_PROJECT_DIR").is_some() && !changes::can_ask() {
+        output::aside("neuralmind was started as a hook, but without its arguments");
+        return ExitCode::SUCCESS;
+    }
     let is_unknown = error.kind() == ErrorKind::InvalidSubcommand;
     let answer = is_unknown.then(|| replaced::answer(&args)).flatten();
     answer.unwrap_or_else(|| with_quoting_tip(error).exit())

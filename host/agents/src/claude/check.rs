@@ -66,7 +66,9 @@ pub fn check(root: &Path, folder: &Path) -> Result<Option<Finding>> {
                 fix,
             ),
             None if has_plugin || is_wired_throughout(root) => Finding::ok(wired),
-            None => Finding::advise(format!("{wired}, for sessions that start there"), init),
+            None => Finding::ok(format!(
+                "{wired}, but not in subfolders or worktrees: for those, {init}"
+            )),
         }
     }))
 }

@@ -64,12 +64,16 @@ impl Agent for Claude {
         settings::variable("CLAUDECODE").is_some()
     }
 
+    fn process_id(&self) -> Option<u32> {
+        settings::variable("CLAUDE_PID")?.parse().ok()
+    }
+
     fn is_served_elsewhere(&self, project: &Project, action: &str, digest: u64) -> bool {
         match launch_dir() {
             Some(folder) if settings::get(settings::NO_LEARN) => {
                 hooks::is_outranked(action, &folder)
             }
-            _ => once::is_served_by_another(project, action, digest),
+            _ => once::is_served_by_another(project, self.names().id, action, digest),
         }
     }
 

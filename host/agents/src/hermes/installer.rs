@@ -1,5 +1,6 @@
 //! Our plugin and MCP server in a Hermes home.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -77,6 +78,7 @@ pub fn install(home: &Home, options: &Options, edits: &mut Edits) -> Result<()> 
     } else if !wiring.is_enabled && options.no_enable {
         edits.note(format!("the plugin is not enabled yet; run `{enable}`"));
     } else if !wiring.is_enabled {
+        note_unlisted_plugins(home, edits)?;
         let add = |text: &str| yaml_text::push(text, &ENABLED, NAME);
         edits.add(&home.config_file(), Part::item(&ENABLED, NAME), LISTING, add)?;
         edits.journal.steps.push("New sessions get it; restart a gateway that is running".into());
@@ -125,6 +127,19 @@ fn require(home: &Home) -> Result<()> {
         "there is no Hermes home at {}; run `hermes setup`, or pass --hermes-home",
         home.path.display()
     );
+    Ok(())
+}
+
+/// Hermes enables the plugins of a home from before it had the list, unless that is there by then.
+fn note_unlisted_plugins(home: &Home, edits: &mut Edits) -> Result<()> {
+    let has_list = Format::Yaml.load(&home.config_file().path)?[ENABLED[0]][ENABLED[1]].is_array();
+    let mut plugins = fs::read_dir(home.path.join("plugins")).into_iter().flatten().flatten();
+    if !has_list && plugins.any(|it| it.file_name() != NAME && it.path().is_dir()) {
+        let list = home.command_line(&["plugins", "list"]);
+        edits.note(format!(
+            "Hermes loads only the plugins that are enabled; check yours with `{list}`"
+        ));
+    }
     Ok(())
 }
 

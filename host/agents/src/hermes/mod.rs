@@ -20,7 +20,7 @@ use crate::agent::{Agent, Names, OneShot};
 use crate::finding::Finding;
 use crate::install::server::Server;
 use crate::install::{Edits, NAME, add_skill};
-use crate::protocol::Place;
+use crate::protocol::{self, Event, Place};
 
 pub struct Hermes;
 
@@ -39,6 +39,13 @@ impl Agent for Hermes {
     /// The plugin asks about a file that was read as it does about one that was edited.
     fn awaits_reads(&self) -> bool {
         false
+    }
+
+    /// The plugin itself appends the context to the message of a turn that a program has begun.
+    fn reply(&self, event: &Event, context: &str, notice: &str) -> Option<String> {
+        let as_prompt = Event::Prompt { text: String::new(), start: None };
+        let event = if matches!(event, Event::Delegate(_)) { &as_prompt } else { event };
+        protocol::reply(event, context, notice)
     }
 
     fn follows_cd(&self) -> bool {

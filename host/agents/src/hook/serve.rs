@@ -101,6 +101,9 @@ fn hand_over(session: &mut Session, event: &Event, agent: &dyn Agent, cwd: &Path
         Event::ToolCall(_) => {}
         Event::Prompt { text, start } => {
             start.map_or(Ok(()), |beginning| begin(session, beginning))?;
+            if session.is_scheduled(text)? {
+                return Ok(());
+            }
             session.run_by(source)?;
             let is_dictation = session.dictates(text)?;
             if is_dictation {
@@ -116,7 +119,10 @@ fn hand_over(session: &mut Session, event: &Event, agent: &dyn Agent, cwd: &Path
             session.work_in(cwd)?;
             session.prompt(&task.text)?;
         }
-        Event::Stop { user, assistant } => {
+        Event::Stop { user, assistant, scheduled } => {
+            if !scheduled.is_empty() {
+                session.schedule(scheduled)?;
+            }
             session.answered(assistant)?;
             if !session.dictates(user)? {
                 session.capture(source, user, assistant);

@@ -21,11 +21,11 @@ type Note = [u64; 3];
 const NOTE_BYTES: usize = size_of::<Note>();
 
 /// Whether another registration has this event. If that cannot be told, twice beats never.
-pub fn is_served_by_another(project: &Project, action: &str, payload_digest: u64) -> bool {
+pub fn is_served_by_another(project: &Project, agent: &str, action: &str, digest: u64) -> bool {
     if settings::get(settings::NO_LEARN) {
         return false;
     }
-    let event = xxh3_64_with_seed(action.as_bytes(), payload_digest);
+    let event = xxh3_64_with_seed([agent, action].concat().as_bytes(), digest);
     note(project, [event, registration(), (clock::now() * 1e3) as u64]).unwrap_or(false)
 }
 

@@ -74,6 +74,8 @@ pub enum Event {
     Stop {
         user: String,
         assistant: String,
+        /// The prompts that it has arranged to be sent later.
+        scheduled: Vec<String>,
     },
     /// With how many seconds it took, if the agent says.
     Shell(ShellRun, Option<f64>),
@@ -141,6 +143,9 @@ impl Action {
             Self::Stop => Event::Stop {
                 user: take_text(&mut payload["last_user_message"]).unwrap_or_default(),
                 assistant: take_text(&mut payload["last_assistant_message"]).unwrap_or_default(),
+                scheduled: (payload["session_crons"].as_array_mut().into_iter().flatten())
+                    .filter_map(|job| take_text(job.get_mut("prompt")?))
+                    .collect(),
             },
             Self::Read => Event::Read(files(&payload["tool_input"], cwd)?),
             Self::Shell => {

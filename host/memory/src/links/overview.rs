@@ -18,8 +18,14 @@ pub fn write(project: &Project, copies: impl Iterator<Item = PathBuf>) -> Result
     if project.read_state(FILE).as_ref() != Some(&text) {
         project.write_state(FILE, &text)?;
     }
-    for copy in copies.filter(|copy| fs::read_to_string(copy).ok().as_ref() != Some(&text)) {
-        atomic::replace(&copy, &text, Owner::Us).with_context(|| atomic::cannot_write(&copy))?;
+    // An agent's memory is no place for a page of empty lists.
+    let wanted = Some(&text).filter(|text| text.lines().any(|line| line.starts_with("- `")));
+    for copy in copies.filter(|copy| fs::read_to_string(copy).ok().as_ref() != wanted) {
+        match wanted {
+            Some(text) => atomic::replace(&copy, text, Owner::Us),
+            None => fs::remove_file(&copy),
+        }
+        .with_context(|| atomic::cannot_write(&copy))?;
     }
     Ok(())
 }

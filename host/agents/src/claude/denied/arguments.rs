@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use neuralmind_runtime::{platform, settings};
+use neuralmind_runtime::platform;
 
 use crate::agent::Agent;
 use crate::claude::Claude;
@@ -18,7 +18,7 @@ pub struct Arguments {
 impl Arguments {
     /// Those of the Claude Code that started this process. Only Linux shows them.
     pub fn of_session() -> Self {
-        let named = settings::variable("CLAUDE_PID").and_then(|id| id.parse().ok());
+        let named = Claude.process_id();
         // An MCP server is not told the id, but is the session's own child.
         let parent = || platform::parent_id().filter(|_| Claude.is_running_us());
         let line =

@@ -23,6 +23,8 @@ resources! {
             -> turn::Reply = call call_prompt;
         before_edit(path: &Path) -> turn::Reply = call call_before_edit;
         after_read(path: &Path) -> turn::Reply = call call_after_read;
+        schedule(prompts: &[String]) -> turn::Reply = call call_schedule;
+        is_scheduled(message: &str) -> bool = call call_is_scheduled;
         dictates(message: &str) -> bool = call call_dictates;
         remember(message: &str) -> turn::Reply = call call_remember;
         notices() -> Vec<String> = call call_notices;

@@ -120,6 +120,16 @@ impl<'a> Session<'a> {
         self.project.relative(folder).map_or(Ok(()), |folder| self.turn.work_in(&folder))
     }
 
+    /// The agent has arranged to be sent `prompts` later.
+    pub fn schedule(&mut self, prompts: &[String]) -> Result<()> {
+        self.event(|turn| turn.schedule(prompts))
+    }
+
+    /// Whether `message` is [one of those](Self::schedule), and so not the user's.
+    pub fn is_scheduled(&mut self, message: &str) -> Result<bool> {
+        self.turn.is_scheduled(message)
+    }
+
     /// Whether the user's `message` starts with `remember:` or the like.
     pub fn dictates(&mut self, message: &str) -> Result<bool> {
         self.turn.dictates(message)
@@ -327,7 +337,8 @@ impl<'a> Session<'a> {
 
 /// Tells the agent's process from others, where the system says which that is.
 fn terminal() -> String {
-    platform::parent_id().map(|id| id.to_string()).unwrap_or_default()
+    let stated = AGENTS.iter().find_map(|agent| agent.process_id());
+    stated.or_else(platform::parent_id).map(|id| id.to_string()).unwrap_or_default()
 }
 
 fn with_home_as_tilde(file: &Path) -> String {
