@@ -10,8 +10,8 @@ reply, then ``text``. The position is counted from the request's own history, so
 resumed sessions and subagents need no state here. Requests that offer no tools (titles,
 summaries) or match no turn get FALLBACK.
 
-A turn's ``tokens`` is the prompt size that its replies report: a large one makes an agent compact.
-In the Responses format, a call whose ``input`` is a string goes to a free-form tool.
+A turn's ``tokens`` is the prompt size that its first reply reports: a large one makes an agent
+compact. In the Responses format, a call whose ``input`` is a string goes to a free-form tool.
 """
 
 from __future__ import annotations
@@ -79,7 +79,7 @@ def next_reply(turns: list[Json], request: Json) -> Reply:
                 steps = [*turn.get("calls", []), turn.get("text", "done")]
                 if replies >= len(steps):
                     return Reply()
-                return Reply(steps[replies], turn.get("tokens", 1))
+                return Reply(steps[replies], turn.pop("tokens", 1))
     return Reply()
 
 

@@ -72,8 +72,10 @@ def test_codex_gets_no_more_bytes_than_it_passes_on(shop):
     lines = "".join(f"    # {'购物车折扣计算' * 18} {line}\n" for line in range(36))
     shop.write("src/discount.py", f"def apply_discount():\n{lines}    ...\n")
     shop.run("build")
-    for number in range(3):
+    for number in range(5):
         shop.run("lessons", "add", f"apply_discount {number}: {'折扣不得叠加使用' * 40}")
+        shop.commit(f"Round\n\nDecision: `apply_discount` {number} {'先打折后计税' * 80}")
+    shop.run("build")
     prompt = "explain apply_discount"
     assert len(shop.prompt(prompt, session="claude's").encode()) > 10_000
     block = send(shop, "codex", "prompt-submit", "UserPromptSubmit", prompt=prompt)

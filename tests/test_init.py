@@ -111,6 +111,7 @@ def test_doctor_says_where_claude_code_has_no_hooks(shop, kind):
     shop.run(*shlex.split(found("src")["fix"].split("`")[1])[1:])
     assert found("src")["status"] == "ok" and "subfolders" not in found(".")["detail"]
     assert (shop.home / ".claude/settings.json").exists() == (kind != "plain")
+    assert ("has them too" in shop.run("install-hooks", "--uninstall").stderr) == (kind != "plain")
 
 
 def test_prompt_size_is_what_a_hook_adds(shop):

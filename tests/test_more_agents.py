@@ -109,7 +109,8 @@ def test_init_gives_all_of_it_in_a_subfolder_of_a_new_worktree(shop, wired, name
     turn = agent.ask(QUESTION, calls=calls, cwd=worktree.root / "src", flags=ALLOWED.get(name, []))
 
     assert turn.first_request.count(RECALL) == 1
-    assert SKILL in text_of(turn.requests[0])
+    # Codex lists a skill by its path alone.
+    assert any(mark in text_of(turn.requests[0]) for mark in [SKILL, "neuralmind/SKILL.md"])
     assert LESSON not in turn.first_request and turn.last_request.count(LESSON) == 1
     assert "redeem_coupon" in turn.last_request
 
@@ -195,7 +196,7 @@ def test_codex_waits_for_the_users_consent_and_doctor_says_so(shop, codex):
 def test_doctor_sees_that_the_gemini_extension_is_disabled(wired):
     gemini = wired("gemini")
     assert wiring(gemini, "gemini-cli")["status"] == "ok"
-    gemini.run("extensions", "disable", "neuralmind")
+    gemini.run("extensions", "disable", "neuralmind", "--scope", "workspace")
     assert wiring(gemini, "gemini-cli")["detail"] == "the extension is disabled"
 
 

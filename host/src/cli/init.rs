@@ -80,7 +80,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let unchanged = if is_allowed { "It is up to date" } else { "Nothing was changed" };
         let wired = changes::make(agent.names().id, confined_to, unchanged, |edits| {
             agent.install(&root, edits)?;
-            edits.list_place(changes::PROJECTS, &root, true);
+            // A worktree may be gone by the time of `uninstall`, and its data is the main checkout's.
+            for folder in [&root, project.home().root()] {
+                edits.list_place(changes::PROJECTS, folder, true);
+            }
             Ok(())
         });
         code = wired.map_or_else(|cause| output::fail(&cause), |()| code);

@@ -78,7 +78,10 @@ pub fn hooks(args: Hooks) -> Result<()> {
     let chosen = args.global.then_some(Scope::Global).or(args.local.then_some(Scope::Local));
     if args.uninstall {
         let scopes = chosen.map_or(vec![Scope::Shared, Scope::Local], |scope| vec![scope]);
-        let remove = |edits: &mut _| hooks::uninstall(&project, &scopes, edits);
+        let remove = |edits: &mut _| {
+            hooks::uninstall(&project, &scopes, edits)?;
+            if chosen.is_some() { Ok(()) } else { hooks::note_if_still_wired(&project, edits) }
+        };
         return changes::make("claude", None, "There were no hooks to remove", remove);
     }
     let scope = chosen.unwrap_or_else(Scope::usual);

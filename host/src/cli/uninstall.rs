@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use neuralmind_agents::clients::EDITORS;
+use neuralmind_agents::clients::{EDITORS, Editor};
 use neuralmind_agents::fleet::{Installation, mirror};
+use neuralmind_agents::install::server::Server;
 use neuralmind_agents::install::{Change, Edits, NAME};
 use neuralmind_agents::{AGENTS, Agent};
 use neuralmind_memory::purge;
@@ -53,9 +54,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         AGENTS.iter().filter(|agent| !is_partial || changes::is_named(**agent, &args.agent));
     let mut jobs: Vec<_> = agents.map(|agent| from_agent(*agent, &projects)).collect();
     if !is_partial {
-        jobs.extend(
-            EDITORS.iter().map(|editor| (editor.id, Box::new(Edits::take_out_listed) as _)),
-        );
+        jobs.extend(EDITORS.iter().map(|editor| from_editor(editor, &projects)));
         jobs.push(("fleet", Box::new(Installation::uninstall_all)));
     }
     let in_projects = projects.iter().flat_map(|root| purge::folders(root));
@@ -87,7 +86,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let outcomes = jobs.iter().map(|(owner, work)| changes::make(owner, None, "", work));
     let mut failures: Vec<_> = outcomes.filter_map(Result::err).collect();
     if !is_partial {
-        note_other_servers(here.as_deref().unwrap_or(Path::new(".")))?;
         if args.purge {
             failures.extend(data.iter().filter_map(|folder| delete(folder).err()));
         }
@@ -98,28 +96,34 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn from_agent<'a>(agent: &'static dyn Agent, projects: &'a [PathBuf]) -> Job<'a> {
-    let work =
-        move |edits: &mut Edits| edits.take_out_listed().and(agent.uninstall(projects, edits));
+    let work = move |edits: &mut Edits| {
+        edits.take_out_listed().and(agent.uninstall(projects, edits))?;
+        note_servers_left(|root| agent.server(root), projects, edits);
+        Ok(())
+    };
     (agent.names().id, Box::new(work))
+}
+
+fn from_editor<'a>(editor: &'static Editor, projects: &'a [PathBuf]) -> Job<'a> {
+    let work = move |edits: &mut Edits| {
+        edits.take_out_listed().map(|()| note_servers_left(editor.server, projects, edits))
+    };
+    (editor.id, Box::new(work))
+}
+
+fn note_servers_left(
+    server: impl Fn(&Path) -> Result<Server>,
+    projects: &[PathBuf],
+    edits: &mut Edits,
+) {
+    let roots =
+        projects.iter().map(PathBuf::as_path).chain(projects.is_empty().then_some(Path::new(".")));
+    roots.flat_map(server).for_each(|server| server.note_if_left(edits));
 }
 
 fn delete(folder: &Path) -> Result<()> {
     purge::delete(folder)?;
     output::line(format_args!("Deleted {}.", folder.display()))
-}
-
-/// Entries that the user or the Python NeuralMind made.
-fn note_other_servers(root: &Path) -> Result<()> {
-    let edits = Edits::rehearsal()?;
-    let of_agents = AGENTS.iter().map(|agent| agent.server(root));
-    let servers = of_agents.chain(EDITORS.iter().map(|editor| (editor.server)(root))).flatten();
-    for server in servers.filter(|server| server.exists(&edits) && !server.is_ours(&edits)) {
-        let file = server.file.path.display();
-        output::note(format_args!(
-            "{file} has a server called {NAME} that this program did not add; it stays"
-        ));
-    }
-    Ok(())
 }
 
 /// Another project stays in the receipt while it has data, so that a later `--purge` finds it.

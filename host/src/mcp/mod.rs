@@ -79,8 +79,7 @@ impl ServerHandler for Server {
         };
         let (call, workspace) = (tool.call, Arc::clone(&self.workspace));
         let arguments = Value::Object(request.arguments.unwrap_or_default());
-        let client =
-            context.peer.peer_info().map(|it| it.client_info.name.clone()).unwrap_or_default();
+        let client = context.client_info().map(|it| it.name).unwrap_or_default();
         let outcome = off_runtime(move || call(&workspace, client, arguments)).await;
         let text = |value: Value| ContentBlock::text(value.to_string());
         Ok(CallToolResponse::from(match outcome {

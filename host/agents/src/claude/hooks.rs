@@ -85,6 +85,21 @@ pub fn uninstall(project: &Path, scopes: &[Scope], edits: &mut Edits) -> Result<
     Ok(())
 }
 
+/// Says so if a wider file than those just cleaned still gives `project` the hooks.
+pub fn note_if_still_wired(project: &Path, edits: &mut Edits) -> Result<()> {
+    let (_, top) = scope::throughout(project);
+    let wider = [(Scope::Local, &*top), (Scope::Global, project)];
+    let mut wider = wider.into_iter().filter(|it| *it != (Scope::Local, project));
+    if let Some((scope, folder)) = wider.find(|(scope, folder)| scope.runs_this_binary(folder)) {
+        let (file, command) = (scope.file(folder)?.path, command_for(scope, folder));
+        edits.note(format!(
+            "{} has them too; `{command} --uninstall` removes those",
+            file.display()
+        ));
+    }
+    Ok(())
+}
+
 /// Hooks that run some other program, such as the Python NeuralMind or a binary that has moved:
 /// what is wrong, and how to mend it.
 pub(super) fn stranger(project: &Path) -> Result<Option<(String, String)>> {

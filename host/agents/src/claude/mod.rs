@@ -142,6 +142,7 @@ impl Agent for Claude {
         if projects.iter().any(|root| scope::has_plugin(root)) {
             edits.note(format!("you installed the plugin; run `claude plugin uninstall {NAME}`"));
         }
+        users_server()?.note_if_left(edits);
         remove_skill(&config_dir()?, edits)
     }
 }

@@ -64,15 +64,13 @@ impl Server {
         edits.take_out(&self.file, &self.part(), WHAT)
     }
 
-    /// Whether we added it.
-    pub fn is_ours(&self, edits: &Edits) -> bool {
-        edits.has_added(&self.file, &self.part())
-    }
-
-    /// Whether the file has an entry of that name, once `edits` are made.
-    pub fn exists(&self, edits: &Edits) -> bool {
+    /// After an uninstall, says so if there is still an entry of that name.
+    pub fn note_if_left(&self, edits: &mut Edits) {
         let text = edits.read(&self.file).ok().flatten().unwrap_or_default();
-        self.format.parse(&text).is_ok_and(|settings| self.is_in(&settings))
+        if self.format.parse(&text).is_ok_and(|settings| self.is_in(&settings)) {
+            let file = self.file.path.display();
+            edits.note(format!("{file} has a server called {NAME} that this program is not known to have added; it stays"));
+        }
     }
 
     /// What is wrong, if its entry starts a NeuralMind that is not this one.
