@@ -39,7 +39,7 @@ def wait_until(condition, *, every=0.01):
 
 
 def answering(project, *args, answer, env=None):
-    """Runs `neuralmind ARGS` on a terminal, types `answer`, and gives its exit code and the screen."""
+    """Runs `neuralmind ARGS` on a terminal, types `answer`, and gives its exit code and output."""
     ours, theirs = pty.openpty()
     options = {"cwd": project.root, "env": project.environment(**(env or {}))}
     streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)

@@ -1,4 +1,4 @@
-"""Events as Codex and Gemini CLI really send them, and what Cursor and Copilot CLI need of a hook."""
+"""Events as Codex and Gemini CLI send them, and what Cursor and Copilot CLI need of a hook."""
 
 import json
 import re
@@ -111,6 +111,8 @@ def test_gemini_is_told_that_its_brackets_are_escaped(shop):
     assert "-> int" in block and block.endswith("In the files they are plain.)")
 
 
+CUSTOM = {"customIgnoreFilePaths": [".aiexclude"]}
+ASKING = '{"permission": {"read": {"src*der.py": "ask"}}, // why\n}'
 PROFILE = '[permissions.work.filesystem]\n":root" = "deny"\n'
 
 
@@ -121,12 +123,12 @@ PROFILE = '[permissions.work.filesystem]\n":root" = "deny"\n'
         ("codex", ".codex/config.toml", PROFILE + '"ROOT/src/shop" = "deny"'),
         ("codex", "~/.codex/config.toml", PROFILE + '"ROOT" = {"." = "write", src = "deny"}'),
         ("gemini", ".geminiignore", "\ufeffsrc/shop/\r\n"),
-        ("gemini", ".gemini/settings.json", '{"context": {"fileFiltering": {"customIgnoreFilePaths": [".aiexclude"]}}}'),
+        ("gemini", ".gemini/settings.json", json.dumps({"context": {"fileFiltering": CUSTOM}})),
         ("opencode", ".ignore", "uploader.py"),
-        ("opencode", "~/.config/opencode/opencode.jsonc", '{"permission": {"read": {"src*der.py": "ask"}}, // why\n}'),
+        ("opencode", "~/.config/opencode/opencode.jsonc", ASKING),
         ("opencode", ".opencode/opencode.json", '{"permission": "deny"}'),
     ],
-)  # fmt: skip
+)
 def test_each_agents_own_rules_withhold_a_file_from_it_alone(shop, agent, file, text):
     shop.write(".aiexclude", "uploader.py\n")
     assert UPLOADER in shown_to(agent, shop)
