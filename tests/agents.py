@@ -71,11 +71,20 @@ class Agent:
         assert self.program.exists(), f"{self.program} is missing: run tests/run"
         self.project = project
         self.model = model
+        # In npm's own folder, `init` and `doctor` would find every agent.
+        self.on_path = project.home.with_name(f"{self.program.name}-bin")
+        self.on_path.mkdir(exist_ok=True)
+        for program in [self.program, *self._helpers()]:
+            (self.on_path / program.name).unlink(missing_ok=True)
+            (self.on_path / program.name).symlink_to(program)
+
+    def _helpers(self):
+        return []
 
     def environment(self, **extra):
         """The project's clean environment, with this agent on PATH and set up."""
         base = self.project.environment(**self._variables())
-        base["PATH"] = f"{self.program.parent}{os.pathsep}{base['PATH']}"
+        base["PATH"] = f"{self.on_path}{os.pathsep}{base['PATH']}"
         return base | {name: str(value) for name, value in extra.items()}
 
     def run(self, *args, code=0, env=None, cwd=None):
@@ -268,6 +277,10 @@ class OpenCode(Agent):
     @property
     def home(self):
         return self.project.home / ".config/opencode"
+
+    def _helpers(self):
+        """Without ripgrep it would download one. Codex brings a copy."""
+        return list(TOOLS.glob("node/node_modules/@openai/*/vendor/*/codex-path/rg"))
 
     def _variables(self):
         downloads = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]

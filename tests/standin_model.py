@@ -31,7 +31,7 @@ FALLBACK = "stand-in reply"
 
 @dataclass(frozen=True)
 class Reply:
-    step: str | Json = FALLBACK  # final text, or one tool call: {"name", "input"}
+    step: str | Json  # final text, or one tool call: {"name", "input"}
     tokens: int = 1
 
 
@@ -69,7 +69,7 @@ def offers_tools(request: Json) -> bool:
 def next_reply(turns: list[Json], request: Json) -> Reply:
     """What the script says next, given the conversation so far."""
     if not offers_tools(request):
-        return Reply()
+        return Reply(FALLBACK)
     replies = 0
     for message in reversed(history(request)):
         replies += is_reply(message)
@@ -78,9 +78,9 @@ def next_reply(turns: list[Json], request: Json) -> Reply:
             if any(line.startswith(turn.get("when", "")) for line in lines):
                 steps = [*turn.get("calls", []), turn.get("text", "done")]
                 if replies >= len(steps):
-                    return Reply()
+                    return Reply(FALLBACK)
                 return Reply(steps[replies], turn.pop("tokens", 1))
-    return Reply()
+    return Reply(FALLBACK)
 
 
 def sse(data: Json, event: str = "") -> str:

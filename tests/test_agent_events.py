@@ -214,6 +214,8 @@ def test_a_teammate_is_told_once_a_session_to_run_init(shop, tmp_path):
     assert told(clone, "prompt-submit", prompt=QUESTION, source="user") == ""
     assert told(clone, source="compact") == told(shop) == told(shop.at(tmp_path / "plain")) == ""
     assert not clone.state.exists()
+    shop.run("install-hooks", "--global")
+    assert told(shop.at(shop.home)) == ""
 
 
 def test_an_old_and_a_new_line_in_two_files_serve_an_event_once(shop):

@@ -45,7 +45,9 @@ def test_the_settings_page_has_every_variable_that_is_read():
     patterns = ["host/**/src/**/*.[rp][sy]", "guest/src/**/*.rs", "hermes_plugin/*.py"]
     files = [file for pattern in patterns for file in REPOSITORY.glob(pattern)]
     source = "".join(file.read_text() for file in files if file.name != "tests.rs")
-    read = re.findall(r'(?:var_os|var|variable|named|environ\.get)\("([A-Z_]+)"', source)
+    read = re.findall(
+        r'(?:var_os|var|variable|named|inline|folder_in_home|environ\.get)\("([A-Z_]+)"', source
+    )
     read += re.findall(r'BACKEND: &str = "([A-Z_]+)"', source)
     ours = {name for name in DOCUMENTED if name.startswith("NEURALMIND_")}
     # Libraries read these three.

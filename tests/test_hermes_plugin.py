@@ -153,8 +153,10 @@ def test_a_notice_is_not_the_users_words_but_its_edits_count(shop, plugin, caplo
 
 def test_a_gateway_that_a_worker_started_serves_its_users(shop, plugin, monkeypatch):
     monkeypatch.setenv("HERMES_KANBAN_TASK", "t_1")
-    assert plugin.replay("pre_llm_call") == ""
+    plugin.replay("pre_llm_call")
+    assert recap(shop) == ""
     assert RECALL in plugin.replay("pre_llm_call", platform="telegram", session_id="chat")
+    assert PROMPT in recap(shop)
 
 
 def test_a_hermes_that_a_program_runs_is_not_the_user(shop, hermes):

@@ -8,6 +8,7 @@ import pytest
 
 from harness import answering
 
+DISABLING = '{"hooksConfig": {"disabled": ["neuralmind _hook stop --from gemini"]}}'
 QUESTION = "where does the uploader retry after a failure?"
 
 
@@ -112,6 +113,32 @@ def test_doctor_says_where_claude_code_has_no_hooks(shop, kind):
     assert found("src")["status"] == "ok" and "subfolders" not in found(".")["detail"]
     assert (shop.home / ".claude/settings.json").exists() == (kind != "plain")
     assert ("has them too" in shop.run("install-hooks", "--uninstall").stderr) == (kind != "plain")
+
+
+@pytest.mark.parametrize(
+    ("check", "path", "text", "detail"),
+    [
+        (
+            "gemini-cli",
+            "~/.gemini/settings.json",
+            '{"hooksConfig": {"enabled": false}}',
+            "every hook",
+        ),
+        ("gemini-cli", "~/.gemini/settings.json", DISABLING, "one of the hooks"),
+        ("gemini-cli", "~/.gemini/trustedFolders.json", '{"ROOT": "DO_NOT_TRUST"}', "do not trust"),
+        ("claude-code", "src/.claude/settings.json", '{"disableAllHooks": true}', "every hook"),
+        ("claude-code", "~/.claude.json", "{}", "not with the MCP tools"),
+    ],
+)
+def test_doctor_names_what_keeps_an_agent_from_us(shop, check, path, text, detail):
+    def found():
+        checks = shop.json("doctor", "src")["wiring"]["checks"]
+        return next(it["detail"] for it in checks if it["name"] == check)
+
+    shop.run("init", "--agent", check)
+    assert detail not in found()
+    shop.write(path.replace("~", str(shop.home)), text.replace("ROOT", str(shop.root)))
+    assert detail in found()
 
 
 def test_prompt_size_is_what_a_hook_adds(shop):

@@ -179,6 +179,20 @@ def test_an_agents_rules_hold_for_its_hooks_and_its_tools(shop, wired, name, fil
     assert "src/shop/uploader.py" in shop.prompt(QUESTION, session="claude's")
 
 
+def test_a_prompt_that_one_agent_gives_another_is_not_the_users(shop, wired, model):
+    claude, codex = wired("claude"), wired("codex")
+    command = f"CODEX_HOME={codex.home} {codex.program} exec 'remember: {QUESTION}' </dev/null"
+    turn = claude.ask(
+        "ask Codex", calls=[call("Bash", command=command)], flags=["--allowedTools", "Bash"]
+    )
+    [inner] = [request for request in model.requests if "input" in request]
+    assert "src/shop/uploader.py" in text_of(inner).partition(RECALL)[2]
+    assert QUESTION not in shop.run("lessons", "list").stdout + shop.run("sessions").stdout
+    # A terminal may have such a variable from a session that is long over, or elsewhere.
+    codex.ask(f"remember: {QUESTION}", env={"CLAUDE_CODE_SESSION_ID": f"not-{turn.session}"})
+    assert QUESTION in shop.run("lessons", "list").stdout
+
+
 def test_codex_waits_for_the_users_consent_and_doctor_says_so(shop, codex):
     assert "/hooks" in codex.neuralmind("init", "--agent", "codex").stderr
     assert {hook["trustStatus"] for hook in codex.hooks()} == {"untrusted"}

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 import tomllib
 from random import Random
 
@@ -161,8 +162,66 @@ def test_hooks_are_removed_without_a_receipt_and_in_windowss_spelling(wired):
     left = {path.name for path, text in contents(wired.home).items() if text}
     assert left == {".claude.json", "settings.json", "config.toml", "config.yaml"}
     assert file.read_text() == "{}"
+    assert not (wired.home / ".gemini/extensions/neuralmind").exists()
     assert ".claude.json" in notes and "config.toml" in notes
     assert not (wired.root / ".claude").exists()
+
+
+def test_an_entry_that_the_user_has_replaced_stays(wired):
+    theirs = '{"mcpServers": {"neuralmind": {"command": "docker"}}}'
+    file = wired.at(wired.home).write(".claude.json", theirs)
+    assert str(file) in wired.run("uninstall", "--yes").stderr
+    assert file.read_text() == theirs
+
+
+def test_a_new_file_that_will_hold_credentials_is_private(wired):
+    for path in [".claude.json", ".codex/config.toml", RECEIPT]:
+        assert (wired.home / path).stat().st_mode & 0o777 == 0o600
+
+
+def test_a_link_that_a_pull_has_brought_is_not_followed(wired, tmp_path):
+    (wired.root / ".claude").rename(tmp_path / "other")
+    (wired.root / ".claude").symlink_to(tmp_path / "other")
+    before = contents(tmp_path / "other")
+    assert "outside the project" in wired.run("uninstall", "--yes", code=1).stderr
+    assert contents(tmp_path / "other") == before
+    assert not (wired.home / ".claude.json").exists()
+
+
+def test_a_folder_that_has_moved_to_the_users_dotfiles_is_followed(wired, tmp_path):
+    (wired.home / ".codex").rename(tmp_path / "dotfiles")
+    (wired.home / ".codex").symlink_to(tmp_path / "dotfiles")
+    wired.run("uninstall", "--yes")
+    assert not any(contents(tmp_path / "dotfiles").values())
+    assert not (wired.home / RECEIPT).exists()
+
+
+def test_a_teammates_hooks_and_an_unrelated_broken_file_stay(wired, tmp_path):
+    wired.commit("Add the hooks")
+    clone = wired.at(tmp_path / "clone")
+    wired.git("clone", "-q", ".", clone.root)
+    clone.write(".claude/settings.local.json", "// Not JSON")
+    local = wired.root / ".claude/settings.local.json"
+    local.write_text(json.dumps(json.loads(local.read_text()) | {"env": {"TOKEN": "x"}}))
+
+    notes = clone.run("uninstall", "--yes").stderr
+    assert clone.git("diff") == "" and f"install-hooks {clone.root} --uninstall" in notes
+    assert not (wired.root / ".claude/settings.json").exists()
+    assert f"{local} has settings of yours" in notes
+
+
+def test_installers_that_run_at_once_are_all_undone(project, tmp_path):
+    others = [project.at(tmp_path / f"project-{number}") for number in range(4)]
+    for other in others:
+        other.write("notes.py", "def jot(): ...\n")
+        other.commit("Start")
+    command = [project.binary, "init", "--agent", "claude,codex"]
+    options = {"env": project.environment(), "stdout": subprocess.DEVNULL}
+    runs = [subprocess.Popen(command, cwd=other.root, **options) for other in others]
+    assert [run.wait() for run in runs] == [0] * 4
+    project.run("uninstall", "--yes", "--purge")
+    assert contents(project.home) == {}
+    assert {path.name for it in others for path in it.root.iterdir()} == {".git", "notes.py"}
 
 
 def test_purge_leaves_a_folder_that_a_clone_brought(repository):
@@ -206,6 +265,8 @@ def test_the_python_neuralminds_entry_keeps_working(project, command, is_kept):
     expected = entry if is_kept else entry | {"command": f"{project.binary}-mcp"}
     assert json.loads(file.read_text()) == {"mcp.servers": {"neuralmind": expected}}
     assert not file.with_name("mcp.json").exists()
+    project.run("uninstall", "--yes")
+    assert json.loads(file.read_text()) == {"mcp.servers": {"neuralmind": entry}}
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ settings! {
         /// Sessions record nothing: no recap, link, transcript, shell output or metric, and no team
         /// bundle is imported. What is stored is still used, and excerpts and decisions may repeat.
         NO_LEARN: bool = false, Silencing;
-        /// The most characters that one hook adds, all blocks together. It can only be lowered: both
+        /// The most characters that one hook adds, all blocks together. It can only be lowered: most
         /// agents move text of over 10,000 to a file.
         MAX_CHARS: u32 = 9_500;
         /// Seconds after which a hook gives up, and logs why. Keep it under the agent's own limit.

@@ -40,6 +40,11 @@ pub trait Agent: Sync {
         false
     }
 
+    /// The id of its session, if this process was started from that one's shell and it says so.
+    fn session_running_us(&self) -> Option<String> {
+        None
+    }
+
     /// Its process, if that has started this one and says so. A hook's own parent is a shell.
     fn process_id(&self) -> Option<u32> {
         None

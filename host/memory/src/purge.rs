@@ -20,8 +20,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub const SHARED: [&str; 4] =
     [BUNDLE, ".neuralmind-lessons", ".neuralmind.yaml", ".neuralmindignore"];
 
-/// The folders that hold the data of the project at `root`. One that the user's own build did not
-/// make, such as a clone's or the Python NeuralMind's, is not among them.
+/// The folders that hold the data of the project at `root`. One that the user's own build has not
+/// taken over, such as a clone's, is not among them.
 pub fn folders(root: &Path) -> Vec<PathBuf> {
     let project = Project::find(root, None).filter(|project| project.root() == root);
     let copies = match &project {

@@ -33,7 +33,7 @@ pub fn make(
     edits.owner = owner;
     let outcome = work(&mut edits);
     let mut lines: Vec<_> = edits.changes.iter().map(Change::made).collect();
-    if lines.is_empty() && outcome.is_ok() && !unchanged.is_empty() {
+    if lines.is_empty() && outcome.is_ok() && edits.failures.is_empty() && !unchanged.is_empty() {
         lines.push(unchanged.to_owned());
     }
     // The rest would speak of what was left out.
@@ -41,7 +41,9 @@ pub fn make(
     let printed =
         lines.iter().chain(&journal.steps).try_for_each(|it| output::line(format_args!("{it}.")));
     journal.notes.iter().for_each(output::note);
-    outcome.and(printed)
+    let last = edits.failures.pop();
+    edits.failures.iter().for_each(|cause| _ = output::fail(cause));
+    outcome.and(last.map_or(printed, Err))
 }
 
 /// Prints `lines` below `heading`, unless there are none.

@@ -74,18 +74,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (project, mut report) = build::claim_and_build(&root, false, Default::default())?;
     build::add_remarks(&project, &mut report);
     output::line(build::describe(&report))?;
+    if is_allowed && !agents.is_empty() {
+        list_for_uninstall(&project)?;
+    }
     let mut code = ExitCode::SUCCESS;
     for agent in &agents {
         heading(&format!("\n{}", agent.names().title))?;
         let unchanged = if is_allowed { "It is up to date" } else { "Nothing was changed" };
-        let wired = changes::make(agent.names().id, confined_to, unchanged, |edits| {
-            agent.install(&root, edits)?;
-            // A worktree may be gone by the time of `uninstall`, and its data is the main checkout's.
-            for folder in [&root, project.home().root()] {
-                edits.list_place(changes::PROJECTS, folder, true);
-            }
-            Ok(())
-        });
+        let wired =
+            changes::make(agent.names().id, confined_to, unchanged, |it| agent.install(&root, it));
         code = wired.map_or_else(|cause| output::fail(&cause), |()| code);
     }
     output::line("")?;
@@ -98,7 +95,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     if !is_allowed {
         output::note(
-            "nothing outside the project was changed; `neuralmind doctor` says what is missing",
+            "nothing outside the project was changed; `neuralmind doctor` says what is missing, and `uninstall` finds this project only if you run it here",
         );
     }
     let without_asking = if changes::can_ask() { "" } else { " --yes" };
@@ -127,6 +124,16 @@ fn planned(
         lines.push(format!("List these changes in {}, for `uninstall`", receipt.display()));
     }
     lines
+}
+
+fn list_for_uninstall(project: &Project) -> Result<()> {
+    changes::make("", None, "", |edits| {
+        // A worktree may be gone by then, and its data is the main checkout's.
+        for folder in [project.root(), project.home().root()] {
+            edits.list_place(changes::PROJECTS, folder, true);
+        }
+        Ok(())
+    })
 }
 
 fn show_sample(project: &Project) -> Result<()> {

@@ -47,38 +47,48 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let receipt = Edits::rehearsal()?;
     let here = build::implied_root().ok();
     let listed = receipt.places(PROJECTS).into_iter().chain(here.clone());
-    let projects: Vec<_> =
-        listed.filter(|root| root.is_dir()).collect::<BTreeSet<_>>().into_iter().collect();
+    let (projects, gone): (Vec<_>, Vec<_>) =
+        BTreeSet::from_iter(listed).into_iter().partition(|root| root.is_dir());
+    for root in gone {
+        output::note(format_args!(
+            "{} is gone; if you have moved it, run this there too",
+            root.display()
+        ));
+    }
     let is_partial = !args.agent.is_empty();
     let agents =
         AGENTS.iter().filter(|agent| !is_partial || changes::is_named(**agent, &args.agent));
     let mut jobs: Vec<_> = agents.map(|agent| from_agent(*agent, &projects)).collect();
     if !is_partial {
         jobs.extend(EDITORS.iter().map(|editor| from_editor(editor, &projects)));
-        jobs.push(("fleet", Box::new(Installation::uninstall_all)));
+        jobs.push(("fleet", Box::new(from_fleet)));
     }
     let in_projects = projects.iter().flat_map(|root| purge::folders(root));
     let data: BTreeSet<_> =
         in_projects.chain(AGENTS.iter().flat_map(|it| it.data(&receipt))).collect();
 
-    let plans: Vec<_> = jobs.iter().map(|(owner, work)| changes::rehearse(owner, work)).collect();
-    let mut lines: Vec<_> =
-        plans.iter().flatten().flat_map(|it| &it.changes).map(Change::planned).collect();
+    let plans = jobs.iter().map(|(owner, work)| changes::rehearse(owner, work));
+    let plans: Vec<_> = plans.collect::<Result<_>>()?;
+    let mut foreseen = plans.iter().flat_map(|plan| &plan.failures);
+    let mut lines: Vec<_> = plans.iter().flat_map(|it| &it.changes).map(Change::planned).collect();
     let deleted = data.iter().filter(|_| args.purge);
-    lines.extend(deleted.map(|folder| format!("Delete {}, for good", folder.display())));
+    lines.extend(
+        deleted
+            .map(|folder| format!("Delete {} and all that is in it, for good", folder.display())),
+    );
     if args.dry_run || !args.yes && !lines.is_empty() {
         changes::list("To do:", &lines)?;
         if args.dry_run {
             output::line("Nothing was changed.")?;
-            let failures = plans.iter().filter_map(|plan| plan.as_ref().err());
-            return Ok(failures.fold(ExitCode::SUCCESS, |_, cause| output::fail(cause)));
+            plans.iter().flat_map(|plan| &plan.journal.notes).for_each(output::note);
+            return Ok(foreseen.fold(ExitCode::SUCCESS, |_, cause| output::fail(cause)));
         }
         ensure!(
             changes::can_ask(),
             "nothing was changed, as there is no terminal to ask on; add --yes"
         );
         ensure!(changes::confirm("Go ahead?", false)?, "nothing was changed");
-    } else if lines.is_empty() && plans.iter().all(Result::is_ok) {
+    } else if lines.is_empty() && foreseen.next().is_none() {
         output::line("There was nothing to remove.")?;
     }
 
@@ -97,7 +107,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn from_agent<'a>(agent: &'static dyn Agent, projects: &'a [PathBuf]) -> Job<'a> {
     let work = move |edits: &mut Edits| {
-        edits.take_out_listed().and(agent.uninstall(projects, edits))?;
+        edits.take_out_listed();
+        edits.attempt(|edits| agent.uninstall(projects, edits));
         note_servers_left(|root| agent.server(root), projects, edits);
         Ok(())
     };
@@ -106,9 +117,16 @@ fn from_agent<'a>(agent: &'static dyn Agent, projects: &'a [PathBuf]) -> Job<'a>
 
 fn from_editor<'a>(editor: &'static Editor, projects: &'a [PathBuf]) -> Job<'a> {
     let work = move |edits: &mut Edits| {
-        edits.take_out_listed().map(|()| note_servers_left(editor.server, projects, edits))
+        edits.take_out_listed();
+        note_servers_left(editor.server, projects, edits);
+        Ok(())
     };
     (editor.id, Box::new(work))
+}
+
+fn from_fleet(edits: &mut Edits) -> Result<()> {
+    edits.attempt(Installation::uninstall_all);
+    Ok(())
 }
 
 fn note_servers_left(
@@ -147,6 +165,6 @@ fn tell_what_remains(data: &BTreeSet<PathBuf>, projects: &[PathBuf]) -> Result<(
     let heading = "These are your team's or reflect's too, so they are yours to delete:";
     changes::list(heading, &shown(&mut shared.chain(mirror::transcripts())))?;
     output::line(
-        "A project that you built without `init` keeps its own data; run this there for that.",
+        "That covers this project and those that `init` has listed; for any other, run this there.",
     )
 }

@@ -11,19 +11,15 @@ use super::{Claude, users_server};
 use crate::agent::Agent;
 use crate::finding::Finding;
 use crate::install::hook_line::Hook;
-use crate::install::{NAME, is_this_binary, rewire, shell_word};
+use crate::install::{Format, NAME, is_this_binary, rewire, shell_word};
 
 /// For a session that starts in `folder` of the project at `root`; none if Claude Code is not in use.
 pub fn check(root: &Path, folder: &Path) -> Result<Option<Finding>> {
-    let (mut all, mut places, mut all_off) = (Vec::new(), Vec::new(), None);
+    let (mut all, mut places) = (Vec::new(), Vec::new());
     for (scope, project) in scope::loaded_in(root) {
-        let (settings, file) = (scope.load(&project)?, scope.file(&project)?.path);
-        let file = file.display().to_string();
-        if let Some(is_off) = settings.value["disableAllHooks"].as_bool() {
-            all_off.get_or_insert(is_off.then(|| file.clone()));
-        }
+        let settings = scope.load(&project)?;
         if !settings.registrations.is_empty() {
-            places.push(file);
+            places.push(scope.file(&project)?.path.display().to_string());
         }
         all.extend(settings.registrations);
     }
@@ -39,7 +35,7 @@ pub fn check(root: &Path, folder: &Path) -> Result<Option<Finding>> {
             return Ok(None);
         }
         Finding::warn("the hooks are not installed", init)
-    } else if let Some(file) = all_off.flatten() {
+    } else if let Some(file) = turned_off_by(folder)? {
         Finding::warn("every hook is turned off", format!("remove `disableAllHooks` from {file}"))
     } else if let Some((problem, fix)) = hooks::stranger(root)? {
         Finding::warn(problem, fix)
@@ -65,12 +61,37 @@ pub fn check(root: &Path, folder: &Path) -> Result<Option<Finding>> {
                 format!("{wired}, without the hook for {}", uses.join(", for ")),
                 fix,
             ),
-            None if has_plugin || is_wired_throughout(root) => Finding::ok(wired),
-            None => Finding::ok(format!(
-                "{wired}, but not in subfolders or worktrees: for those, {init}"
-            )),
+            None if has_plugin => Finding::ok(wired),
+            None => Finding::ok(match gaps(root)?.join(", nor ") {
+                gaps if gaps.is_empty() => wired,
+                gaps => format!("{wired}, but not {gaps}: for that, {init}"),
+            }),
         }
     }))
+}
+
+/// The file that turns every hook off for a session that starts in `folder`.
+fn turned_off_by(folder: &Path) -> Result<Option<String>> {
+    for (scope, project) in scope::loaded_in(folder) {
+        if let Some(is_off) = scope.load(&project)?.value["disableAllHooks"].as_bool() {
+            return Ok(is_off.then_some(scope.file(&project)?.path.display().to_string()));
+        }
+    }
+    Ok(None)
+}
+
+/// What `init` would add to hooks that work.
+fn gaps(root: &Path) -> Result<Vec<&'static str>> {
+    let own = users_server()?;
+    let by_project = Format::Json.load(&own.file.path).unwrap_or_default();
+    let has_tools = own.exists()
+        || Claude.server(root)?.exists()
+        || by_project["projects"][&*root.to_string_lossy()]["mcpServers"][NAME].is_object();
+    let gaps = [
+        (is_wired_throughout(root), "in subfolders or worktrees"),
+        (has_tools, "with the MCP tools"),
+    ];
+    Ok(gaps.into_iter().filter(|(is_there, _)| !is_there).map(|(_, gap)| gap).collect())
 }
 
 fn is_wired_in(folder: &Path) -> bool {

@@ -85,6 +85,38 @@ pub fn uninstall(project: &Path, scopes: &[Scope], edits: &mut Edits) -> Result<
     Ok(())
 }
 
+/// Removes those in a project that the receipt does not list, unless they may be a teammate's.
+pub(super) fn uninstall_unlisted(root: &Path, edits: &mut Edits) -> Result<()> {
+    let (shared, local) = (Scope::Shared.file(root)?, Scope::Local.file(root)?);
+    let has_hooks =
+        edits.read(&shared).is_ok_and(|text| text.is_some_and(|it| it.contains("_hook")));
+    let committed = || git::output(root, &["show", "HEAD:./.claude/settings.json"]);
+    if has_hooks && committed().is_some_and(|text| String::from_utf8_lossy(&text).contains("_hook"))
+    {
+        let (file, command) = (shared.path.display(), command_for(Scope::Shared, root));
+        edits.note(format!(
+            "the hooks in {file} are committed, and stay; `{command} --uninstall` removes them"
+        ));
+    } else {
+        uninstall_if_there(root, Scope::Shared, edits)?;
+    }
+    uninstall_if_there(root, Scope::Local, edits)?;
+    let is_unignored = edits.changes.iter().any(|change| change.what == GIT_RULE_NAME);
+    if is_unignored && edits.read(&local)?.is_some() {
+        let file = local.path.display();
+        edits.note(format!("{file} has settings of yours and stays; check that git ignores it"));
+    }
+    Ok(())
+}
+
+/// A file that has nothing of ours need not be valid.
+pub(super) fn uninstall_if_there(project: &Path, scope: Scope, edits: &mut Edits) -> Result<()> {
+    match edits.read(&scope.file(project)?) {
+        Ok(Some(text)) if text.contains("_hook") => uninstall(project, &[scope], edits),
+        _ => Ok(()),
+    }
+}
+
 /// Says so if a wider file than those just cleaned still gives `project` the hooks.
 pub fn note_if_still_wired(project: &Path, edits: &mut Edits) -> Result<()> {
     let (_, top) = scope::throughout(project);

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use neuralmind_memory::privacy::Rules;
+use neuralmind_runtime::paths::is_too_wide;
 use neuralmind_runtime::{Project, settings};
 use serde_json::Value;
 
@@ -60,6 +61,10 @@ impl Agent for Claude {
         true
     }
 
+    fn session_running_us(&self) -> Option<String> {
+        settings::variable("CLAUDE_CODE_SESSION_ID")
+    }
+
     fn is_running_us(&self) -> bool {
         settings::variable("CLAUDECODE").is_some()
     }
@@ -78,7 +83,9 @@ impl Agent for Claude {
     }
 
     fn is_wired_by_project(&self, cwd: &Path) -> bool {
-        !Scope::Shared.registrations(launch_dir().as_deref().unwrap_or(cwd)).is_empty()
+        let folder = launch_dir().unwrap_or_else(|| cwd.to_owned());
+        // In the home folder, that file is the user's own.
+        !is_too_wide(&folder) && !Scope::Shared.registrations(&folder).is_empty()
     }
 
     fn overview_copy(&self, project: &Project) -> Option<PathBuf> {
@@ -135,10 +142,10 @@ impl Agent for Claude {
 
     fn uninstall(&self, projects: &[PathBuf], edits: &mut Edits) -> Result<()> {
         for root in projects {
-            hooks::uninstall(root, &[Scope::Shared, Scope::Local], edits)?;
-            memory_folder::remove_copies(root, edits)?;
+            edits.attempt(|edits| hooks::uninstall_unlisted(root, edits));
+            edits.attempt(|edits| memory_folder::remove_copies(root, edits));
         }
-        hooks::uninstall(Path::new(""), &[Scope::Global], edits)?;
+        edits.attempt(|edits| hooks::uninstall_if_there(Path::new(""), Scope::Global, edits));
         if projects.iter().any(|root| scope::has_plugin(root)) {
             edits.note(format!("you installed the plugin; run `claude plugin uninstall {NAME}`"));
         }

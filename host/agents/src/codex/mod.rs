@@ -65,8 +65,12 @@ impl Agent for Codex {
         denied::rules(project, cwd)
     }
 
+    fn session_running_us(&self) -> Option<String> {
+        settings::variable("CODEX_THREAD_ID")
+    }
+
     fn is_running_us(&self) -> bool {
-        settings::variable("CODEX_THREAD_ID").is_some()
+        self.session_running_us().is_some()
     }
 
     /// Of a longer text, its model gets the two ends.

@@ -39,8 +39,10 @@ pub fn install(edits: &mut Edits) -> Result<()> {
 }
 
 pub fn uninstall(edits: &mut Edits) -> Result<()> {
-    hook_file::uninstall(&hooks_file()?, edits)?;
     let file = hooks_file()?;
+    if edits.read(&file)?.is_some_and(|text| text.contains("_hook")) {
+        edits.attempt(|edits| hook_file::uninstall(&file, edits));
+    }
     let has_others = edits.read(&file)?.is_some_and(|text| text.contains("\"command\""));
     if has_others && edits.changes.iter().any(|change| change.place.ends_with("hooks.json")) {
         edits.note("Codex knows a hook by its position, so check your other ones with /hooks");
@@ -74,6 +76,8 @@ pub fn check(root: &Path) -> Result<Finding> {
         Finding::warn("Codex skips the hooks, as you have not allowed them all", CONSENT)
     } else if let Some(problem) = server.stranger() {
         Finding::warn(problem, init)
+    } else if !server.exists() {
+        Finding::advise(format!("wired by {shown}, but not with the MCP tools"), init)
     } else {
         Finding::ok(format!("wired by {shown}"))
     })

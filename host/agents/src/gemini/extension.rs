@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{ID, home};
 use crate::finding::Finding;
 use crate::install::hook_file::HookFile;
-use crate::install::hook_line::{Hook, Launch, Shell};
+use crate::install::hook_line::{Command, Hook, Launch, Shell};
 use crate::install::{
     Edits, Format, MARK, NAME, Part, UserFile, add_skill, binary, is_this_binary, remove_skill,
     rewire, server,
@@ -70,10 +70,16 @@ pub fn check(root: &Path, start: &Path) -> Result<Finding> {
     let ours = HookFile::load(&UserFile::own(folder.join(HOOKS_FILE.0)))?.registrations;
     let stranger = ours.iter().map(|it| &it.command.program).find(|it| !is_this_binary(it));
     let missing = HOOKS.iter().find(|hook| !ours.iter().any(|it| it.serves(hook)));
-    let mut all_off = None;
+    let mut switched_off = None;
     for file in [home()?, start.join(".gemini")].map(|folder| folder.join("settings.json")) {
-        if let Some(is_on) = Format::Json.load(&file)?["hooksConfig"]["enabled"].as_bool() {
-            all_off = (!is_on).then_some(file);
+        let choices = &Format::Json.load(&file)?["hooksConfig"];
+        let mut disabled = choices["disabled"].as_array().into_iter().flatten();
+        if disabled.any(|line| Command::of(&json!({"command": line})).is_some()) {
+            switched_off =
+                Some(("one of the hooks", "our commands from `hooksConfig.disabled`", file));
+            break;
+        } else if let Some(is_on) = choices["enabled"].as_bool() {
+            switched_off = (!is_on).then_some(("every hook", "`hooksConfig.enabled`", file));
         }
     }
     let shown = folder.display();
@@ -82,9 +88,16 @@ pub fn check(root: &Path, start: &Path) -> Result<Finding> {
         Finding::warn("the extension is not installed", init)
     } else if is_disabled_in(start)? {
         Finding::warn("the extension is disabled", format!("run `gemini extensions enable {NAME}`"))
-    } else if let Some(file) = all_off {
-        let fix = format!("remove `hooksConfig.enabled` from {}", file.display());
-        Finding::warn("every hook is turned off", fix)
+    } else if let Some((which, key, file)) = switched_off {
+        Finding::warn(
+            format!("{which} is turned off"),
+            format!("remove {key} in {}", file.display()),
+        )
+    } else if is_distrusted(start)? {
+        Finding::warn(
+            "it runs no hooks in a folder that you do not trust",
+            "start `gemini` here, and type /permissions",
+        )
     } else if let Some(program) = stranger {
         Finding::warn(format!("{shown} runs `{program}`, which is not this binary"), init)
     } else if let Some(hook) = missing {
@@ -103,6 +116,13 @@ fn is_disabled_in(start: &Path) -> Result<bool> {
         rule.strip_suffix('*').map_or(start == Path::new(rule), |above| start.starts_with(above))
     };
     Ok(rules.filter_map(Value::as_str).rfind(fits).is_some_and(|rule| rule.starts_with('!')))
+}
+
+/// By the nearest folder that the user has decided on. Of any other, Gemini CLI asks.
+fn is_distrusted(start: &Path) -> Result<bool> {
+    let choices = Format::Json.load(&home()?.join("trustedFolders.json"))?;
+    let nearest = start.ancestors().find_map(|folder| choices.get(folder.to_str()?));
+    Ok(nearest.is_some_and(|choice| choice == "DO_NOT_TRUST"))
 }
 
 fn folder() -> Result<PathBuf> {

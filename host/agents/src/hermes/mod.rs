@@ -52,8 +52,12 @@ impl Agent for Hermes {
         true
     }
 
+    fn session_running_us(&self) -> Option<String> {
+        settings::variable("HERMES_SESSION_ID")
+    }
+
     fn is_running_us(&self) -> bool {
-        settings::variable("HERMES_SESSION_ID").is_some()
+        self.session_running_us().is_some()
     }
 
     fn is_served_elsewhere(&self, _: &Project, _: &str, _: u64) -> bool {
@@ -123,7 +127,9 @@ impl Agent for Hermes {
                 let folder = plugin.folder.display();
                 edits.note(format!("this program did not install {folder}; `{remove}` removes it"));
             } else if plugin.folder.exists() {
-                installer::uninstall(&home, edits)?;
+                // It stays listed if this fails.
+                edits.attempt(|edits| installer::uninstall(&home, edits));
+                continue;
             }
             edits.list_place(installer::HOMES, &home.path, false);
         }

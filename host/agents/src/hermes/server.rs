@@ -23,7 +23,7 @@ pub fn entry(home: &Home, pin: Option<&str>) -> Result<Server> {
 /// Makes the server run this binary for `pin`. One of ours keeps whatever else the user has set on it.
 pub fn register(home: &Home, pin: Option<&str>, edits: &mut Edits) -> Result<()> {
     let (wanted, program) = (entry(home, pin)?.entry, binary()?);
-    let part = Part::member(Format::Yaml, &PIN[..2]);
+    let part = Part::server(Format::Yaml, &PIN[..2]);
     edits.add(&home.config_file(), part, "the MCP server", |text| {
         let config = Format::Yaml.parse(text)?;
         // The Python NeuralMind's command takes no argument.

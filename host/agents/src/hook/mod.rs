@@ -2,6 +2,7 @@
 //!
 //! Whatever happens, the process exits 0 within its deadline, and logs what went wrong.
 
+mod nesting;
 mod serve;
 mod unbuilt;
 mod watchdog;

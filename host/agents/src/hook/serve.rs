@@ -8,12 +8,14 @@ use neuralmind_memory::privacy::Restricted;
 use neuralmind_runtime::Project;
 use neuralmind_runtime::wit::turn::StartKind;
 
+use super::nesting::is_run_by_another;
 use crate::agent::Agent;
 use crate::protocol::{Beginning, Call, Event, Task};
 use crate::restrict;
 use crate::session::{Outcome, Session};
 
 /// What a hook has to say.
+#[derive(Default)]
 pub struct Served {
     pub outcome: Outcome,
     /// For the user; empty when there is nothing to tell.
@@ -22,7 +24,18 @@ pub struct Served {
 
 /// `agent` sent it, and works in `cwd`.
 pub fn serve(project: &Project, call: &Call, agent: &dyn Agent, cwd: &Path) -> Result<Served> {
-    let seat = Seat { project, call, agent, cwd };
+    let has_words = matches!(call.event, Event::Prompt { .. } | Event::Stop { .. });
+    // A gateway serves people, whoever has started it.
+    let is_nested = has_words && call.sender.is_none() && is_run_by_another(agent, project);
+    let is_task = is_nested || matches!(call.event, Event::Delegate(_));
+    let seat = Seat { project, call, agent, cwd, is_task };
+    match &call.event {
+        Event::Prompt { text, .. } if is_nested => {
+            return seat.join("", true, |session| take_task(session, text, cwd));
+        }
+        _ if is_nested => return Ok(Served::default()),
+        _ => {}
+    }
     let Event::Shell(run, _) = &call.event else {
         let is_told = match call.event {
             Event::Stop { .. } | Event::Edit(_) | Event::Clear => false,
@@ -60,6 +73,8 @@ struct Seat<'a> {
     call: &'a Call,
     agent: &'a dyn Agent,
     cwd: &'a Path,
+    /// Whether its words are an agent's, and not the user's.
+    is_task: bool,
 }
 
 impl Seat<'_> {
@@ -70,13 +85,13 @@ impl Seat<'_> {
         is_told: bool,
         work: impl FnOnce(&mut Session) -> Result<()>,
     ) -> Result<Served> {
-        let Self { project, call, agent, cwd } = *self;
+        let Self { project, call, agent, cwd, is_task } = *self;
         let Restricted { project, faults } = match is_told {
             true => restrict::for_agent(agent, project, cwd),
             false => Restricted::new(project),
         };
         let mut request = project.request(id, call.sender.clone());
-        if matches!(call.event, Event::Delegate(_)) {
+        if is_task {
             Task::detach(&mut request);
         }
         let mut session = Session::join(&project, request)?;
@@ -115,10 +130,7 @@ fn hand_over(session: &mut Session, event: &Event, agent: &dyn Agent, cwd: &Path
                 session.capture(source, text, "");
             }
         }
-        Event::Delegate(task) => {
-            session.work_in(cwd)?;
-            session.prompt(&task.text)?;
-        }
+        Event::Delegate(task) => take_task(session, &task.text, cwd)?,
         Event::Stop { user, assistant, scheduled } => {
             if !scheduled.is_empty() {
                 session.schedule(scheduled)?;
@@ -134,6 +146,11 @@ fn hand_over(session: &mut Session, event: &Event, agent: &dyn Agent, cwd: &Path
         Event::Shell(run, seconds) => session.record_run(run, cwd, *seconds)?,
     }
     Ok(())
+}
+
+fn take_task(session: &mut Session, text: &str, cwd: &Path) -> Result<()> {
+    session.work_in(cwd)?;
+    session.prompt(text)
 }
 
 fn read(session: &mut Session, files: &[PathBuf], is_told: bool) -> Result<()> {

@@ -1,19 +1,22 @@
 //! Changes the users' files, or only finds out what would change, and keeps the receipt.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use neuralmind_runtime::atomic::Owner;
 
 use super::receipt::{Entry, Leftovers};
-use super::{Journal, MARK, Part, Receipt, UserFile, read, write};
+use super::{Journal, MARK, NAME, Part, Receipt, UserFile, read, write_as};
 
 pub struct Edits {
     /// What was changed, or would be.
     pub changes: Vec<Change>,
     /// What else there is to say.
     pub journal: Journal,
+    /// Those that did not keep the other changes from being made.
+    pub failures: Vec<anyhow::Error>,
     /// Whom the next changes are for.
     pub owner: &'static str,
     /// Changes outside this folder are left out.
@@ -21,6 +24,7 @@ pub struct Edits {
     /// In a rehearsal, what the changed files would hold.
     drafts: Option<BTreeMap<PathBuf, Option<String>>>,
     receipt: Receipt,
+    _lock: Option<File>,
 }
 
 pub struct Change {
@@ -39,19 +43,33 @@ pub enum Verb {
 impl Edits {
     /// Ones that change nothing.
     pub fn rehearsal() -> Result<Self> {
-        Ok(Self { drafts: Some(BTreeMap::new()), ..Self::real(None)? })
+        Ok(Self { drafts: Some(BTreeMap::new()), ..Self::new(None)? })
     }
 
-    /// Ones that are made at once; with a folder, only inside it.
+    /// Ones that are made at once; with a folder, only inside it. There can be one at a time.
     pub fn real(confined_to: Option<&Path>) -> Result<Self> {
+        Ok(Self { confined_to: confined_to.map(Path::to_owned), ..Self::new(Receipt::lock())? })
+    }
+
+    fn new(lock: Option<File>) -> Result<Self> {
         Ok(Self {
             changes: Vec::new(),
             journal: Journal::default(),
+            failures: Vec::new(),
             owner: "",
-            confined_to: confined_to.map(Path::to_owned),
+            confined_to: None,
             drafts: None,
             receipt: Receipt::load()?,
+            _lock: lock,
         })
+    }
+
+    /// Does `work`, whose failure need not stop what follows.
+    pub fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
+        let Err(cause) = work(self) else { return };
+        if !self.failures.iter().any(|known| format!("{known:#}") == format!("{cause:#}")) {
+            self.failures.push(cause);
+        }
     }
 
     pub fn is_rehearsal(&self) -> bool {
@@ -77,7 +95,7 @@ impl Edits {
 
     /// Whether the receipt lists `part` in `file`.
     pub fn has_added(&self, file: &UserFile, part: &Part) -> bool {
-        file.real().is_ok_and(|real| self.entry_at(&real, part).is_some())
+        self.entry_at(file, part).is_some()
     }
 
     /// Has `edit` put `part` in the text of `file`, or bring it up to date.
@@ -94,14 +112,22 @@ impl Edits {
         if after == before || self.is_left_out(&file.path) {
             return Ok(());
         }
-        let real = file.real()?;
         let strip = |text| part.remove_from(text).with_context(|| file.mend());
         // What was there of ours, or of the Python NeuralMind's, is not brought back.
         let leftovers = Leftovers::between(&strip(&after)?, &strip(before)?);
-        self.store(file, Some(after.clone()))?;
-        if self.entry_at(&real, &part).is_none() {
+        // An agent keeps a file's permissions, and puts its credentials among its servers.
+        let is_private = old.is_none() && matches!(part, Part::Server(..)) && file.is_own();
+        self.store(file, Some(after.clone()), if is_private { Owner::Us } else { Owner::User })?;
+        if self.entry_at(file, &part).is_none() {
             let (owner, what, is_new) = (self.owner.to_owned(), what.to_owned(), old.is_none());
-            self.receipt.entries.push(Entry { owner, what, file: real, part, is_new, leftovers });
+            self.receipt.entries.push(Entry {
+                owner,
+                what,
+                file: file.clone(),
+                part,
+                is_new,
+                leftovers,
+            });
         }
         self.done(Verb::Install, what, &file.path);
         Ok(())
@@ -121,15 +147,16 @@ impl Edits {
     pub fn take_out(&mut self, file: &UserFile, part: &Part, what: &str) -> Result<()> {
         let before = self.read(file)?.unwrap_or_default();
         let stripped = part.remove_from(&before).with_context(|| file.mend())?;
-        let listed = file.real().ok().and_then(|real| self.entry_at(&real, part));
+        let listed = self.entry_at(file, part);
         let is_changed = stripped != before;
         if is_changed {
             let entry = listed.map(|at| &self.receipt.entries[at]);
             let is_empty = matches!(stripped.trim_start_matches('\u{feff}').trim(), "" | "{}");
             // Release 0.1.0 kept no receipt.
-            let is_new = entry.map_or(!file.path.is_symlink(), |entry| entry.is_new);
+            let is_new = entry.is_none_or(|entry| entry.is_new) && !file.path.is_symlink();
             let restored = entry.and_then(|it| it.leftovers.as_ref()?.put_back(&stripped));
-            self.store(file, (!is_new || !is_empty).then(|| restored.unwrap_or(stripped)))?;
+            let text = (!is_new || !is_empty).then(|| restored.unwrap_or(stripped));
+            self.store(file, text, Owner::User)?;
         }
         if let Some(at) = listed {
             self.strike(at);
@@ -142,12 +169,12 @@ impl Edits {
         Ok(())
     }
 
-    /// Removes all that the receipt lists for the owner, wherever it is. One failure stops no other.
-    pub fn take_out_listed(&mut self) -> Result<()> {
+    /// Removes all that the receipt lists for the owner, wherever it is.
+    pub fn take_out_listed(&mut self) {
         let listed = self.receipt.entries.iter().rev().filter(|entry| entry.owner == self.owner);
-        let listed: Vec<_> = listed.cloned().collect();
-        let take_out = |it: Entry| self.take_out(&UserFile::own(it.file), &it.part, &it.what);
-        listed.into_iter().map(take_out).fold(Ok(()), Result::and)
+        for Entry { file, part, what, .. } in listed.cloned().collect::<Vec<_>>() {
+            self.attempt(|edits| edits.take_out(&file, &part, &what));
+        }
     }
 
     /// A change that is no edit of a text, which `act` makes at `place`.
@@ -188,14 +215,14 @@ impl Edits {
         }
     }
 
-    fn entry_at(&self, real: &Path, part: &Part) -> Option<usize> {
-        self.receipt.entries.iter().position(|entry| entry.file == real && entry.part == *part)
+    fn entry_at(&self, file: &UserFile, part: &Part) -> Option<usize> {
+        self.receipt.entries.iter().position(|it| it.part == *part && it.file.is_same_as(file))
     }
 
     /// A later part of the same file inherits the duty to delete it.
     fn strike(&mut self, at: usize) {
         let gone = self.receipt.entries.remove(at);
-        let heir = self.receipt.entries.iter_mut().find(|entry| entry.file == gone.file);
+        let heir = self.receipt.entries.iter_mut().find(|entry| entry.file.is_same_as(&gone.file));
         heir.into_iter().for_each(|heir| heir.is_new |= gone.is_new);
     }
 
@@ -203,17 +230,24 @@ impl Edits {
         self.confined_to.as_ref().is_some_and(|folder| !place.starts_with(folder))
     }
 
-    fn store(&mut self, file: &UserFile, text: Option<String>) -> Result<()> {
+    fn store(&mut self, file: &UserFile, text: Option<String>, owner: Owner) -> Result<()> {
         file.check_writable()?;
         let real = file.real()?;
         match (&mut self.drafts, text) {
             (Some(drafts), text) => drop(drafts.insert(real, text)),
             (None, Some(text)) => {
                 self.receipt.note_folders_for(&real);
-                write(&real, &text)?;
+                write_as(&real, &text, owner)?;
             }
-            (None, None) => fs::remove_file(&real)
-                .with_context(|| format!("cannot remove {}", file.path.display()))?,
+            (None, None) => {
+                fs::remove_file(&real)
+                    .with_context(|| format!("cannot remove {}", file.path.display()))?;
+                // A folder with our name is ours even without a receipt, if it is empty.
+                let is_ours = |folder: &&Path| {
+                    folder.iter().rev().take(2).any(|name| name == NAME) && file.is_own()
+                };
+                let _ = real.ancestors().skip(1).take_while(is_ours).try_for_each(fs::remove_dir);
+            }
         }
         Ok(())
     }

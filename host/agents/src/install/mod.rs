@@ -110,13 +110,17 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>> {
 
 /// Replaces a file of the user's, in a new folder if need be, unless they have made it read-only.
 pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
+    write_as(path, text, Owner::User)
+}
+
+fn write_as(path: &Path, text: &str, owner: Owner) -> Result<()> {
     let replace = || {
         if fs::symlink_metadata(path).is_ok_and(|old| old.is_file() && old.permissions().readonly())
         {
             return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
         }
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        atomic::replace(path, text, Owner::User)
+        atomic::replace(path, text, owner)
     };
     replace().with_context(|| atomic::cannot_write(path))
 }

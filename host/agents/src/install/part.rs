@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::hook_file::HookFile;
 use super::json_text::JsonText;
+use super::server::is_neuralmind;
 use super::{MARK, toml_text, yaml_text};
 
 /// The receipt stores these, so a released one keeps its name and meaning.
@@ -21,6 +22,10 @@ pub enum Part {
     Hooks,
     /// The value at a path of names.
     Member(Format, Vec<String>),
+    /// An MCP server's entry at a path of names, while it starts NeuralMind.
+    Server(Format, Vec<String>),
+    /// A command of ours at `path`, in place of the user's `old` one.
+    Replaced { format: Format, path: Vec<String>, old: String, new: String },
     /// A text in the list at a path of names, in YAML.
     Item(Vec<String>, String),
     /// Whole lines that follow each other.
@@ -29,11 +34,15 @@ pub enum Part {
 
 impl Part {
     pub fn member(format: Format, path: &[&str]) -> Self {
-        Self::Member(format, path.iter().map(ToString::to_string).collect())
+        Self::Member(format, owned(path))
+    }
+
+    pub fn server(format: Format, path: &[&str]) -> Self {
+        Self::Server(format, owned(path))
     }
 
     pub fn item(path: &[&str], item: &str) -> Self {
-        Self::Item(path.iter().map(ToString::to_string).collect(), item.to_owned())
+        Self::Item(owned(path), item.to_owned())
     }
 
     /// `text` without it, and without any list or table that held nothing else.
@@ -47,6 +56,23 @@ impl Part {
                 Ok(if file.registrations.len() == count { text.to_owned() } else { file.text() })
             }
             Self::Member(format, path) => format.remove(text, &borrowed(path)),
+            Self::Server(format, path) => {
+                let (settings, path) = (format.parse(text)?, borrowed(path));
+                let command = at(&settings, &path).map(|entry| &entry["command"]);
+                match command
+                    .and_then(|it| it.as_str().or(it[0].as_str()))
+                    .is_some_and(is_neuralmind)
+                {
+                    true => format.remove(text, &path),
+                    false => Ok(text.to_owned()),
+                }
+            }
+            Self::Replaced { format, path, old, new } => {
+                match at(&format.parse(text)?, &borrowed(path)) == Some(&json!(new)) {
+                    true => format.set(text, &borrowed(path), &json!(old)),
+                    false => Ok(text.to_owned()),
+                }
+            }
             Self::Item(path, item) => yaml_text::remove_item(text, &borrowed(path), item),
             Self::Lines(lines) => {
                 let spelled = |newline| lines.join(newline) + newline;
@@ -54,6 +80,10 @@ impl Part {
             }
         }
     }
+}
+
+pub(super) fn owned(path: &[&str]) -> Vec<String> {
+    path.iter().map(ToString::to_string).collect()
 }
 
 fn borrowed(path: &[String]) -> Vec<&str> {

@@ -3,17 +3,22 @@
 //! Settings can hold credentials, so it keeps no copy of a file.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
+use neuralmind_runtime::atomic::Owner;
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{NAME, Part, folder_in_home, read, write};
+use super::{NAME, Part, UserFile, folder_in_home, read, write_as};
 
 const VERSION: u32 = 1;
+/// Another installer holds the lock for a few writes. After this long, it is some other program.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
@@ -28,13 +33,13 @@ pub struct Receipt {
 }
 
 /// One thing that was added to one file.
-#[derive(Clone, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub(super) struct Entry {
     /// The agent or client that it is for.
     pub owner: String,
     /// What it is called in messages.
     pub what: String,
-    pub file: PathBuf,
+    pub file: UserFile,
     pub part: Part,
     /// Whether the file was made for it.
     pub is_new: bool,
@@ -42,7 +47,7 @@ pub(super) struct Entry {
 }
 
 /// What removing a part would not give back, such as the user's own empty `"hooks": {}`.
-#[derive(Clone, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub(super) struct Leftovers {
     /// The hash of the text that they fit.
     digest: String,
@@ -57,6 +62,18 @@ impl Receipt {
             false => folder_in_home("XDG_STATE_HOME", ".local/state"),
         };
         Ok(folder?.join(NAME).join("installed.json"))
+    }
+
+    /// Keeps other installers out until it is dropped. It locks the home folder, as a file would have
+    /// to be left behind; where a folder cannot be locked, there is none.
+    pub(super) fn lock() -> Option<File> {
+        let (home, started) = (File::open(env::home_dir()?).ok()?, Instant::now());
+        while matches!(home.try_lock(), Err(TryLockError::WouldBlock))
+            && started.elapsed() < PATIENCE
+        {
+            thread::sleep(Duration::from_millis(10));
+        }
+        Some(home)
     }
 
     pub fn load() -> Result<Self> {
@@ -84,7 +101,7 @@ impl Receipt {
         self.remove_empty_folders();
         self.note_folders_for(&file);
         self.version = VERSION;
-        write(&file, &format!("{}\n", serde_json::to_string_pretty(self)?))
+        write_as(&file, &format!("{}\n", serde_json::to_string_pretty(self)?), Owner::Us)
     }
 
     /// Call it before `file` is written.

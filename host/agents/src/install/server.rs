@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::hook_line::is_called;
-use super::part::at;
+use super::part::{at, owned};
 use super::{Edits, Format, NAME, Part, UserFile, binary, is_this_binary, utf8};
 
 const WHAT: &str = "the MCP server";
@@ -41,14 +41,16 @@ impl Server {
     pub fn add(&self, edits: &mut Edits) -> Result<()> {
         let text = edits.read(&self.file)?.unwrap_or_default();
         let settings = self.format.parse(&text).with_context(|| self.file.mend())?;
-        let (path, value) = match self.program_in(&settings) {
-            _ if !self.is_in(&settings) => (self.path(), self.entry.clone()),
-            Some(program) if starts_us(program) => return Ok(()),
-            Some(program) if is_called(program, NAME) => {
-                (self.program_path(), json!(self.our_program()))
+        let set = |text: &str, path: &[&str], value| self.format.set(text, path, &value);
+        let (old, new) = match self.program_in(&settings) {
+            _ if !self.is_in(&settings) => {
+                let add = |text: &str| set(text, &self.path(), self.entry.clone());
+                return edits.add(&self.file, self.part(), WHAT, add);
             }
+            Some(program) if starts_us(program) => return Ok(()),
+            Some(program) if is_called(program, NAME) => (program, self.our_program().to_owned()),
             Some(program) if is_called(program, ALIAS) => {
-                (self.program_path(), json!(alias_beside(self.our_program())?))
+                (program, alias_beside(self.our_program())?)
             }
             _ => {
                 let file = self.file.path.display();
@@ -56,7 +58,15 @@ impl Server {
                 return Ok(());
             }
         };
-        edits.add(&self.file, self.part(), WHAT, |text| self.format.set(text, &path, &value))
+        let (format, path) = (self.format, self.program_path());
+        // Of an entry that someone else has added, only the command becomes ours.
+        let part = match edits.has_added(&self.file, &self.part()) {
+            true => self.part(),
+            false => {
+                Part::Replaced { format, path: owned(&path), old: old.into(), new: new.clone() }
+            }
+        };
+        edits.add(&self.file, part, "the MCP server's command", |text| set(text, &path, json!(new)))
     }
 
     /// Removes it, whoever added it.
@@ -73,11 +83,16 @@ impl Server {
         }
     }
 
+    /// Whether its file has an entry of that name.
+    pub fn exists(&self) -> bool {
+        self.format.load(&self.file.path).is_ok_and(|settings| self.is_in(&settings))
+    }
+
     /// What is wrong, if its entry starts a NeuralMind that is not this one.
     pub fn stranger(&self) -> Option<String> {
         let settings = self.format.load(&self.file.path).ok()?;
-        let is_named = |program: &&str| is_called(program, NAME) || is_called(program, ALIAS);
-        let program = self.program_in(&settings).filter(is_named).filter(|it| !starts_us(it))?;
+        let program =
+            self.program_in(&settings).filter(|it| is_neuralmind(it) && !starts_us(it))?;
         Some(format!("{} runs `{program}`, which is not this binary", self.file.path.display()))
     }
 
@@ -91,7 +106,7 @@ impl Server {
     }
 
     fn part(&self) -> Part {
-        Part::member(self.format, &self.path())
+        Part::server(self.format, &self.path())
     }
 
     fn path(&self) -> Vec<&'static str> {
@@ -122,6 +137,11 @@ pub fn entry(program: &str) -> Result<Value> {
         "agents take the `$` in {program} for a variable; move the program to another folder"
     );
     Ok(json!({"command": program, "args": ["mcp"]}))
+}
+
+/// Whether `program` is this one, or another NeuralMind.
+pub(super) fn is_neuralmind(program: &str) -> bool {
+    is_called(program, NAME) || is_called(program, ALIAS) || is_this_binary(program)
 }
 
 fn starts_us(program: &str) -> bool {

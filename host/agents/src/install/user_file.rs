@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
+#[derive(Clone, Deserialize, Serialize)]
 pub struct UserFile {
     pub path: PathBuf,
     /// The folder that it came with, which may be a clone's.
@@ -29,6 +31,15 @@ impl UserFile {
             .with_context(|| format!("{} is a broken link; remove it", existing.display()))?;
         real.extend(self.path.strip_prefix(existing)?);
         Ok(real)
+    }
+
+    pub(super) fn is_own(&self) -> bool {
+        self.project.is_none()
+    }
+
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        self.path == other.path
+            || self.real().is_ok_and(|real| other.real().is_ok_and(|it| it == real))
     }
 
     /// Fails unless it may be replaced.
