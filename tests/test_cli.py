@@ -11,7 +11,7 @@ import command_reference
 from harness import REPOSITORY
 
 SETTINGS = (REPOSITORY / "docs/settings.md").read_text()
-DOCUMENTED = set(re.findall(r"(?m)^\| `([A-Z_]+)` \|", SETTINGS))
+DOCUMENTED = set(re.findall("[A-Z_]+", " ".join(re.findall(r"(?m)^\| (`[A-Z_`, ]+) \|", SETTINGS))))
 PRINTING = [
     ["--help"],
     ["build"],
