@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import wait_until
+from harness import answering, wait_until
 
 BASKET, UPLOADER, INVOICE = "src/shop/basket.py", "src/shop/uploader.py", "src/shop/invoice.py"
 BUNDLE = ".neuralmind-team-memory.json"
@@ -14,7 +14,7 @@ BUNDLE = ".neuralmind-team-memory.json"
 LACKING = """
     scan-for-secrets savings review benchmark probe hardening data-locations cost health validate
     eval ingest ingest-content learn onboarding self-improve audit feedback status synapse
-    cognition-loop ingest-cmmc drift init-hook export ci-check gaps compliance structural watch
+    cognition-loop ingest-cmmc init-hook export ci-check gaps compliance structural watch
     team serve daemon demo optimize-docs risks license build-status build-all project partner
     memory:inspect memory:review-list memory:review-approve memory:review-reject
     memory:staleness-scan memory:staleness-run decisions:amend decisions:export decisions:eval
@@ -57,6 +57,13 @@ def test_each_command_that_we_lack_answers_in_one_line(project):
             assert done.stdout == "" and f"`{words[0]}" in line and "Python NeuralMind; " in line
     assert "neuralmind doctor" in project.run("health", code=2).stderr
     assert "Python" not in project.run("memory", "dream", code=2).stderr
+
+
+def test_drift_speaks_only_on_a_terminal(project):
+    done = project.run("drift")
+    assert done.stdout + done.stderr == ""
+    code, shown = answering(project, "drift", "--strict", answer="")
+    assert code == 0 and "only in the Python NeuralMind" in shown
 
 
 def test_they_are_in_no_help_or_completion(project):

@@ -196,6 +196,13 @@ def test_a_folder_that_has_moved_to_the_users_dotfiles_is_followed(wired, tmp_pa
     assert not (wired.home / RECEIPT).exists()
 
 
+def test_a_file_that_has_moved_to_the_users_dotfiles_stays_valid(wired, tmp_path):
+    dotfile = (wired.home / ".codex/hooks.json").rename(tmp_path / "hooks.json")
+    (wired.home / ".codex/hooks.json").symlink_to(dotfile)
+    wired.run("uninstall", "--yes")
+    assert json.loads(dotfile.read_text()) == {}
+
+
 def test_a_teammates_hooks_and_an_unrelated_broken_file_stay(wired, tmp_path):
     wired.commit("Add the hooks")
     clone = wired.at(tmp_path / "clone")

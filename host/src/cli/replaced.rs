@@ -53,7 +53,7 @@ pub fn answer(args: &[OsString]) -> Option<ExitCode> {
     })?;
     let line = format!("`{command}` is only in the Python NeuralMind; {advice}");
     // Its pre-commit hook runs this, and may let the exit code stop the commit.
-    if command == "drift" && args.iter().any(|arg| arg == "--staged") {
+    if command == "drift" {
         if io::stderr().is_terminal() {
             output::note(line);
         }

@@ -114,7 +114,8 @@ impl Edits {
         }
         let strip = |text| part.remove_from(text).with_context(|| file.mend());
         // What was there of ours, or of the Python NeuralMind's, is not brought back.
-        let leftovers = Leftovers::between(&strip(&after)?, &strip(before)?);
+        let leftovers =
+            Leftovers::between(&strip(&after)?, &strip(before)?).filter(|_| old.is_some());
         // An agent keeps a file's permissions, and puts its credentials among its servers.
         let is_private = old.is_none() && matches!(part, Part::Server(..)) && file.is_own();
         self.store(file, Some(after.clone()), if is_private { Owner::Us } else { Owner::User })?;
