@@ -38,6 +38,21 @@ def wait_until(condition, *, every=0.01):
     return value
 
 
+def hook_lines(file):
+    """Every hook's command in a file of Claude Code's shape."""
+    events = json.loads(file.read_bytes())["hooks"].values()
+    return [hook["command"] for groups in events for group in groups for hook in group["hooks"]]
+
+
+def read_screen(terminal):
+    """All that is shown on a terminal until its other end is closed."""
+    shown = b""
+    with suppress(OSError):
+        while chunk := os.read(terminal, 4096):
+            shown += chunk
+    return shown
+
+
 def answering(project, *args, answer, env=None):
     """Runs `neuralmind ARGS` on a terminal, types `answer`, and gives its exit code and output."""
     ours, theirs = pty.openpty()
@@ -46,10 +61,7 @@ def answering(project, *args, answer, env=None):
     with subprocess.Popen([project.binary, *args], **options, **streams) as process:
         os.close(theirs)
         os.write(ours, f"{answer}\n".encode())
-        shown = b""
-        with suppress(OSError):
-            while chunk := os.read(ours, 4096):
-                shown += chunk
+        shown = read_screen(ours)
     os.close(ours)
     return process.returncode, shown.decode()
 

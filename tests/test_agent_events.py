@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import FIXTURES, REPOSITORY, named
+from harness import FIXTURES, REPOSITORY, hook_lines, named
 
 QUESTION = "where does the uploader retry after a failure?"
 UPLOADER = "src/shop/uploader.py"
@@ -171,11 +171,6 @@ def test_a_prompt_that_the_agent_has_scheduled_is_not_the_users(shop):
     assert shop.json("recap")["recap"]["prompts"] == [QUESTION]
     assert "retries" not in shop.run("lessons", "list").stdout
     assert shop.prompt(scheduled, session="another") != ""
-
-
-def hook_lines(file):
-    events = json.loads(file.read_text())["hooks"].values()
-    return [hook["command"] for groups in events for group in groups for hook in group["hooks"]]
 
 
 @pytest.mark.parametrize("program", [None, "echo no >&2; exit 2", "kill -9 $$"])

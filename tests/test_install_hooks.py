@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness import FIXTURES
+from harness import FIXTURES, hook_lines
 
 SHARED = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"
@@ -16,15 +16,10 @@ PROMPT = "neuralmind _hook prompt-submit --from claude 2>/dev/null; exit 0"
 THEIRS = {"type": "command", "command": "./protect-env.sh"}
 
 
-def commands(file):
-    groups = [group for event in json.loads(file.read_bytes())["hooks"].values() for group in event]
-    return [hook["command"] for group in groups for hook in group["hooks"]]
-
-
 def test_the_shared_file_gets_the_bare_command_once(project):
     done = project.run("install-hooks")
     file = project.root / SHARED
-    assert PROMPT in commands(file)
+    assert PROMPT in hook_lines(file)
     assert "neuralmind build" in done.stderr
     before = file.read_bytes(), file.stat().st_ino
     assert "up to date" in project.run("install-hooks").stdout
@@ -49,8 +44,8 @@ def test_a_users_command_in_our_group_survives(project):
     group = {"matcher": "Edit|Write", "hooks": [ours, THEIRS]}
     file = project.write(SHARED, json.dumps({"hooks": {"PreToolUse": [group]}}, indent=2))
     project.run("install-hooks")
-    guards = [line for line in commands(file) if line.startswith(ours["command"])]
-    assert len(guards) == commands(file).count(THEIRS["command"]) == 1
+    guards = [line for line in hook_lines(file) if line.startswith(ours["command"])]
+    assert len(guards) == hook_lines(file).count(THEIRS["command"]) == 1
     project.run("install-hooks", "--uninstall")
     assert json.loads(file.read_text()) == {"hooks": {"PreToolUse": [{**group, "hooks": [THEIRS]}]}}
 
@@ -61,7 +56,7 @@ def test_the_rest_of_the_file_and_its_mode_are_kept(project):
     file.chmod(0o640)
     project.run("install-hooks")
     assert file.read_bytes().startswith(written.removesuffix(b"\r\n}"))
-    assert PROMPT in commands(file)
+    assert PROMPT in hook_lines(file)
     project.run("install-hooks", "--uninstall")
     assert (file.read_bytes(), file.stat().st_mode & 0o777) == (written, 0o640)
 
@@ -85,10 +80,10 @@ def test_a_bad_file_is_left_alone(project, flags, content, place):
 
 def test_global_follows_the_config_dir(project):
     project.run("install-hooks", "--global", env={"CLAUDE_CONFIG_DIR": project.home / "work"})
-    assert commands(project.home / "work/settings.json")
+    assert hook_lines(project.home / "work/settings.json")
     assert not (project.home / ".claude").exists()
     project.run("install-hooks", "--global")
-    assert commands(project.home / SHARED)
+    assert hook_lines(project.home / SHARED)
     assert not (project.root / ".claude").exists()
 
 
@@ -100,7 +95,7 @@ def test_a_binary_that_is_not_on_path_is_installed_locally(project, tmp_path):
     replace(project, binary=elsewhere).run("install-hooks", env=project.environment())
 
     assert not (project.root / SHARED).exists()
-    line = commands(project.root / LOCAL)[0]
+    line = hook_lines(project.root / LOCAL)[0]
     assert shlex.split(line)[:3] == [str(elsewhere), "_hook", "session-start"]
     subprocess.run(line, shell=True, input=b"", check=True, cwd=project.root)
     assert project.git("status", "--porcelain") == ""
@@ -117,7 +112,7 @@ def test_a_dotfiles_link_is_followed_but_not_a_clones(project):
     assert "outside the project" in project.run("install-hooks", code=1).stderr
     assert dotfile.read_text() == "{}"
     project.run("install-hooks", "--global")
-    assert (project.home / SHARED).is_symlink() and commands(dotfile)
+    assert (project.home / SHARED).is_symlink() and hook_lines(dotfile)
 
 
 def test_a_missing_project_is_not_created(project):

@@ -5,7 +5,8 @@ import os
 import pty
 import re
 import subprocess
-from contextlib import suppress
+
+from harness import read_screen
 
 # Sets the window's title, clears the screen in two ways, goes back over the line, and reverses it.
 ESCAPES = "\x1b]0;owned\x07\x1b[2J\x9b2J\r\u202e"
@@ -22,10 +23,7 @@ def on_a_terminal(project, *args, stdin=""):
         os.close(theirs)
         process.stdin.write(stdin.encode())
         process.stdin.close()
-        shown = b""
-        with suppress(OSError):
-            while chunk := os.read(ours, 4096):
-                shown += chunk
+        shown = read_screen(ours)
     os.close(ours)
     return re.sub(OUR_PROGRESS, "", shown.decode().replace("\r\n", "\n"))
 

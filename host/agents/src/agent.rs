@@ -37,7 +37,7 @@ pub trait Agent: Sync {
 
     /// Whether this process was started from its shell, so that its model reads the output.
     fn is_running_us(&self) -> bool {
-        false
+        self.session_running_us().is_some()
     }
 
     /// The id of its session, if this process was started from that one's shell and it says so.

@@ -11,7 +11,7 @@ use super::{Claude, users_server};
 use crate::agent::Agent;
 use crate::finding::Finding;
 use crate::install::hook_line::Hook;
-use crate::install::{Format, NAME, is_this_binary, rewire, shell_word};
+use crate::install::{Format, NAME, hook_file, is_this_binary, rewire, shell_word};
 
 /// For a session that starts in `folder` of the project at `root`; none if Claude Code is not in use.
 pub fn check(root: &Path, folder: &Path) -> Result<Option<Finding>> {
@@ -43,7 +43,7 @@ pub fn check(root: &Path, folder: &Path) -> Result<Option<Finding>> {
         let detail = "the plugin runs `neuralmind` from PATH, which is not this binary";
         Finding::warn(detail, "put this binary first on PATH")
     } else if let Some(hook) = missing.filter(|_| !has_plugin) {
-        Finding::warn(format!("the {} hook `{}` is missing", hook.event, hook.action), install)
+        Finding::warn(hook_file::missing(hook), install)
     } else if !is_wired_in(folder) {
         let detail = format!("only a session that starts in {} has the hooks", root.display());
         Finding::warn(detail, init)

@@ -7,8 +7,11 @@ use anyhow::{Result, ensure};
 use neuralmind_runtime::git::{self, Checkout};
 
 use super::scope::{self, Scope};
+use crate::install::hook_file::{self, may_be_wired};
 use crate::install::hook_line::{Hook, Launch, Shell};
-use crate::install::{Edits, NAME, Part, UserFile, binary, hook_file, is_this_binary, shell_word};
+use crate::install::{
+    Edits, NAME, Part, UserFile, binary, is_this_binary, runs_stranger, shell_word,
+};
 
 const EDITS: Option<&str> = Some("Edit|Write|NotebookEdit");
 const SHELLS: Option<&str> = Some("Bash|PowerShell");
@@ -88,11 +91,9 @@ pub fn uninstall(project: &Path, scopes: &[Scope], edits: &mut Edits) -> Result<
 /// Removes those in a project that the receipt does not list, unless they may be a teammate's.
 pub(super) fn uninstall_unlisted(root: &Path, edits: &mut Edits) -> Result<()> {
     let (shared, local) = (Scope::Shared.file(root)?, Scope::Local.file(root)?);
-    let has_hooks =
-        edits.read(&shared).is_ok_and(|text| text.is_some_and(|it| it.contains("_hook")));
+    let has_hooks = edits.read(&shared).is_ok_and(|text| text.is_some_and(|it| may_be_wired(&it)));
     let committed = || git::output(root, &["show", "HEAD:./.claude/settings.json"]);
-    if has_hooks && committed().is_some_and(|text| String::from_utf8_lossy(&text).contains("_hook"))
-    {
+    if has_hooks && committed().is_some_and(|text| may_be_wired(&String::from_utf8_lossy(&text))) {
         let (file, command) = (shared.path.display(), command_for(Scope::Shared, root));
         edits.note(format!(
             "the hooks in {file} are committed, and stay; `{command} --uninstall` removes them"
@@ -112,7 +113,7 @@ pub(super) fn uninstall_unlisted(root: &Path, edits: &mut Edits) -> Result<()> {
 /// A file that has nothing of ours need not be valid.
 pub(super) fn uninstall_if_there(project: &Path, scope: Scope, edits: &mut Edits) -> Result<()> {
     match edits.read(&scope.file(project)?) {
-        Ok(Some(text)) if text.contains("_hook") => uninstall(project, &[scope], edits),
+        Ok(Some(text)) if may_be_wired(&text) => uninstall(project, &[scope], edits),
         _ => Ok(()),
     }
 }
@@ -147,8 +148,7 @@ pub(super) fn stranger(project: &Path) -> Result<Option<(String, String)>> {
             _ => format!("run `{}`", command_for(scope, &folder)),
         };
         let file = scope.file(&folder)?.path;
-        let problem = format!("{} runs `{program}`, which is not this binary", file.display());
-        return Ok(Some((problem, fix)));
+        return Ok(Some((runs_stranger(file.display(), &program), fix)));
     }
     Ok(None)
 }
@@ -193,7 +193,9 @@ fn launch(program: &str, shell: Shell) -> Launch<'_> {
 
 fn note_stranger(project: &Path, edits: &mut Edits) -> Result<()> {
     // A rehearsal would find the very hooks that are about to be replaced.
-    if let Some((problem, fix)) = stranger(project)?.filter(|_| !edits.is_rehearsal()) {
+    if !edits.is_rehearsal()
+        && let Some((problem, fix)) = stranger(project)?
+    {
         edits.note(format!("{problem}; {fix}"));
     }
     Ok(())

@@ -69,10 +69,6 @@ impl Agent for Codex {
         settings::variable("CODEX_THREAD_ID")
     }
 
-    fn is_running_us(&self) -> bool {
-        self.session_running_us().is_some()
-    }
-
     /// Of a longer text, its model gets the two ends.
     fn max_bytes(&self) -> Option<u32> {
         Some(10_000)

@@ -9,9 +9,7 @@ use crate::finding::Finding;
 use crate::install::hook_file::{self, HookFile};
 use crate::install::hook_line::{Hook, Launch, Shell};
 use crate::install::server::Server;
-use crate::install::{
-    Edits, Format, UserFile, add_skill, binary, is_this_binary, remove_skill, rewire,
-};
+use crate::install::{Edits, Format, UserFile, add_skill, binary, remove_skill, rewire};
 
 /// A change to one of these costs every user their consent to it.
 const HOOKS: [Hook; 6] = [
@@ -40,7 +38,7 @@ pub fn install(edits: &mut Edits) -> Result<()> {
 
 pub fn uninstall(edits: &mut Edits) -> Result<()> {
     let file = hooks_file()?;
-    if edits.read(&file)?.is_some_and(|text| text.contains("_hook")) {
+    if edits.read(&file)?.is_some_and(|text| hook_file::may_be_wired(&text)) {
         edits.attempt(|edits| hook_file::uninstall(&file, edits));
     }
     let has_others = edits.read(&file)?.is_some_and(|text| text.contains("\"command\""));
@@ -57,21 +55,17 @@ pub fn server() -> Result<Server> {
 pub fn check(root: &Path) -> Result<Finding> {
     let (file, server, init) = (hooks_file()?, server()?, rewire(ID, root));
     let (hooks, config) = (HookFile::load(&file)?, Format::Toml.load(&server.file.path)?);
-    let (ours, shown) = (&hooks.registrations, file.path.display());
-    let stranger = ours.iter().map(|it| &it.command.program).find(|it| !is_this_binary(it));
-    let missing = HOOKS.iter().find(|hook| !ours.iter().any(|it| it.serves(hook)));
+    let shown = file.path.display();
     let switch =
         ["hooks", "codex_hooks"].into_iter().find(|name| config["features"][name] == false);
 
-    Ok(if ours.is_empty() {
+    Ok(if hooks.registrations.is_empty() {
         Finding::warn("the hooks are not installed", init)
     } else if let Some(name) = switch {
         let fix = format!("remove `features.{name}` from {}", server.file.path.display());
         Finding::warn("every hook is turned off", fix)
-    } else if let Some(program) = stranger {
-        Finding::warn(format!("{shown} runs `{program}`, which is not this binary"), init)
-    } else if let Some(hook) = missing {
-        Finding::warn(format!("the {} hook `{}` is missing", hook.event, hook.action), init)
+    } else if let Some(problem) = hooks.problem(&HOOKS, &shown) {
+        Finding::warn(problem, init)
     } else if consent::is_lacking(&file.path, &hooks)? || consent::has_lapsed(root) {
         Finding::warn("Codex skips the hooks, as you have not allowed them all", CONSENT)
     } else if let Some(problem) = server.stranger() {

@@ -10,8 +10,7 @@ use crate::finding::Finding;
 use crate::install::hook_file::HookFile;
 use crate::install::hook_line::{Command, Hook, Launch, Shell};
 use crate::install::{
-    Edits, Format, MARK, NAME, Part, UserFile, add_skill, binary, is_this_binary, remove_skill,
-    rewire, server,
+    Edits, Format, MARK, NAME, Part, UserFile, add_skill, binary, remove_skill, rewire, server,
 };
 
 const MANIFEST: (&str, &str) = ("gemini-extension.json", "the extension, with the MCP server,");
@@ -67,9 +66,7 @@ pub fn uninstall(edits: &mut Edits) -> Result<()> {
 /// For a session that starts in `start`, in the project at `root`.
 pub fn check(root: &Path, start: &Path) -> Result<Finding> {
     let (folder, init) = (folder()?, rewire(ID, root));
-    let ours = HookFile::load(&UserFile::own(folder.join(HOOKS_FILE.0)))?.registrations;
-    let stranger = ours.iter().map(|it| &it.command.program).find(|it| !is_this_binary(it));
-    let missing = HOOKS.iter().find(|hook| !ours.iter().any(|it| it.serves(hook)));
+    let hooks = HookFile::load(&UserFile::own(folder.join(HOOKS_FILE.0)))?;
     let mut switched_off = None;
     for file in [home()?, start.join(".gemini")].map(|folder| folder.join("settings.json")) {
         let choices = &Format::Json.load(&file)?["hooksConfig"];
@@ -84,7 +81,7 @@ pub fn check(root: &Path, start: &Path) -> Result<Finding> {
     }
     let shown = folder.display();
 
-    Ok(if ours.is_empty() || !folder.join(MANIFEST.0).exists() {
+    Ok(if hooks.registrations.is_empty() || !folder.join(MANIFEST.0).exists() {
         Finding::warn("the extension is not installed", init)
     } else if is_disabled_in(start)? {
         Finding::warn("the extension is disabled", format!("run `gemini extensions enable {NAME}`"))
@@ -98,10 +95,8 @@ pub fn check(root: &Path, start: &Path) -> Result<Finding> {
             "it runs no hooks in a folder that you do not trust",
             "start `gemini` here, and type /permissions",
         )
-    } else if let Some(program) = stranger {
-        Finding::warn(format!("{shown} runs `{program}`, which is not this binary"), init)
-    } else if let Some(hook) = missing {
-        Finding::warn(format!("the {} hook `{}` is missing", hook.event, hook.action), init)
+    } else if let Some(problem) = hooks.problem(&HOOKS, &shown) {
+        Finding::warn(problem, init)
     } else {
         Finding::ok(format!("wired by {shown}"))
     })

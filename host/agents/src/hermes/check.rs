@@ -9,7 +9,7 @@ use neuralmind_runtime::{Project, settings};
 use super::home::Home;
 use super::server;
 use crate::finding::Finding;
-use crate::install::{NAME, is_this_binary, rewire};
+use crate::install::{NAME, is_this_binary, rewire, runs_stranger};
 
 /// None if Hermes is not in use.
 pub fn check(root: &Path) -> Result<Option<Finding>> {
@@ -33,7 +33,7 @@ pub fn check(root: &Path) -> Result<Option<Finding>> {
         let enable = home.command_line(&["plugins", "enable", NAME]);
         Finding::warn("the plugin is not enabled", format!("run `{enable}`"))
     } else if !is_this_binary(program) {
-        Finding::warn(format!("the plugin runs `{program}`, which is not this binary"), INSTALL)
+        Finding::warn(runs_stranger("the plugin", program), INSTALL)
     } else if !plugin.belongs_to_hermes() && !plugin.is_current() {
         Finding::warn("the plugin is a copy of another version", INSTALL)
     } else if let Some(problem) = server::entry(&home, None)?.stranger() {

@@ -56,10 +56,6 @@ impl Agent for Hermes {
         settings::variable("HERMES_SESSION_ID")
     }
 
-    fn is_running_us(&self) -> bool {
-        self.session_running_us().is_some()
-    }
-
     fn is_served_elsewhere(&self, _: &Project, _: &str, _: u64) -> bool {
         false
     }

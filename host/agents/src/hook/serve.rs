@@ -6,6 +6,7 @@ use anyhow::Result;
 use neuralmind_common::UNKNOWN_EXIT_CODE;
 use neuralmind_memory::privacy::Restricted;
 use neuralmind_runtime::Project;
+use neuralmind_runtime::wit::recap::ShellRun;
 use neuralmind_runtime::wit::turn::StartKind;
 
 use super::nesting::is_run_by_another;
@@ -31,40 +32,12 @@ pub fn serve(project: &Project, call: &Call, agent: &dyn Agent, cwd: &Path) -> R
     let seat = Seat { project, call, agent, cwd, is_task };
     match &call.event {
         Event::Prompt { text, .. } if is_nested => {
-            return seat.join("", true, |session| take_task(session, text, cwd));
+            seat.join("", true, |session| take_task(session, text, cwd))
         }
-        _ if is_nested => return Ok(Served::default()),
-        _ => {}
+        _ if is_nested => Ok(Served::default()),
+        Event::Shell(run, _) => seat.serve_run(run),
+        _ => seat.serve_event(),
     }
-    let Event::Shell(run, _) = &call.event else {
-        let is_told = match call.event {
-            Event::Stop { .. } | Event::Edit(_) | Event::Clear => false,
-            Event::Read(_) => agent.awaits_reads(),
-            _ => true,
-        };
-        let mut served = seat.join(call.own_session(), is_told, |session| {
-            hand_over(session, &call.event, agent, cwd)
-        })?;
-        if matches!(call.event, Event::Start(Beginning::Unprimed)) {
-            served.outcome.context.clear();
-        }
-        return Ok(served);
-    };
-
-    // Most commands read nothing, and then need not pay for the agent's rules on reading.
-    let mut files = Vec::new();
-    let ran = seat.join(&call.session, false, |session| {
-        hand_over(session, &call.event, agent, cwd)?;
-        session.files_read_by(run, cwd).map(|read| files = read)
-    })?;
-    if files.is_empty() {
-        return Ok(ran);
-    }
-    // A command that failed may have come by an event that takes no such reply.
-    let is_told = agent.awaits_reads() && matches!(run.exit_code, 0 | UNKNOWN_EXIT_CODE);
-    let mut served = seat.join(&call.reader, is_told, |session| read(session, &files, is_told))?;
-    served.outcome.faults.extend(ran.outcome.faults);
-    Ok(served)
 }
 
 /// Where an event has come from.
@@ -78,6 +51,41 @@ struct Seat<'a> {
 }
 
 impl Seat<'_> {
+    fn serve_event(&self) -> Result<Served> {
+        let Self { call, agent, cwd, .. } = *self;
+        let is_told = match call.event {
+            Event::Stop { .. } | Event::Edit(_) | Event::Clear => false,
+            Event::Read(_) => agent.awaits_reads(),
+            _ => true,
+        };
+        let mut served = self.join(call.own_session(), is_told, |session| {
+            hand_over(session, &call.event, agent, cwd)
+        })?;
+        if matches!(call.event, Event::Start(Beginning::Unprimed)) {
+            served.outcome.context.clear();
+        }
+        Ok(served)
+    }
+
+    fn serve_run(&self, run: &ShellRun) -> Result<Served> {
+        let Self { call, agent, cwd, .. } = *self;
+        // Most commands read nothing, and then need not pay for the agent's rules on reading.
+        let mut files = Vec::new();
+        let ran = self.join(&call.session, false, |session| {
+            hand_over(session, &call.event, agent, cwd)?;
+            session.files_read_by(run, cwd).map(|read| files = read)
+        })?;
+        if files.is_empty() {
+            return Ok(ran);
+        }
+        // A command that failed may have come by an event that takes no such reply.
+        let is_told = agent.awaits_reads() && matches!(run.exit_code, 0 | UNKNOWN_EXIT_CODE);
+        let mut served =
+            self.join(&call.reader, is_told, |session| read(session, &files, is_told))?;
+        served.outcome.faults.extend(ran.outcome.faults);
+        Ok(served)
+    }
+
     /// Does `work` in the session `id`. Unless its model `is_told` the outcome, no rule need apply.
     fn join(
         &self,

@@ -1,11 +1,13 @@
 //! Edits the hooks in a file of Claude Code's shape, and keeps the rest as it was written.
 
+use std::fmt::Display;
+
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::hook_line::{Command, Hook, Launch};
 use super::json_text::JsonText;
-use super::{Edits, Part, UserFile, read};
+use super::{Edits, Part, UserFile, is_this_binary, read, runs_stranger};
 
 const WHAT: &str = "the hooks";
 
@@ -24,6 +26,16 @@ pub fn uninstall(file: &UserFile, edits: &mut Edits) -> Result<()> {
         edits.note(format!("{file} still runs neuralmind in a command that you wrote"));
     }
     Ok(())
+}
+
+/// Whether `text`, which need not be valid JSON, may hold a command of ours.
+pub(crate) fn may_be_wired(text: &str) -> bool {
+    text.contains("_hook")
+}
+
+/// The problem when `hook` is not registered.
+pub(crate) fn missing(hook: &Hook) -> String {
+    format!("the {} hook `{}` is missing", hook.event, hook.action)
 }
 
 pub struct HookFile {
@@ -87,6 +99,16 @@ impl HookFile {
     /// Removes our commands, except those that the user has customised.
     pub fn unregister(&mut self) -> Result<()> {
         self.registrations.clone().iter().rev().try_for_each(|entry| self.remove(entry))
+    }
+
+    /// What is wrong, unless this file, which the user knows as `place`, runs this binary alone
+    /// and for all of `hooks`.
+    pub(crate) fn problem(&self, hooks: &[Hook], place: impl Display) -> Option<String> {
+        let ours = &self.registrations;
+        match ours.iter().map(|it| &it.command.program).find(|it| !is_this_binary(it)) {
+            Some(program) => Some(runs_stranger(place, program)),
+            None => hooks.iter().find(|hook| !ours.iter().any(|it| it.serves(hook))).map(missing),
+        }
     }
 
     pub fn text(&self) -> String {

@@ -3,7 +3,7 @@
 mod edits;
 pub mod hook_file;
 pub mod hook_line;
-pub(crate) mod json_text;
+mod json_text;
 mod part;
 mod receipt;
 pub mod server;
@@ -11,6 +11,7 @@ mod toml_text;
 mod user_file;
 pub(crate) mod yaml_text;
 
+use std::fmt::Display;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -52,6 +53,11 @@ pub fn is_this_binary(program: impl AsRef<Path>) -> bool {
     let real = |path: PathBuf| dunce::canonicalize(path).ok();
     let found = which::which(program.as_ref()).ok().and_then(real);
     found.is_some() && found == env::current_exe().ok().and_then(real)
+}
+
+/// The problem when `place` names a `program` for which [`is_this_binary`] does not hold.
+pub(crate) fn runs_stranger(place: impl Display, program: &str) -> String {
+    format!("{place} runs `{program}`, which is not this binary")
 }
 
 /// The folder that `variable` names, or else `usual` in the user's home.

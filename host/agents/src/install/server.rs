@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::hook_line::is_called;
 use super::part::{at, owned};
-use super::{Edits, Format, NAME, Part, UserFile, binary, is_this_binary, utf8};
+use super::{Edits, Format, NAME, Part, UserFile, binary, is_this_binary, runs_stranger, utf8};
 
 const WHAT: &str = "the MCP server";
 /// The same as `neuralmind mcp`, under the name that the Python NeuralMind's entries use.
@@ -93,7 +93,7 @@ impl Server {
         let settings = self.format.load(&self.file.path).ok()?;
         let program =
             self.program_in(&settings).filter(|it| is_neuralmind(it) && !starts_us(it))?;
-        Some(format!("{} runs `{program}`, which is not this binary", self.file.path.display()))
+        Some(runs_stranger(self.file.path.display(), program))
     }
 
     /// The entry alone, in its file's format.

@@ -14,7 +14,7 @@ use crate::finding::Finding;
 use crate::install::server::Server;
 use crate::install::{
     Edits, Format, MARK, NAME, Part, UserFile, add_skill, binary, folder_in_home, is_this_binary,
-    read, remove_skill, rewire,
+    read, remove_skill, rewire, runs_stranger,
 };
 use crate::protocol::{Action, Call, Place, patch};
 
@@ -88,7 +88,7 @@ fn check(root: &Path) -> Result<Finding> {
     Ok(match program.and_then(|quoted| serde_json::from_str::<String>(quoted).ok()) {
         None => Finding::warn("the plugin is not installed", init),
         Some(program) if !is_this_binary(&program) => {
-            Finding::warn(format!("{shown} runs `{program}`, which is not this binary"), init)
+            Finding::warn(runs_stranger(shown, &program), init)
         }
         Some(program) if text.contains(MARK) && text != plugin_text(&program) => {
             Finding::warn("the plugin is a copy of another version", init)

@@ -196,16 +196,12 @@ impl<'a> Session<'a> {
         self.project.relative(file).map_or(Ok(()), |path| self.observe(&Activity::Read(path)))
     }
 
-    /// The agent has run a shell command.
+    /// The agent has run a shell command in the project's root. It records the run, and
+    /// [the files that it has read](Self::files_read_by).
     pub fn ran(&mut self, run: &ShellRun) -> Result<()> {
-        self.ran_in(run, self.project.root(), None)
-    }
-
-    /// Like [`ran`](Self::ran), for one that started or ended in `folder` and is known to have taken
-    /// `seconds`. It records the run, and [the files that it has read](Self::files_read_by).
-    pub fn ran_in(&mut self, run: &ShellRun, folder: &Path, seconds: Option<f64>) -> Result<()> {
-        self.record_run(run, folder, seconds)?;
-        self.files_read_by(run, folder)?.iter().try_for_each(|file| self.read(file))
+        let root = self.project.root();
+        self.record_run(run, root, None)?;
+        self.files_read_by(run, root)?.iter().try_for_each(|file| self.read(file))
     }
 
     /// The absolute paths of the project's files that a command has printed, in order.
@@ -228,7 +224,8 @@ impl<'a> Session<'a> {
         Ok(inside.map(|path| self.project.root().join(path)).collect())
     }
 
-    /// [`ran_in`](Self::ran_in) without the reads: the output, the commits and the changed files.
+    /// [`ran`](Self::ran) without the reads: the output, the commits and the changed files. The
+    /// command started or ended in `folder`, and is known to have taken `seconds`.
     pub fn record_run(
         &mut self,
         run: &ShellRun,
