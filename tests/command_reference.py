@@ -16,16 +16,6 @@ INTRODUCTION = """\
 Results go to standard output; notes and errors go to standard error. A command exits with 0 on
 success, 1 on failure and 2 on wrong usage, unless its help says otherwise. Variables are in
 [settings](settings.md).
-
-The Python NeuralMind's other flags are accepted, but are not in the help:
-
-| Flags | Effect |
-| --- | --- |
-| `build --rebuild-index`, `--regenerate-graph` | The same as `--force` |
-| `build --redact-secrets`, `--prune`; `query --trace-verbose`, `--mode` | None is needed: \
-every build redacts and prunes, a trace is always whole, and code and docs share one index |
-| `build --archive-graphify`, `--naive-50k`, `--content-type`; `query --chapter`, `--scope-bias` \
-| Ignored with a note, as they tune parts that are not here |
 """
 
 
