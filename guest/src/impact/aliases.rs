@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use neuralmind_common::languages::Family;
 use rustc_hash::FxHashSet;
 
-use super::corpus::Corpus;
+use super::corpus::{Corpus, Place};
 use super::findings::Findings;
-use super::meaning::{Place, Reader};
+use super::meaning::Reader;
 use super::rules::has_global_names;
 use super::verdict::{Judge, Verdict};
 use crate::graph::{Module, folder_module, hashed};

@@ -16,7 +16,7 @@ use crate::graph::{Module, Modules, Node};
 use crate::index::{DocId, Index, Key};
 use crate::role::Role;
 use crate::store::Store;
-use crate::wit::analysis::Parsed;
+use crate::wit::analysis::{Binding, Parsed};
 use crate::wit::navigate::Trail;
 use crate::wit::recall::Changes;
 use crate::wit::types::{Document, SymbolKind};
@@ -27,6 +27,9 @@ use crate::withheld::Withheld;
 const MAX_BYTES: usize = 32 << 20;
 /// Lets the limit act between trails, and bounds what the caller holds at once.
 const MAX_TRAIL_FILES: usize = 500;
+
+/// A file, and the position of one of its bindings, scopes or terms.
+pub type Place = (DocId, u32);
 
 pub struct Corpus {
     pub index: Index,
@@ -91,6 +94,15 @@ impl Corpus {
     /// A file that something has been found in.
     pub fn read(&self, id: DocId) -> &Source {
         self.sources[&id].as_ref().expect("only files that were read have scopes and bindings")
+    }
+
+    pub fn binding(&self, (file, at): Place) -> &Binding {
+        self.read(file).binding(at)
+    }
+
+    /// See [`Source::is_member`].
+    pub fn is_member(&self, binding: Place) -> bool {
+        self.read(binding.0).is_member(self.binding(binding))
     }
 
     /// Like [`Self::source`], for a file that matters only if it holds `word`.

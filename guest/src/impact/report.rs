@@ -6,8 +6,7 @@ use neuralmind_common::figures::count;
 use neuralmind_common::languages::Family;
 use rustc_hash::FxHashMap;
 
-use super::corpus::Corpus;
-use super::meaning::Place;
+use super::corpus::{Corpus, Place};
 use super::rules::is_constructor;
 use super::target::{Pattern, Target};
 use crate::graph::{Manifest, Module};

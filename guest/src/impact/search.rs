@@ -4,8 +4,9 @@ use neuralmind_common::languages::Family;
 use rustc_hash::FxHashSet;
 
 use super::aliases::{Aliases, is_only_prefix};
+use super::corpus::Place;
 use super::findings::Findings;
-use super::meaning::{Place, Reader};
+use super::meaning::Reader;
 use super::source::Source;
 use super::target::Pattern;
 use super::verdict::{Judge, Verdict};
@@ -87,7 +88,7 @@ pub fn add_uses(
     findings: &mut Findings,
 ) {
     let (corpus, judge) = (reader.corpus, Judge::new(reader, name, targets));
-    let target_lines = targets.iter().map(|it| (it.0, corpus.read(it.0).binding(it.1).line));
+    let target_lines = targets.iter().map(|&it| (it.0, corpus.binding(it).line));
     let target_lines: FxHashSet<_> = target_lines.collect();
     let mut aliases = Aliases::new(reader, name);
     let components = targets.iter().filter(|it| corpus.node(it.0).is_component(name));

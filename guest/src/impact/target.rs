@@ -3,8 +3,7 @@
 use neuralmind_common::languages::Family;
 use rustc_hash::FxHashSet;
 
-use super::corpus::Corpus;
-use super::meaning::Place;
+use super::corpus::{Corpus, Place};
 use super::rules::has_functions_apart;
 use crate::error::{Error, Result};
 use crate::index::{DocId, Index};
@@ -86,13 +85,12 @@ impl Pattern {
             named.filter(|&it| is_field(corpus, it) || is_definition(corpus, it)).collect();
         found.retain(|&it| self.fits(corpus, it));
 
-        let parents =
-            |&(file, at): &Place| corpus.read(file).parents(corpus.read(file).binding(at));
+        let parents = |it: &Place| corpus.read(it.0).parents(corpus.binding(*it));
         // `cache.py:load` is the function, if there is a method of that name too.
         let is_direct =
             |it: &Place| parents(it).last().copied() == self.qualifiers.last().map(String::as_str);
         // A C# extension method is bound twice on its line.
-        let line = |&(file, at): &Place| (file, corpus.read(file).binding(at).line);
+        let line = |it: &Place| (it.0, corpus.binding(*it).line);
         let direct: FxHashSet<_> = found.iter().filter(|it| is_direct(it)).map(line).collect();
         if (self.file.is_some() || !self.qualifiers.is_empty()) && !direct.is_empty() {
             found.retain(|it| direct.contains(&line(it)));

@@ -5,7 +5,8 @@ use std::cell::RefCell;
 use neuralmind_common::languages::Family;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::meaning::{Doubt, Meaning, Place, Reader, is_everyday};
+use super::corpus::Place;
+use super::meaning::{Doubt, Meaning, Reader, is_everyday};
 use super::rules::{has_implicit_receiver, has_overloads, is_constructor};
 use super::source::Source;
 use crate::graph::Module;
@@ -132,9 +133,7 @@ impl<'a> Judge<'a> {
         {
             Some((Verdict::Certain, Relation::Inherits))
         } else {
-            let is_member =
-                |it: Place| corpus.read(it.0).is_member(corpus.read(it.0).binding(it.1));
-            (self.is_in_object(other) && targets.any(is_member))
+            (self.is_in_object(other) && targets.any(|it| corpus.is_member(it)))
                 .then_some((Verdict::Unresolved, Relation::Uses))
         }
     }
@@ -168,7 +167,7 @@ impl<'a> Judge<'a> {
         let is_go_interface = corpus.node(called.0).family() == Family::Go
             && method.kind == BindingKind::Function
             && method.scope > 0
-            && corpus.read(target.0).binding(target.1).holder.is_some();
+            && corpus.binding(target).holder.is_some();
         let implements = |class: Place| {
             let mut required = source.bindings
                 [(called.1 as usize).saturating_sub(MAX_NEIGHBOURS)..]
@@ -232,7 +231,10 @@ impl<'a> Judge<'a> {
             _ if is_distinctive && self.is_sole => is_member || home.is_top_level(binding),
             // An outline does not say which name an import gives to a module.
             _ if !is_member => {
-                let is_undeclared = |it: u32| matches!(source.term(it), Term::Name((_, it)) if source.named(&it.name).next().is_none());
+                let is_undeclared = |term: u32| match source.term(term) {
+                    Term::Name((_, it)) => source.named(&it.name).next().is_none(),
+                    _ => false,
+                };
                 source.is_sketch
                     && receiver.is_some_and(is_undeclared)
                     && self.imports(file, target.0)

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use self::classes::{Additions, ByClass};
 pub use self::library::is_everyday;
-use super::corpus::Corpus;
+use super::corpus::{Corpus, Place};
 use super::rules::has_functions_apart;
 use crate::index::DocId;
 use crate::wit::analysis::{BindingKind, Mention, Term};
@@ -29,9 +29,6 @@ const MAX_DEPTH: u32 = 160;
 const MAX_VALUES: usize = 16;
 /// So is a value of more parts than this. Tuples of tuples could otherwise double at each line.
 const MAX_SIZE: usize = 64;
-
-/// A file, and the position of one of its bindings, scopes or terms.
-pub type Place = (DocId, u32);
 
 /// What a term may stand for.
 #[derive(Clone, PartialEq)]
@@ -163,7 +160,7 @@ impl<'a> Reader<'a> {
 
     /// The part of `found` that can stand where `mention` does; none if no binding can.
     fn fitting(&self, found: &Meaning, file: DocId, mention: &Mention) -> Option<Meaning> {
-        let fits = |&(home, at): &Place| match self.corpus.read(home).binding(at).kind {
+        let fits = |it: &Place| match self.corpus.binding(*it).kind {
             BindingKind::Function | BindingKind::Variable if mention.is_type => false,
             _ if mention.relation == Relation::Imports
                 || !has_functions_apart(self.family(file)) =>

@@ -52,13 +52,11 @@ impl Reader<'_> {
     fn may_be_hidden(&self, (file, scope): Place, found: &Meaning) -> bool {
         let lambdas =
             self.corpus.read(file).outward(scope).filter(|it| it.1.kind == ScopeKind::Function);
-        let is_member = |&(home, at): &Place| {
-            self.corpus.read(home).is_member(self.corpus.read(home).binding(at))
-        };
+
         lambdas
             .filter_map(|it| it.1.extends)
             .any(|it| self.values((file, it)).contains(&Value::Unknown))
-            && found.bindings.iter().any(is_member)
+            && found.bindings.iter().any(|&it| self.corpus.is_member(it))
     }
 
     /// All that the name could mean from `scope`, nearest first.

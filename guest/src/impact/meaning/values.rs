@@ -13,9 +13,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn all_values(&self, Meaning { mut bindings, values, .. }: Meaning) -> Vec<Value> {
-        let is_typed = |&(file, at): &Place| {
-            self.corpus.read(file).binding(at).traits.contains(BindingTraits::TYPED)
-        };
+        let is_typed = |it: &Place| self.corpus.binding(*it).traits.contains(BindingTraits::TYPED);
         if bindings.iter().any(is_typed) {
             bindings.retain(is_typed);
         }
@@ -23,7 +21,7 @@ impl Reader<'_> {
     }
 
     fn of_binding(&self, (file, at): Place) -> Vec<Value> {
-        let binding = self.corpus.read(file).binding(at);
+        let binding = self.corpus.binding((file, at));
         // Other files add to a C++ namespace.
         if binding.kind == BindingKind::Namespace && self.family(file) == Family::C {
             return vec![Value::Package(file, binding.name.as_str().into())];
