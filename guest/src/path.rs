@@ -7,6 +7,9 @@ use unicode_normalization::char::is_combining_mark;
 use crate::error::{Error, Result};
 use crate::text::{is_glued, nfc, quoted};
 
+/// What a test's name adds to that of its [`subject`], before the extension.
+pub const TEST_ENDINGS: [&str; 7] = ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests"];
+
 /// How many [earlier starts](earlier_starts) are tried for all of a message's paths together.
 pub const MAX_EARLIER_STARTS: usize = 96;
 /// How far back one path is followed, in words and in characters of a script without spaces.
@@ -39,8 +42,12 @@ pub fn module_path(file: &str) -> &str {
 pub fn subject(file: &str) -> &str {
     let name = file_name(file).split('.').next().unwrap_or_default();
     let name = name.strip_prefix("test_").unwrap_or(name);
-    let endings = ["_test", "_tests", "_spec", "Test", "Tests"];
-    endings.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+    TEST_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+}
+
+/// The folders that hold `path`, nearest first. The last is the root, which is empty.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain([""])
 }
 
 /// Whether `path` is somewhere below `folder`.

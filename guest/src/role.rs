@@ -76,9 +76,7 @@ fn is_test_name(file: &str) -> bool {
     let (stem, _) = path::split_extension(path::file_name(file));
     stem.starts_with("test_")
         || matches!(stem, "tests" | "conftest")
-        || ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests"]
-            .iter()
-            .any(|end| stem.ends_with(end))
+        || path::TEST_ENDINGS.iter().any(|end| stem.ends_with(end))
 }
 
 #[test]

@@ -26,6 +26,7 @@ pub use notes::keep;
 pub use register::{add, scan, set_status};
 
 use crate::error::Result;
+use crate::path::folders_above;
 use crate::session::{Fact, Marks};
 use crate::store::Store;
 use crate::text::{Room, nfc};
@@ -99,7 +100,7 @@ pub fn for_prompt(
 /// The decisions about a file, then those about the folders that it is in.
 pub fn for_file(store: &dyn Store, path: &str, known: &Marks, room: Room) -> Result<Block> {
     let catalogue = Catalogue::open(store)?;
-    let places = [path].into_iter().chain(path.rmatch_indices('/').map(|(end, _)| &path[..end]));
+    let places = [path].into_iter().chain(folders_above(path).filter(|it| !it.is_empty()));
     let mut entries: Vec<FiledDecision> = Vec::new();
     for place in places {
         let is_here = |it: &&FiledDecision| it.files.iter().any(|file| nfc(file) == nfc(place));

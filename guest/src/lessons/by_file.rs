@@ -7,7 +7,7 @@ use super::search::{Gist, Hit, MAX_RULES, PROMPT_END_BYTES, with_index};
 use super::shelf::Shelf;
 use super::subjects;
 use crate::error::Result;
-use crate::index::{self as code, Key};
+use crate::index::{self as code, Key, MAX_SUFFIX_PARTS};
 use crate::lists::distinct;
 use crate::path;
 use crate::store::Store;
@@ -60,7 +60,7 @@ pub fn named_in(store: &dyn Store, prompt: &str) -> Vec<String> {
 /// The files that `name` is the end of, or that end it, unless there are many.
 fn fitting(index: &code::Index, name: &str) -> Result<Vec<String>> {
     let parts: Vec<_> = path::module_path(name).split('/').collect();
-    for start in parts.len().saturating_sub(4)..parts.len() {
+    for start in parts.len().saturating_sub(MAX_SUFFIX_PARTS)..parts.len() {
         let ids = index.documents_with(Key::suffix(&parts[start..]))?;
         if (1..=MAX_FITTING).contains(&ids.len()) {
             let paths = ids.into_iter().filter_map(|id| index.path_to_show(id).transpose());

@@ -5,10 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Modules;
-use super::paths::{folders_above, join, shared_parts};
+use super::paths::{join, shared_parts};
 use crate::graph::facts::Name;
 use crate::graph::manifest::Manifest;
-use crate::path;
+use crate::path::{self, folders_above};
 use crate::role::Role;
 
 #[derive(Default)]

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Modules, python};
 use crate::graph::facts::Node;
-use crate::path;
+use crate::path::{self, folders_above};
 
 /// Folders that imports start from, wherever the importing file is.
 const SOURCE_ROOTS: &[&str] = &["app", "include", "java", "kotlin", "lib", "lua", "scala", "src"];
@@ -105,11 +105,6 @@ fn spellings(node: &Node) -> impl Iterator<Item = &str> {
 
 pub fn is_relative(import: &str) -> bool {
     matches!(import.split('/').next(), Some("." | ".."))
-}
-
-/// The folders that hold `path`, nearest first. The last is the root, which is empty.
-pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain([""])
 }
 
 pub fn shared_parts(a: &str, b: &str) -> usize {

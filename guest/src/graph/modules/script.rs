@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Modules;
-use super::paths::{folders_above, is_relative, join};
+use super::paths::{is_relative, join};
 use super::script_files::{EXTENSIONS, Files};
 use crate::graph::facts::Node;
-use crate::path;
+use crate::path::{self, folders_above};
 
 /// Source before what is built from it.
 const CONDITIONS: &[&str] = &["source", "development", "svelte", "import", "require", "node"];

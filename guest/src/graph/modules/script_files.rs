@@ -13,9 +13,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::Modules;
-use super::paths::{folders_above, join};
+use super::paths::join;
 use crate::graph::manifest::Manifest;
-use crate::path;
+use crate::path::{self, folders_above};
 use crate::role::{self, Role};
 
 /// In the order in which an import without one tries them.

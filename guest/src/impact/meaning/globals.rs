@@ -23,12 +23,8 @@ impl Reader<'_> {
         match node.language?.name {
             "Java" | "Kotlin" => self.in_package(file, package, name),
             "C#" => {
-                let outer = package.rmatch_indices('/').map(|(end, _)| &package[..end]);
-                [package]
-                    .into_iter()
-                    .chain(outer)
-                    .chain([""])
-                    .find_map(|it| self.in_package(file, it, name))
+                let mut outward = [package].into_iter().chain(path::folders_above(package));
+                outward.find_map(|it| self.in_package(file, it, name))
             }
             _ => None,
         }
