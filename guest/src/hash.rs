@@ -6,10 +6,3 @@ use sha2::{Digest, Sha256};
 pub fn sha256(text: &str) -> String {
     Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
-
-/// A term's hash, cut down for a list that is small enough for no two to meet.
-pub type ShortTerm = u32;
-
-pub fn shorten(term: u64) -> ShortTerm {
-    term as ShortTerm
-}

@@ -10,6 +10,11 @@ pub const DAY: f64 = 24.0 * HOUR;
 /// The last second that has a four-digit year.
 const LATEST: Timestamp = 253_402_300_799.0;
 
+/// `time`, or 0 if it is a number that JSON cannot hold.
+pub fn finite(time: Timestamp) -> Timestamp {
+    if time.is_finite() { time } else { 0.0 }
+}
+
 /// ISO 8601 in UTC, to the second.
 pub fn iso(time: Timestamp) -> String {
     let time = UNIX_EPOCH + Duration::from_secs(time.clamp(0.0, LATEST) as u64);

@@ -15,7 +15,6 @@ pub use trailers::Trailer;
 pub use tree::Tree;
 
 use crate::error::{Error, Result};
-use crate::hash::ShortTerm;
 use crate::path;
 use crate::store::Store;
 use crate::table::{Format, unless_damaged};
@@ -52,7 +51,7 @@ pub struct CachedCommit {
     renames: Vec<(String, String)>,
     pub trailers: Vec<Trailer>,
     /// Those of its message, unless it has no `files`.
-    terms: Vec<ShortTerm>,
+    terms: Vec<search::ShortTerm>,
     /// The hash of its first line, less a pull request's number.
     pub title: u64,
     pub reverts: Vec<String>,
@@ -74,7 +73,7 @@ impl CachedCommit {
         let stands = |id: &&String| standing.contains(*id) || !commit.message.contains(*id);
         Self {
             terms: search::terms_of(message, tokenizer),
-            id: commit.id.chars().take_while(char::is_ascii_hexdigit).collect(),
+            id: commit_id(&commit.id),
             time: commit.time,
             files,
             swept,
@@ -155,6 +154,11 @@ impl Cache {
             .take(MAX_LOOSE_RENAMES)
             .collect();
     }
+}
+
+/// The leading hexadecimal digits of `text`.
+pub fn commit_id(text: &str) -> String {
+    text.chars().take_while(char::is_ascii_hexdigit).collect()
 }
 
 fn pairs(renames: &[Rename]) -> impl Iterator<Item = (String, String)> {

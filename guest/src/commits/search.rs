@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{CachedCommit, Tree, WINDOW};
 use crate::error::Result;
-use crate::hash::{ShortTerm, shorten};
 use crate::redact::redact;
 use crate::role::{self, Role};
 use crate::store::Store;
@@ -22,6 +21,8 @@ const PATH_ROW: u64 = 1 << ShortTerm::BITS;
 
 /// A file's number among those that the commits changed.
 pub type FileNumber = u32;
+/// A term's hash, cut down: the messages have too few words for two to meet.
+pub type ShortTerm = u32;
 /// How many commits came after one.
 pub type Age = u32;
 
@@ -139,6 +140,10 @@ impl Overview {
     fn number(&self, path: &str) -> Option<FileNumber> {
         self.files.binary_search(&hash(path)).ok().map(|at| at as FileNumber)
     }
+}
+
+fn shorten(term: Term) -> ShortTerm {
+    term as ShortTerm
 }
 
 fn hash(path: &str) -> u32 {

@@ -99,8 +99,3 @@ impl FiledDecision {
         other.time.total_cmp(&self.time).then(self.standing.place.cmp(&other.standing.place))
     }
 }
-
-/// The leading hexadecimal digits of `text`.
-pub fn commit_id(text: &str) -> String {
-    text.chars().take_while(char::is_ascii_hexdigit).collect()
-}

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::catalogue::Catalogue;
-use super::filed::commit_id;
 use super::mentions;
 use super::notes::{self, Note};
 use super::query::{Asker, Query};
 use super::records::{Records, StatusChange, id_of_words};
 use super::shown::{Shown, present};
 use super::stated::{redacted_together, titled};
+use crate::commits::commit_id;
 use crate::error::Result;
 use crate::redact::redact;
 use crate::store::Store;

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::path;
 use crate::store::{Durability, Store};
 use crate::text::decode;
+use crate::time::finite;
 use crate::wit::decisions::{self as wit, Status};
 use crate::wit::types::Timestamp;
 
@@ -54,7 +55,7 @@ pub fn keep(store: &dyn Store, new: &[wit::Note]) -> Result<()> {
                 rationale,
                 files: note.files.iter().filter(|file| path::is_valid(file)).cloned().collect(),
                 commit: note.commit.clone(),
-                time: if note.time.is_finite() { note.time } else { 0.0 },
+                time: finite(note.time),
                 status: note.status,
             });
         }

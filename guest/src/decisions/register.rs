@@ -1,19 +1,21 @@
 //! Records decisions, and changes their status.
 
 use super::catalogue::Catalogue;
-use super::filed::{FiledDecision, commit_id};
+use super::filed::FiledDecision;
 use super::filing;
 use super::listing::Listing;
 use super::mentions;
 use super::records::{self, Recorded, Records, Seen, StatusChange, id_of_words};
 use super::shown::{self, Shown, present, showable};
 use super::stated::redacted_together;
+use crate::commits::commit_id;
 use crate::error::{Error, Result};
 use crate::index::Index;
 use crate::path;
 use crate::redact::redact;
 use crate::store::Store;
 use crate::text::{head, quoted};
+use crate::time::finite;
 use crate::wit::decisions::{Change, Doubt, Draft, Entry, Status};
 use crate::wit::history::Commit;
 use crate::wit::types::Timestamp;
@@ -225,9 +227,4 @@ fn clean(name: &str, text: &str, limit: usize) -> Result<String> {
         ))),
         _ => Ok(redact(text.trim_start_matches('\u{feff}')).one_line().into()),
     }
-}
-
-/// JSON has no other numbers.
-fn finite(time: Timestamp) -> Timestamp {
-    if time.is_finite() { time } else { 0.0 }
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::filed::{FiledDecision, Standing, commit_id};
+use super::filed::{FiledDecision, Standing};
 use super::notes::Note;
 use super::records::{Recorded, Records, id_of_words};
 use super::subject::{Kind, Resolver};
 use crate::commits::reverts::Reverts;
-use crate::commits::{CachedCommit, Trailer};
+use crate::commits::{CachedCommit, Trailer, commit_id};
 use crate::error::Result;
 use crate::path;
 use crate::redact::{redact, seam};

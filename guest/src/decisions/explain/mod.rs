@@ -9,11 +9,10 @@ mod tests;
 
 use rustc_hash::FxHashSet;
 
-use super::filed::commit_id;
 use super::mentions;
 use super::paths::Paths;
-use crate::commits::Cache;
 use crate::commits::reverts::{Reverts, title_key};
+use crate::commits::{Cache, commit_id};
 use crate::error::Result;
 use crate::index::{self, Index};
 use crate::redact::{self, redact};
