@@ -203,7 +203,7 @@ impl Catalogue {
     fn catch_up(&mut self, store: &dyn Store, news: &Records) -> Result<()> {
         let no_tree = Tree::default();
         let index = (!news.recorded.is_empty()).then(|| Index::open(store)).transpose()?;
-        let resolver = index.map(|index| Resolver::new(&no_tree, index, &[], "", true));
+        let resolver = index.as_ref().map(|index| Resolver::new(&no_tree, index, &[], "", true));
         for id in news.ids() {
             let number = self.numbers(keys::id(id))?.pop();
             let entry = match news.recorded.get(id).zip(resolver.as_ref()) {

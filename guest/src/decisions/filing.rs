@@ -2,11 +2,11 @@
 
 use super::catalogue::{Basis, Catalogue};
 use super::filed::FiledDecision;
-use super::records::{self, Records};
+use super::notes;
+use super::records::{self, Recorded, Records};
 use super::shown;
 use super::stated::{self, Stated};
 use super::subject::Resolver;
-use super::{notes, records::Recorded};
 use crate::commits::{Cache, CachedCommit, Tree};
 use crate::error::{Error, Result};
 use crate::index::Index;
@@ -57,10 +57,14 @@ pub fn set_unindexed(store: &dyn Store, found: &Unindexed) -> Result<()> {
 }
 
 /// One recorded decision, as the next table will have it.
-pub fn resolve(store: &dyn Store, id: &str, recorded: &Recorded) -> Result<FiledDecision> {
+pub fn resolve(
+    store: &dyn Store,
+    index: &Index,
+    id: &str,
+    recorded: &Recorded,
+) -> Result<FiledDecision> {
     let (basis, cache) = (Basis::load(store)?, Cache::load(store)?);
     let tree = Tree::with(store, &cache)?.and_unindexed(&basis.unindexed);
-    let index = Index::open(store)?;
     let resolver = Resolver::new(&tree, index, &cache.commits, &basis.prefix, basis.is_sparse);
     Stated::recorded(id, recorded).resolve(&resolver)
 }
@@ -86,8 +90,7 @@ fn file(
     let (mut entries, mut sought, mut missing_symbols) = (Vec::new(), None, Vec::new());
     if !stated.is_empty() {
         let (tree, index) = (tree.clone().and_unindexed(&basis.unindexed), Index::open(store)?);
-        let resolver = Resolver::new(&tree, index, commits, &basis.prefix, basis.is_sparse);
-        let index = Index::open(store)?;
+        let resolver = Resolver::new(&tree, &index, commits, &basis.prefix, basis.is_sparse);
         for stated in stated {
             let mut entry = stated.resolve(&resolver)?;
             records.changes(&entry.standing.id.clone()).for_each(|change| entry.apply(change));

@@ -44,10 +44,10 @@ pub fn add(store: &dyn Store, draft: &Draft, now: Timestamp) -> Result<Entry> {
     }
     let old = earlier.recorded.get(&id);
     if let Some(old) = old.filter(|_| draft.by_agent) {
-        return as_stored(store, filing::resolve(store, &id, old)?, &index);
+        return as_stored(store, filing::resolve(store, &index, &id, old)?, &index);
     }
     new.time = old.map_or(new.time, |old| old.time);
-    let filed = filing::resolve(store, &id, &new)?;
+    let filed = filing::resolve(store, &index, &id, &new)?;
     new.seen = seen(&filed, &index)?;
     records::tidy(store)?;
     records::write(store, &id, &new)?;

@@ -64,7 +64,7 @@ impl Subject {
 /// Finds the files that subjects stand for. Its keys are [composed](nfc), and its values as stored.
 pub struct Resolver<'a> {
     tree: &'a Tree,
-    index: Index,
+    index: &'a Index,
     prefix: &'a str,
     by_name: FxHashMap<Cow<'a, str>, Vec<&'a str>>,
     folders: FxHashMap<Cow<'a, str>, &'a str>,
@@ -79,7 +79,7 @@ pub struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     pub fn new(
         tree: &'a Tree,
-        index: Index,
+        index: &'a Index,
         commits: &'a [CachedCommit],
         prefix: &'a str,
         is_sparse: bool,
