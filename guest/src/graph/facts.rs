@@ -63,7 +63,7 @@ impl Facts {
         let language = language.and_then(Language::named).filter(|it| by_path != Some(it));
         let mut facts = Self {
             language: language.map(|it| it.name.to_owned()),
-            package: redact(head(package.unwrap_or_default(), MAX_PACKAGE_CHARS)).into(),
+            package: head(&redact(package.unwrap_or_default()), MAX_PACKAGE_CHARS).into(),
             manifest: Manifest::of(&document.path, &document.text),
             ..Self::default()
         };

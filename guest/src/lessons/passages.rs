@@ -20,12 +20,15 @@ pub struct Passage {
 }
 
 /// The passages of a body that has several, without its code.
+///
+/// The body is redacted first: a passage may lack the lines that show its text to be a credential.
 pub fn passages(document: &Document) -> Vec<Passage> {
+    let body = redact(document.body());
     let (mut passages, mut fences) = (Vec::<Passage>::new(), Fences::default());
     let (mut heading, mut previous, mut is_first) = ("", "", true);
     // The heading of the list that is being read, if one is.
     let mut list: Option<String> = None;
-    for line in document.body().lines() {
+    for line in body.lines() {
         let text = if fences.cover(line) { "" } else { line.trim() };
         if let Some(title) = heading_of(text) {
             (heading, previous, is_first, list) = (title, "", true, None);

@@ -347,6 +347,22 @@ fn a_secret_is_neither_stored_nor_shown() {
 }
 
 #[test]
+fn a_secret_is_redacted_before_a_lesson_is_cut_into_passages() {
+    let (secret, value) = (secret(), "c2hvcC1kYi1sb2dpbg");
+    let heading = format!("# {} {secret}", "x".repeat(104));
+    for (rules, hidden) in [
+        (format!("kind: Secret\ndata:\n  kafka: {value}"), value),
+        (format!("{heading}\n- pin kafka\n- sort the imports"), &secret[..12]),
+    ] {
+        let store = MemoryStore::default();
+        put(&store, "a", &too_long_to_show(&format!("# Setup\n\n{rules}")));
+        resync(&store);
+        let shown = advice(&store, "kafka");
+        assert!(shown.contains("kafka") && !shown.contains(hidden), "{shown}");
+    }
+}
+
+#[test]
 fn a_secret_that_is_split_over_fields_is_neither_stored_nor_shown() {
     let value = "Hunter2".repeat(2) + "xyz";
     for [title, insight, body] in [
