@@ -51,25 +51,29 @@ pub fn absorb(store: &dyn Store, worktree: &Worktree, now: Timestamp) -> Result<
     let mut faults = Vec::new();
     for name in apart.all_files(&mut faults).iter().filter(|name| !name.ends_with(".tmp")) {
         if let Some((_, clash)) = DATA.iter().find(|(start, _)| name.starts_with(start)) {
-            faults.extend(take(store, worktree, name, *clash).err());
+            faults.extend(take(store, worktree, &worktree.file(name), name, *clash).err());
         }
     }
     faults.extend(links::absorb(store, &apart, now).err());
     faults.into_iter().next().map_or(Ok(()), Err)
 }
 
-fn take(store: &dyn Store, worktree: &Worktree, name: &str, clash: Clash) -> Result<()> {
-    let from = worktree.file(name);
-    let Some(kept) = store.read(name)? else { return store.rename(&from, name).map(drop) };
-    let new = store.read(&from)?.unwrap_or_default();
+/// Moves the worktree's file `from` to `name`.
+fn take(
+    store: &dyn Store,
+    worktree: &Worktree,
+    from: &str,
+    name: &str,
+    clash: Clash,
+) -> Result<()> {
+    let Some(kept) = store.read(name)? else { return store.rename(from, name).map(drop) };
+    let new = store.read(from)?.unwrap_or_default();
+    // An earlier worktree of this name may have taken the other place too.
+    let put_aside = |other: String| take(store, worktree, from, &other, Clash::KeepBoth);
     match clash {
         _ if new == kept => {}
-        Clash::KeepBoth => return store.rename(&from, &second_name(name, worktree)).map(drop),
-        Clash::KeepFirst => {
-            return store
-                .rename(&from, &format!("superseded/{}/{name}", worktree.name()))
-                .map(drop);
-        }
+        Clash::KeepBoth => return put_aside(second_name(name, worktree)),
+        Clash::KeepFirst => return put_aside(format!("superseded/{}/{name}", worktree.name())),
         Clash::JoinLines => {
             let known: BTreeSet<_> = lines(&kept).collect();
             // A line at a time, since hooks may be adding theirs.
@@ -80,7 +84,7 @@ fn take(store: &dyn Store, worktree: &Worktree, name: &str, clash: Clash) -> Res
         Clash::Append if memchr::memmem::find(&kept, &new).is_some() => {}
         Clash::Append => store.append(name, &new)?,
         Clash::JoinJson => {
-            let (mut joined, new) = (json(name, &kept)?, json(&from, &new)?);
+            let (mut joined, new) = (json(name, &kept)?, json(from, &new)?);
             if joined["version"] != new["version"] {
                 return Err(Error::Storage(format!("{from}: its version differs from {name}'s")));
             }
@@ -88,7 +92,7 @@ fn take(store: &dyn Store, worktree: &Worktree, name: &str, clash: Clash) -> Res
             store.replace(name, format!("{joined:#}").as_bytes(), Durability::Synced)?;
         }
     }
-    store.remove(&from)
+    store.remove(from)
 }
 
 /// The mark goes before all the endings, so that a transcript and its entry stay a pair.
@@ -180,6 +184,20 @@ mod tests {
             store.writes_left.set(None);
             absorb(&store, &worktree, 0.0).unwrap();
             assert_eq!(contents(&store), expected.map(|(text, name)| (text.into(), name.into())));
+        }
+    }
+
+    #[test]
+    fn a_later_worktree_of_the_same_name_replaces_nothing() {
+        for name in ["lessons/a.md", "decisions/a.json"] {
+            let (store, worktree) = (MemoryStore::default(), Worktree::named("x").unwrap());
+            for text in ["1", "2", "3", "3"] {
+                store.append(&worktree.file(name), text.as_bytes()).unwrap();
+                absorb(&store, &worktree, 0.0).unwrap();
+            }
+            let mut kept: Vec<_> = contents(&store).into_iter().map(|(text, _)| text).collect();
+            kept.sort();
+            assert_eq!(kept, ["1", "2", "3"], "{name}");
         }
     }
 
