@@ -28,8 +28,9 @@ pub fn parse_iso(text: &str) -> Option<Timestamp> {
     let time = time.trim_matches(['T', ' ']);
     let seconds = "00:00:00".get(time.len()..).unwrap_or_default();
     let local = humantime::parse_rfc3339_weak(&format!("{date}T{time}{seconds}")).ok()?;
-    let hhmm: i32 = offset.replace(':', "").parse().unwrap_or(0);
-    let ahead = f64::from(hhmm / 100) * 3600.0 + f64::from(hhmm % 100) * 60.0;
+    let number: i32 = offset.replace(':', "").parse().unwrap_or(0);
+    let hhmm = if offset.len() <= "+05".len() { number * 100 } else { number };
+    let ahead = f64::from(hhmm / 100) * HOUR + f64::from(hhmm % 100) * 60.0;
     Some(local.duration_since(UNIX_EPOCH).ok()?.as_secs_f64() - ahead)
 }
 
@@ -44,6 +45,9 @@ fn times_are_read_as_python_and_people_write_them() {
         "2026-12-25T00:00:00.000000+00:00",
         "2026-12-25T05:30:00+05:30",
         "2026-12-24T20:30:00-03:30",
+        "2026-12-25T05:30:00+0530",
+        "2026-12-25 05:00:00+05",
+        "2026-12-24T16:00:00-08",
     ] {
         assert_eq!(parse_iso(text), Some(midnight), "{text}");
     }
