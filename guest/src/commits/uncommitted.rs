@@ -8,8 +8,8 @@ use crate::table::{Format, unless_damaged};
 
 const FORMAT: Format =
     Format { name: "history/uncommitted", magic: *b"NMUN", version: 1, is_cache: true };
-/// Setting the memory up is not the work in hand.
-const OWN_FILES: [&str; 2] = [".neuralmind", ".claude/settings"];
+/// How the paths start that our own commands write. Setting the memory up is not the work in hand.
+const OWN_FILES: [&str; 4] = [".neuralmind", ".claude/settings", ".cursor/mcp.json", ".mcp.json"];
 
 /// Replaces the list. Like a sweeping commit, a long one singles out no file.
 pub fn set(store: &dyn Store, files: &[String]) -> Result<()> {
@@ -33,4 +33,13 @@ pub fn is_damaged(store: &dyn Store) -> Result<bool> {
 pub fn get(store: &dyn Store) -> Result<Vec<String>> {
     let read = || FORMAT.open(store)?.map_or(Ok(Vec::new()), |table| table.about());
     unless_damaged(read())
+}
+
+#[test]
+fn what_setting_up_wrote_is_no_work() {
+    let store = crate::store::MemoryStore::default();
+    let files =
+        [".claude/settings.json", ".cursor/mcp.json", ".mcp.json", ".neuralmindignore", "mcp.py"];
+    set(&store, &files.map(String::from)).unwrap();
+    assert_eq!(get(&store).unwrap(), ["mcp.py"]);
 }
