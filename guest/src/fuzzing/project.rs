@@ -69,16 +69,9 @@ pub fn put(store: &MemoryStore, name: &str, bytes: &[u8]) {
 }
 
 pub fn files(store: &MemoryStore) -> Vec<(String, Vec<u8>)> {
-    let mut files = Vec::new();
-    for folder in
-        ["", "digests/", "history/", "index/", "lessons/", "recaps/", "sessions/", "synapses/"]
-    {
-        for file in store.list(folder.trim_end_matches('/')).unwrap() {
-            let name = format!("{folder}{}", file.name);
-            files.push((name.clone(), store.read(&name).unwrap().unwrap()));
-        }
-    }
-    files
+    let mut names = store.all_files(&mut Vec::new());
+    names.sort();
+    names.into_iter().map(|name| (name.clone(), store.read(&name).unwrap().unwrap())).collect()
 }
 
 pub fn history() -> Difference {

@@ -11,7 +11,7 @@ use crate::text::{Tokenizer, fence, whole_words};
 
 pub const TARGET: Target = Target {
     name: "source",
-    modules: "text/script.rs recall/page generated.rs navigate/listing.rs",
+    modules: "text/script.rs recall/page generated.rs listing.rs",
     seeds: || texts(SEEDS),
     check,
 };

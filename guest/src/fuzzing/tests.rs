@@ -40,6 +40,15 @@ fn every_target_holds_for_its_seeds_and_their_mutations() {
     });
 }
 
+/// `fuzz/run` would only go without the words of one that has moved.
+#[test]
+fn every_module_of_a_target_exists() {
+    let source = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src"));
+    for module in TARGETS.iter().flat_map(|target| target.modules.split_whitespace()) {
+        assert!(source.join(module).exists(), "{module}");
+    }
+}
+
 #[test]
 fn the_project_has_something_of_each_kind_to_say() {
     let (findings, reply) = project::ask(&project::store(), project::QUESTION, &[]).unwrap();
