@@ -33,7 +33,7 @@ struct Readings {
     trusted: Timestamp,
     /// Those since, if they are far from it.
     doubted: Option<Span>,
-    /// The last that were behind, and were given up.
+    /// The last doubted ones that were behind it, after which the clock jumped again.
     slip: Option<Span>,
 }
 

@@ -36,7 +36,8 @@ fn split(text: &str, at: u8) -> impl Iterator<Item = &str> {
     ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
-/// Adds a record to such a journal, which is cut back when it has grown far past that.
+/// Adds a record to a journal of which only the [`recent`] part is read, and cuts it back to that
+/// part once it is far longer.
 pub fn add_recent(store: &dyn Store, name: &str, fields: &[&str]) -> Result<()> {
     if store.stat(name)?.is_some_and(|file| file.size > 8 * RECENT_BYTES as u64) {
         store.replace(name, &store.tail(name, RECENT_BYTES)?, Durability::Unsynced)?;
@@ -44,7 +45,7 @@ pub fn add_recent(store: &dyn Store, name: &str, fields: &[&str]) -> Result<()> 
     store.append(name, record(fields).as_bytes())
 }
 
-/// The part of it that counts.
+/// A journal's last [`RECENT_BYTES`].
 pub fn recent(store: &dyn Store, name: &str) -> Result<String> {
     Ok(String::from_utf8_lossy(&store.tail(name, RECENT_BYTES)?).into_owned())
 }

@@ -38,7 +38,7 @@ pub fn prompt(transcript: &Transcript) -> (Option<String>, u64) {
             continue;
         }
         let content = message.content.keep_ends(MAX_MESSAGE_BYTES);
-        // Both agents attach the file that an `@path` in a prompt names, tools or no tools.
+        // An agent attaches the file that an `@path` in its prompt names, even if it has no tools.
         let line =
             json!({"role": message.role, "content": content}).to_string().replace('@', "\\u0040");
         if lines.len() + line.len() > MAX_PROMPT_BYTES && !lines.is_empty() {

@@ -11,7 +11,7 @@ use crate::text::Term;
 use crate::wit::decisions::{Source, Status};
 use crate::wit::types::Timestamp;
 
-/// Its stored fields are those of every version of the catalogue.
+/// Earlier catalogues are read as this too, so a new field goes in [`Standing`].
 #[derive(Clone, Deserialize, Serialize)]
 pub struct FiledDecision {
     pub rationale: String,

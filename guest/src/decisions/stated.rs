@@ -136,7 +136,8 @@ pub fn titled(title: &str, rationale: &str) -> String {
     }
 }
 
-/// A title and a reason, less a credential that only shows when one is read after the other.
+/// A title and a reason, less a credential that only shows when one is read after the other. Each
+/// still needs a redaction of its own.
 pub fn redacted_together(title: &str, rationale: &str) -> (String, String) {
     (title.to_owned(), seam::after(title, rationale))
 }

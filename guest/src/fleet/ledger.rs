@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::hash::sha256;
-use crate::lessons::{self};
+use crate::lessons;
 use crate::store::{Durability, Store};
 use crate::time::iso;
 use crate::wit::fleet::LedgerSummary;

@@ -18,8 +18,8 @@ const MAX_OPENING_BYTES: usize = 48;
 /// More is a pasted document, which no block could show.
 const MAX_CHARS: usize = 4_000;
 const MAX_TITLE: usize = 120;
-/// How agents open and close what they quote before the user's words. Its closing after `remember:`
-/// shows that the quoted text held a false one, and that `remember:` is still part of it.
+/// How agents open and close other people's text that they quote before the user's words. If a
+/// closing also comes after `remember:`, the first was forged, and `remember:` is inside the quotation.
 const WRAPPERS: [(&str, &str); 7] = [
     ("[Replying to", "\"]\n\n"),
     ("[The user ", "]\n\n"),

@@ -47,7 +47,7 @@ pub fn declared(document: &Document) -> Vec<String> {
     bare.filter_map(|item| checked(item).ok()).take(MAX_SUBJECTS).collect()
 }
 
-/// The patterns of a list, in which a comma between braces parts nothing.
+/// Splits a list of patterns at line ends and commas, but not at the comma of `*.{ts,tsx}`.
 pub fn items(list: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0;
     list.split(move |c| {
@@ -165,6 +165,7 @@ fn patterns(document: &Document) -> Vec<String> {
     declared(document).into_iter().flat_map(choices).take(MAX_SUBJECTS).collect()
 }
 
+/// `Withheld` serves only as the matcher of `.gitignore` lines.
 fn glob_matches(patterns: Vec<String>, path: &str) -> bool {
     Withheld::new("", &[Rules { base: String::new(), patterns, ignores_case: true }]).has(path)
 }

@@ -82,7 +82,8 @@ pub fn update(store: &dyn Store, shelf: Shelf, now: Timestamp, max_reads: u32) -
     Ok(is_complete)
 }
 
-/// Changes when the tokenizer or the keys of files do, so that lessons and prompts never get their terms by two rules.
+/// Changes when the tokenizer or the keys of files do, so that an index is made again rather than
+/// searched with terms that it cannot have.
 fn recipe(tokenizer: &mut Tokenizer, everyday: &[Term]) -> u64 {
     let sample = telling::in_lesson(SAMPLE);
     let terms = tokenizer.collect::<Vec<_>>(&sample).into_iter().chain(everyday.iter().copied());

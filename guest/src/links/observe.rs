@@ -7,11 +7,12 @@ use crate::lists::distinct;
 use crate::path;
 use crate::session::{Fact, Session, Visit};
 use crate::store::Store;
+use crate::time::HOUR;
 use crate::wit::turn::Activity;
 use crate::wit::types::{Features, Request};
 
 /// Files touched further apart than this belong to different pieces of work.
-const SAME_WORK_SECONDS: f64 = 3600.0;
+const SAME_WORK_SECONDS: f64 = HOUR;
 /// Keeps an edit's links to a handful, however many files a sweeping change touches.
 const PARTNERS: usize = 6;
 

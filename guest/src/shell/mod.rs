@@ -18,7 +18,7 @@ use crate::wit::conversation::ShellReads;
 const MAX_FILES: usize = 16;
 /// How many shells may run one another.
 const MAX_SHELLS: usize = 3;
-/// More than any path has.
+/// A longer word is not worth taking for a path.
 const MAX_PATH_BYTES: usize = 1024;
 
 /// What `line` has read, given that it either started or ended in `folder`.
