@@ -237,6 +237,20 @@ def test_purge_leaves_a_folder_that_a_clone_brought(repository):
     assert brought.exists()
 
 
+@pytest.mark.parametrize("has_git", [False, True])
+def test_purge_leaves_a_project_that_has_our_name(project, tmp_path, has_git):
+    namesake = project.at(tmp_path / "neuralmind")
+    namesake.write("cart.py", "def add_to_cart(item): ...\n")
+    if has_git:
+        # As in a submodule, `.git` is a file, so the project has no folder of its own.
+        namesake.git("init", "-q", "--separate-git-dir", tmp_path / "elsewhere.git")
+    before = contents(namesake.root)
+    namesake.run("build")
+    assert f"Deleted {namesake.state}" in namesake.run("uninstall", "--yes", "--purge").stdout
+    assert contents(namesake.root) == before
+    assert not (tmp_path / "elsewhere.git/neuralmind").exists()
+
+
 def test_install_mcp_serves_the_clients_that_are_found(project, no_agents):
     assert "--client" in project.run("install-mcp", "--all", code=1, env=no_agents).stderr
     for folder in [".cursor", configs.VS_CODE]:

@@ -43,12 +43,17 @@ pub fn delete(folder: &Path) -> Result<()> {
         })
         .transpose()?;
     fs::remove_dir_all(folder).with_context(|| format!("cannot delete {}", folder.display()))?;
-    let annex = folder.parent().filter(|it| it.ends_with("neuralmind"));
-    annex.into_iter().for_each(remove_if_unused);
+    annex_around(folder).into_iter().for_each(remove_if_unused);
     Ok(())
 }
 
-/// Our folder in git's also says where the main checkout is, which matters only to its other contents.
+/// Our folder in git's, if `folder` was in it. The name alone proves nothing: a project may have it.
+fn annex_around(folder: &Path) -> Option<&Path> {
+    let parent = folder.parent().filter(|_| !folder.ends_with(STATE_DIR))?;
+    (parent.ends_with("neuralmind") && parent.with_file_name("HEAD").is_file()).then_some(parent)
+}
+
+/// It also says where the main checkout is, which matters only to its other contents.
 fn remove_if_unused(annex: &Path) {
     let entries: Vec<_> = fs::read_dir(annex).into_iter().flatten().flatten().collect();
     if entries.iter().all(|entry| entry.path().is_file()) {
