@@ -62,20 +62,43 @@ def test_doctor_knows_every_documented_setting(project):
     assert re.findall(r"(\w+) has no effect", printed) == ["NEURALMIND_MAX_CHAR"]
 
 
-@pytest.mark.parametrize("args", PRINTING, ids=" ".join)
-def test_a_closed_pipe_is_quiet(shop, args):
-    assert shop.run(*args).stdout
+def run_unread(project, *args):
+    """Runs a command whose standard output is a pipe that nobody reads."""
     reading, writing = os.pipe()
     os.close(reading)
     done = subprocess.run(
-        [shop.binary, *args],
-        cwd=shop.root,
-        env=shop.environment(),
+        [project.binary, *args],
+        cwd=project.root,
+        env=project.environment(),
+        stdin=subprocess.DEVNULL,
         stdout=writing,
         stderr=subprocess.PIPE,
     )
     os.close(writing)
+    return done
+
+
+@pytest.mark.parametrize("args", PRINTING, ids=" ".join)
+def test_a_closed_pipe_is_quiet(shop, args):
+    assert shop.run(*args).stdout
+    done = run_unread(shop, *args)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_closed_pipe_stops_no_work(project):
+    project.write("cart.py", "def add_to_cart(item): ...\n")
+    hooks = project.home / ".codex/hooks.json"
+    assert run_unread(project, "init", "--agent", "codex").returncode == 0
+    assert hooks.exists() and project.state.exists()
+    assert run_unread(project, "uninstall", "--yes", "--purge").returncode == 0
+    assert not hooks.exists() and not project.state.exists()
+
+
+@pytest.mark.parametrize("args", [["doctor"], ["doctor", "--json"], ["uninstall"]], ids=" ".join)
+def test_a_closed_pipe_hides_no_failure(project, args):
+    project.run("install-hooks", "--global")
+    assert project.run(*args, code=1).stdout
+    assert run_unread(project, *args).returncode == 1
 
 
 @pytest.mark.parametrize("command", ["query", "search"])

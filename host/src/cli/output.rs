@@ -1,4 +1,4 @@
-//! How commands print. `println!` would panic on a closed pipe; these end quietly.
+//! How commands print. `println!` would panic on a closed pipe; these go on quietly.
 //!
 //! Much of what is printed comes from a repository or a session, so no escape sequence in it may
 //! reach the terminal. Our own styles travel as characters that Unicode sets aside for such use.
@@ -33,12 +33,12 @@ impl Display for Style {
 
 /// Prints a line. Styles are dropped unless the terminal and `NO_COLOR` allow them.
 pub fn line(text: impl Display) -> Result<()> {
-    Ok(anstream::stdout().write_all(styled_line(text).as_bytes())?)
+    unless_unread(anstream::stdout().write_all(styled_line(text).as_bytes()))
 }
 
 /// Prints one JSON value.
 pub fn json(value: &impl Serialize) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", as_text(&serde_json::to_string_pretty(value)?))?)
+    unless_unread(writeln!(io::stdout(), "{}", as_text(&serde_json::to_string_pretty(value)?)))
 }
 
 /// Prints a line on standard error.
@@ -68,7 +68,7 @@ pub fn ignored(flags: &[(&str, bool)]) {
     }
 }
 
-/// Reports the error that ended a command.
+/// Reports the error that ended a command. A closed pipe is none, for one that streams its output.
 pub fn fail(error: &anyhow::Error) -> ExitCode {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
@@ -76,6 +76,14 @@ pub fn fail(error: &anyhow::Error) -> ExitCode {
     }
     aside(format_args!("{ERROR}error:{ERROR:#} {error:#}"));
     ExitCode::FAILURE
+}
+
+/// A reader that has left, as `head` does, must neither stop the work nor hide how it ended.
+fn unless_unread(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
 }
 
 fn styled_line(text: impl Display) -> String {
