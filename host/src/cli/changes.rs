@@ -1,6 +1,5 @@
-//! How the commands that change users' files announce that, ask, and report it.
+//! How the commands that change users' files announce that, and report it.
 
-use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::Result;
@@ -52,25 +51,6 @@ pub fn list(heading: &str, lines: &[String]) -> Result<()> {
         output::line(heading)?;
     }
     lines.iter().try_for_each(|line| output::line(format_args!("  {line}")))
-}
-
-/// Whether a person can be asked.
-pub fn can_ask() -> bool {
-    io::stdin().is_terminal()
-}
-
-/// Asks until the answer is clear. An empty one is `usual`, and the end of input is no.
-pub fn confirm(question: &str, usual: bool) -> Result<bool> {
-    loop {
-        write!(io::stderr(), "{question} {} ", if usual { "[Y/n]" } else { "[y/N]" })?;
-        let Some(answer) = io::stdin().lines().next().transpose()? else { return Ok(false) };
-        match &*answer.trim().to_lowercase() {
-            "" => return Ok(usual),
-            "y" | "yes" => return Ok(true),
-            "n" | "no" => return Ok(false),
-            _ => {}
-        }
-    }
 }
 
 /// An agent as a flag's value, under either of its names.

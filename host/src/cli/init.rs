@@ -10,7 +10,7 @@ use neuralmind_runtime::Project;
 use neuralmind_runtime::paths::existing_dir;
 
 use super::output::{self, STRONG};
-use super::{build, changes};
+use super::{ask, build, changes};
 use crate::preview;
 
 /// Build a project, and wire the agents that are on this machine
@@ -64,8 +64,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Ok(failures.fold(ExitCode::SUCCESS, |_, cause| output::fail(cause)));
     }
     announce()?;
-    let must_ask = !outside.is_empty() && !args.yes && changes::can_ask();
-    let is_allowed = !must_ask || changes::confirm("Make these changes?", true)?;
+    let must_ask = !outside.is_empty() && !args.yes && ask::is_possible();
+    let is_allowed = !must_ask || ask::confirm("Make these changes?", true)?;
     let confined_to = (!is_allowed).then_some(&*root);
     if !outside.is_empty() {
         output::line("")?;
@@ -98,7 +98,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "nothing outside the project was changed; `neuralmind doctor` says what is missing, and `uninstall` finds this project only if you run it here",
         );
     }
-    let without_asking = if changes::can_ask() { "" } else { " --yes" };
+    let without_asking = if ask::is_possible() { "" } else { " --yes" };
     output::line(format_args!("To undo: neuralmind uninstall{without_asking}"))?;
 
     // The settings that were just written are among the project's files.

@@ -1,5 +1,6 @@
 //! The command line: a file for each group of commands.
 
+mod ask;
 mod build;
 mod changes;
 mod completions;
@@ -171,7 +172,7 @@ pub fn main() -> ExitCode {
 fn refuse(error: clap::Error) -> ExitCode {
     let args: Vec<_> = env::args_os().skip(1).collect();
     // An agent that reads Claude Code's settings may drop a hook's `args`, and blocks a prompt on a 2.
-    if args.is_empty() && env::var_os("CLAUDE_PROJECT_DIR").is_some() && !changes::can_ask() {
+    if args.is_empty() && env::var_os("CLAUDE_PROJECT_DIR").is_some() && !ask::is_possible() {
         output::aside("neuralmind was started as a hook, but without its arguments");
         return ExitCode::SUCCESS;
     }

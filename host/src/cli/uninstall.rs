@@ -13,7 +13,7 @@ use neuralmind_agents::{AGENTS, Agent};
 use neuralmind_memory::purge;
 
 use super::changes::{self, PROJECTS};
-use super::{build, output};
+use super::{ask, build, output};
 
 /// Remove all that this program added to your agents
 ///
@@ -84,10 +84,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
             return Ok(foreseen.fold(ExitCode::SUCCESS, |_, cause| output::fail(cause)));
         }
         ensure!(
-            changes::can_ask(),
+            ask::is_possible(),
             "nothing was changed, as there is no terminal to ask on; add --yes"
         );
-        ensure!(changes::confirm("Go ahead?", false)?, "nothing was changed");
+        ensure!(ask::confirm("Go ahead?", false)?, "nothing was changed");
     } else if lines.is_empty() && foreseen.next().is_none() {
         output::line("There was nothing to remove.")?;
     }

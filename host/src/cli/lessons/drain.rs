@@ -1,6 +1,5 @@
 //! `neuralmind lessons drain`.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -13,6 +12,7 @@ use neuralmind_runtime::{Limits, Project};
 use serde_json::{Value, json};
 
 use super::listing;
+use crate::cli::ask;
 use crate::cli::output::{self, STRONG};
 
 const HOW_TO_CAPTURE: &str = "\
@@ -119,7 +119,7 @@ fn offer(entry: &Entry, correction: &Correction) -> Result<Answer> {
         output::aside(format_args!("  {speaker}: {line}"));
     }
     loop {
-        let Some(choice) = ask("[k]eep, [e]dit, [d]rop, [s]kip or [q]uit? ")? else {
+        let Some(choice) = ask::line("[k]eep, [e]dit, [d]rop, [s]kip or [q]uit?")? else {
             return Ok(Answer::Quit);
         };
         match choice.to_lowercase().as_str() {
@@ -128,7 +128,8 @@ fn offer(entry: &Entry, correction: &Correction) -> Result<Answer> {
             "s" | "skip" => return Ok(Answer::Skip),
             "q" | "quit" => return Ok(Answer::Quit),
             "e" | "edit" => {
-                if let Some(title) = ask("The lesson, in a line: ")?.filter(|line| !line.is_empty())
+                if let Some(title) =
+                    ask::line("The lesson, in a line:")?.filter(|line| !line.is_empty())
                 {
                     let (key_insight, body) = (String::new(), String::new());
                     return Ok(Answer::Keep(Draft {
@@ -142,14 +143,4 @@ fn offer(entry: &Entry, correction: &Correction) -> Result<Answer> {
             _ => {}
         }
     }
-}
-
-/// None at the end of the input.
-fn ask(question: &str) -> Result<Option<String>> {
-    write!(io::stderr(), "{question}")?;
-    let answer = io::stdin().lines().next().transpose()?;
-    if answer.is_none() {
-        writeln!(io::stderr())?;
-    }
-    Ok(answer.map(|answer| answer.trim().to_owned()))
 }
