@@ -19,15 +19,24 @@ pub fn rehearse(owner: &'static str, work: impl Fn(&mut Edits) -> Result<()>) ->
     work(&mut edits).map(|()| edits)
 }
 
-/// Does `work` for `owner`, with a folder only inside that, and prints what it did, or else
-/// `unchanged`. What a rehearsal finds wrong stops it before any file is touched.
+/// Rehearses `work`, so that a fault stops it before any file is touched, and then [`apply`]s it.
 pub fn make(
     owner: &'static str,
-    confined_to: Option<&Path>,
     unchanged: &str,
     work: impl Fn(&mut Edits) -> Result<()>,
 ) -> Result<()> {
     rehearse(owner, &work)?;
+    apply(owner, None, unchanged, work)
+}
+
+/// Does `work` for `owner`, and prints what it did, or else `unchanged`. Changes outside the folder
+/// `confined_to` are left out.
+pub fn apply(
+    owner: &'static str,
+    confined_to: Option<&Path>,
+    unchanged: &str,
+    work: impl FnOnce(&mut Edits) -> Result<()>,
+) -> Result<()> {
     let mut edits = Edits::real(confined_to)?;
     edits.owner = owner;
     let outcome = work(&mut edits);

@@ -78,11 +78,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         list_for_uninstall(&project)?;
     }
     let mut code = ExitCode::SUCCESS;
-    for agent in &agents {
+    for (agent, plan) in agents.iter().zip(plans) {
         heading(&format!("\n{}", agent.names().title))?;
         let unchanged = if is_allowed { "It is up to date" } else { "Nothing was changed" };
+        let install = |edits: &mut Edits| agent.install(&root, edits);
         let wired =
-            changes::make(agent.names().id, confined_to, unchanged, |it| agent.install(&root, it));
+            plan.and_then(|_| changes::apply(agent.names().id, confined_to, unchanged, install));
         code = wired.map_or_else(|cause| output::fail(&cause), |()| code);
     }
     output::line("")?;
@@ -127,7 +128,7 @@ fn planned(
 }
 
 fn list_for_uninstall(project: &Project) -> Result<()> {
-    changes::make("", None, "", |edits| {
+    changes::apply("", None, "", |edits| {
         // A worktree may be gone by then, and its data is the main checkout's.
         for folder in [project.root(), project.home().root()] {
             edits.list_place(changes::PROJECTS, folder, true);

@@ -82,11 +82,11 @@ pub fn hooks(args: Hooks) -> Result<()> {
             hooks::uninstall(&project, &scopes, edits)?;
             if chosen.is_some() { Ok(()) } else { hooks::note_if_still_wired(&project, edits) }
         };
-        return changes::make("claude", None, "There were no hooks to remove", remove);
+        return changes::make("claude", "There were no hooks to remove", remove);
     }
     let scope = chosen.unwrap_or_else(Scope::usual);
     let unchanged = format!("The hooks in {} are up to date", scope.file(&project)?.path.display());
-    changes::make("claude", None, &unchanged, |edits| hooks::install(&project, scope, edits))?;
+    changes::make("claude", &unchanged, |edits| hooks::install(&project, scope, edits))?;
     if !args.global && Project::open(&project).is_err() {
         let build = format!("neuralmind build {}", shell_word(&args.path));
         output::note(format_args!("the hooks do nothing here until you run `{build}`"));
@@ -99,7 +99,7 @@ pub fn hermes_plugin(args: HermesPlugin) -> Result<()> {
     let folder = home.plugin().folder;
     if args.uninstall {
         let unchanged = format!("There was no plugin in {}", folder.display());
-        return changes::make("hermes", None, &unchanged, |it| installer::uninstall(&home, it));
+        return changes::make("hermes", &unchanged, |it| installer::uninstall(&home, it));
     }
     let pin = args.path.as_deref().map(existing_dir).transpose()?;
     let options = installer::Options {
@@ -109,5 +109,5 @@ pub fn hermes_plugin(args: HermesPlugin) -> Result<()> {
         mcp: args.mcp,
     };
     let unchanged = format!("The plugin in {} is up to date", folder.display());
-    changes::make("hermes", None, &unchanged, |edits| installer::install(&home, &options, edits))
+    changes::make("hermes", &unchanged, |edits| installer::install(&home, &options, edits))
 }

@@ -60,7 +60,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             if has_several {
                 output::line(format_args!("{title}:"))?;
             }
-            changes::make(id, None, &unchanged, |edits| server.add(edits))
+            changes::make(id, &unchanged, |edits| server.add(edits))
         });
         // One client's broken settings need not keep another without the tools.
         code = outcome.map_or_else(|cause| output::fail(&cause), |()| code);

@@ -93,7 +93,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 
     // One broken file need not keep the others wired.
-    let outcomes = jobs.iter().map(|(owner, work)| changes::make(owner, None, "", work));
+    let outcomes = jobs.iter().map(|(owner, work)| changes::apply(owner, None, "", work));
     let mut failures: Vec<_> = outcomes.filter_map(Result::err).collect();
     if !is_partial {
         if args.purge {
