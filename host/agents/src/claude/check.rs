@@ -11,7 +11,7 @@ use super::{Claude, users_server};
 use crate::agent::Agent;
 use crate::finding::Finding;
 use crate::install::hook_line::Hook;
-use crate::install::{Format, NAME, hook_file, is_this_binary, rewire, shell_word};
+use crate::install::{NAME, hook_file, is_this_binary, rewire, shell_word};
 
 /// For a session that starts in `folder` of the project at `root`; none if Claude Code is not in use.
 pub fn check(root: &Path, folder: &Path) -> Result<Option<Finding>> {
@@ -83,10 +83,10 @@ fn turned_off_by(folder: &Path) -> Result<Option<String>> {
 /// What `init` would add to hooks that work.
 fn gaps(root: &Path) -> Result<Vec<&'static str>> {
     let own = users_server()?;
-    let by_project = Format::Json.load(&own.file.path).unwrap_or_default();
-    let has_tools = own.exists()
+    let users = own.settings().unwrap_or_default();
+    let has_tools = own.is_in(&users)
         || Claude.server(root)?.exists()
-        || by_project["projects"][&*root.to_string_lossy()]["mcpServers"][NAME].is_object();
+        || users["projects"][&*root.to_string_lossy()]["mcpServers"][NAME].is_object();
     let gaps = [
         (is_wired_throughout(root), "in subfolders or worktrees"),
         (has_tools, "with the MCP tools"),

@@ -7,12 +7,11 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::ID;
 use crate::install::hook_file::{HookFile, Registration};
-use crate::install::{Format, NAME, hook_line};
+use crate::install::{NAME, hook_line};
 
 /// Codex usually answers in a fraction of a second.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -24,9 +23,8 @@ const OFFLINE: [&str; 4] = [
     "otel.metrics_exporter=\"none\"",
 ];
 
-/// Whether one of our `hooks` in `file` has no consent on record, or is switched off.
-pub fn is_lacking(file: &Path, hooks: &HookFile) -> Result<bool> {
-    let config = Format::Toml.load(&file.with_file_name("config.toml"))?;
+/// Whether one of our `hooks` has no consent on record in Codex's `config`, or is switched off.
+pub fn is_lacking(config: &Value, hooks: &HookFile) -> bool {
     let states = config["hooks"]["state"].as_object();
     let is_allowed = |hook: &Registration| {
         let place = format!("hooks.json:{}:{}:{}", hook.event, hook.group, hook.index);
@@ -36,7 +34,7 @@ pub fn is_lacking(file: &Path, hooks: &HookFile) -> Result<bool> {
         let mut own = states.into_iter().flatten().filter(|(key, _)| is_its(key));
         own.any(|(_, state)| state["trusted_hash"].is_string() && state["enabled"] != false)
     };
-    Ok(!hooks.registrations.iter().all(is_allowed))
+    !hooks.registrations.iter().all(is_allowed)
 }
 
 /// Whether Codex says that a hook of ours is not trusted, as after a change to it. Only Codex can

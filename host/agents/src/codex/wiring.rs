@@ -28,9 +28,10 @@ pub fn install(edits: &mut Edits) -> Result<()> {
     let launch = Launch { program: &binary()?, agent: ID, shell: Shell::NATIVE, per_second: 1 };
     hook_file::install(&file, &HOOKS, &launch, edits)?;
     let is_changed = edits.changes.len() > count;
-    server()?.add(edits)?;
+    let server = server()?;
+    server.add(edits)?;
     add_skill(&home()?, edits)?;
-    if is_changed || consent::is_lacking(&file.path, &HookFile::load(&file)?)? {
+    if is_changed || consent::is_lacking(&server.settings()?, &HookFile::load(&file)?) {
         edits.note(format!("Codex skips a hook until you allow it: {CONSENT}"));
     }
     Ok(())
@@ -54,7 +55,7 @@ pub fn server() -> Result<Server> {
 
 pub fn check(root: &Path) -> Result<Finding> {
     let (file, server, init) = (hooks_file()?, server()?, rewire(ID, root));
-    let (hooks, config) = (HookFile::load(&file)?, Format::Toml.load(&server.file.path)?);
+    let (hooks, config) = (HookFile::load(&file)?, server.settings()?);
     let shown = file.path.display();
     let switch =
         ["hooks", "codex_hooks"].into_iter().find(|name| config["features"][name] == false);
@@ -66,11 +67,11 @@ pub fn check(root: &Path) -> Result<Finding> {
         Finding::warn("every hook is turned off", fix)
     } else if let Some(problem) = hooks.problem(&HOOKS, &shown) {
         Finding::warn(problem, init)
-    } else if consent::is_lacking(&file.path, &hooks)? || consent::has_lapsed(root) {
+    } else if consent::is_lacking(&config, &hooks) || consent::has_lapsed(root) {
         Finding::warn("Codex skips the hooks, as you have not allowed them all", CONSENT)
-    } else if let Some(problem) = server.stranger() {
+    } else if let Some(problem) = server.stranger_in(&config) {
         Finding::warn(problem, init)
-    } else if !server.exists() {
+    } else if !server.is_in(&config) {
         Finding::advise(format!("wired by {shown}, but not with the MCP tools"), init)
     } else {
         Finding::ok(format!("wired by {shown}"))

@@ -83,16 +83,24 @@ impl Server {
         }
     }
 
+    /// All that is in its file; nothing if there is no such file.
+    pub fn settings(&self) -> Result<Value> {
+        self.format.load(&self.file.path)
+    }
+
     /// Whether its file has an entry of that name.
     pub fn exists(&self) -> bool {
-        self.format.load(&self.file.path).is_ok_and(|settings| self.is_in(&settings))
+        self.settings().is_ok_and(|settings| self.is_in(&settings))
     }
 
     /// What is wrong, if its entry starts a NeuralMind that is not this one.
     pub fn stranger(&self) -> Option<String> {
-        let settings = self.format.load(&self.file.path).ok()?;
-        let program =
-            self.program_in(&settings).filter(|it| is_neuralmind(it) && !starts_us(it))?;
+        self.stranger_in(&self.settings().ok()?)
+    }
+
+    /// The same, by [`settings`](Self::settings) that have been read.
+    pub fn stranger_in(&self, settings: &Value) -> Option<String> {
+        let program = self.program_in(settings).filter(|it| is_neuralmind(it) && !starts_us(it))?;
         Some(runs_stranger(self.file.path.display(), program))
     }
 
@@ -101,7 +109,8 @@ impl Server {
         self.format.set("", &self.path(), &self.entry)
     }
 
-    fn is_in(&self, settings: &Value) -> bool {
+    /// Whether `settings` have an entry of that name.
+    pub fn is_in(&self, settings: &Value) -> bool {
         at(settings, &self.path()).is_some_and(|entry| !entry.is_null())
     }
 
