@@ -10,6 +10,7 @@ use neuralmind_runtime::locks::{Build, Refresh};
 use neuralmind_runtime::project::STATE_DIR;
 use neuralmind_runtime::project::trust::is_stamped;
 
+use crate::lessons::team;
 use crate::links::bundle::BUNDLE;
 use crate::safekeeping;
 
@@ -17,8 +18,7 @@ use crate::safekeeping;
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// What a team commits. That is never deleted for them.
-pub const SHARED: [&str; 4] =
-    [BUNDLE, ".neuralmind-lessons", ".neuralmind.yaml", ".neuralmindignore"];
+pub const SHARED: [&str; 4] = [BUNDLE, team::FOLDER, ".neuralmind.yaml", ".neuralmindignore"];
 
 /// The folders that hold the data of the project at `root`. One that the user's own build has not
 /// taken over, such as a clone's, is not among them.

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
+use neuralmind_agents::hermes::rewind::OTHER_PLUGIN;
 use neuralmind_common::settings::Value as _;
 use neuralmind_scan::yaml;
 use serde_json::Value;
@@ -57,7 +58,7 @@ impl Settings {
         Ok(Self {
             enabled: switch(section, "enabled")?.unwrap_or(true),
             plugin_enabled: is_loaded("neuralmind"),
-            other_plugin_records: is_loaded("memory-rewind"),
+            other_plugin_records: is_loaded(OTHER_PLUGIN),
             rules: Rules {
                 track_skills: switch(section, "track_skills")?.unwrap_or(defaults.track_skills),
                 track_soul: switch(section, "track_soul")?.unwrap_or(defaults.track_soul),

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use neuralmind_agents::claude::{Scope, hooks};
 use neuralmind_agents::hermes::{Home, installer};
-use neuralmind_agents::install::shell_word;
 use neuralmind_runtime::Project;
 use neuralmind_runtime::paths::existing_dir;
+use neuralmind_scan::build_command;
 
 use super::{changes, output};
 
@@ -88,8 +88,8 @@ pub fn hooks(args: Hooks) -> Result<()> {
     let unchanged = format!("The hooks in {} are up to date", scope.file(&project)?.path.display());
     changes::make("claude", &unchanged, |edits| hooks::install(&project, scope, edits))?;
     if !args.global && Project::open(&project).is_err() {
-        let build = format!("neuralmind build {}", shell_word(&args.path));
-        output::note(format_args!("the hooks do nothing here until you run `{build}`"));
+        let build = build_command(&args.path, "");
+        output::note(format_args!("the hooks do nothing here until you run {build}"));
     }
     Ok(())
 }

@@ -4,15 +4,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use neuralmind_agents::install::shell_word;
 use neuralmind_common::figures::count;
 use neuralmind_memory::build::{self, Plan, Scope};
 use neuralmind_memory::links::bundle::{self, BUNDLE};
 use neuralmind_memory::{decisions, hook_log, safekeeping};
 use neuralmind_runtime::git::Checkout;
+use neuralmind_runtime::project::trust::SET_ASIDE;
 use neuralmind_runtime::project::{Project, STATE_DIR};
 use neuralmind_runtime::wit::index::Summary;
 use neuralmind_runtime::{Limits, clock};
+use neuralmind_scan::build_command;
 
 use super::{Finding, ago};
 
@@ -97,7 +98,7 @@ pub fn trust(project: &Project) -> Result<Option<Finding>> {
         (0, 0) => None,
         (0, files) => Some(Finding::warn(
             format!(
-                "{STATE_DIR}/set-aside/ holds {} that may have come with a clone",
+                "{STATE_DIR}/{SET_ASIDE}/ holds {} that may have come with a clone",
                 count(files, "file")
             ),
             format!("if they are yours, {adopt}; if not, delete that folder"),
@@ -138,7 +139,7 @@ pub fn hook_failures(project: &Project) -> Result<Option<Finding>> {
 }
 
 fn set_aside(project: &Project) -> usize {
-    let mut walk = ignore::WalkBuilder::new(project.state_dir().join("set-aside"));
+    let mut walk = ignore::WalkBuilder::new(project.state_dir().join(SET_ASIDE));
     walk.standard_filters(false).build().flatten().filter(|entry| !entry.path().is_dir()).count()
 }
 
@@ -151,5 +152,5 @@ fn build_or_wait(project: &Project) -> String {
 }
 
 fn run_build(root: &Path, flags: &str) -> String {
-    format!("run `neuralmind build {}{flags}`", shell_word(root))
+    format!("run {}", build_command(root, flags))
 }

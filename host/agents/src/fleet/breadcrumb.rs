@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Installation, mirror};
 
-const FILE: &str = "last-event.json";
+pub(super) const FILE: &str = "last-event.json";
 
 #[derive(Deserialize, Serialize)]
 pub struct LastEvent {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use neuralmind_runtime::platform;
 use serde_json::{Value, json};
 
+use super::breadcrumb;
 use crate::install::{Edits, Journal, NAME, Verb, binary, utf8, write};
 
 const SHIM: &str = include_str!("shim.py");
@@ -158,7 +159,7 @@ impl Installation {
             journal.steps.push(format!("Nothing of neuralmind's is in {}", self.folder.display()));
         } else if !dry_run {
             // Each fails, as it should, unless there is nothing else to keep.
-            let _ = fs::remove_file(self.shim_dir().join("last-event.json"));
+            let _ = fs::remove_file(self.shim_dir().join(breadcrumb::FILE));
             let _ = fs::remove_dir(self.shim_dir()).and_then(|()| fs::remove_dir(&self.folder));
         }
         Ok(())

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use neuralmind_runtime::Project;
+use neuralmind_scan::build_command;
 
 use super::home::Home;
 use super::{profiles, server};
@@ -163,7 +164,7 @@ fn describe_pin(pin: Option<&str>, journal: &mut Journal) {
     };
     journal.steps.push(format!("It is pinned to {pin}, for every session (--unpin undoes that)"));
     if Project::open(Path::new(pin)).is_err() {
-        let build = format!("neuralmind build {}", shell_word(pin));
-        journal.notes.push(format!("that project is not built yet; run `{build}`"));
+        let build = build_command(Path::new(pin), "");
+        journal.notes.push(format!("that project is not built yet; run {build}"));
     }
 }

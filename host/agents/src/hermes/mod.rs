@@ -5,6 +5,7 @@ mod home;
 pub mod installer;
 mod plugin;
 pub mod profiles;
+pub mod rewind;
 mod server;
 
 use std::collections::BTreeSet;
@@ -132,12 +133,8 @@ impl Agent for Hermes {
         Ok(())
     }
 
-    /// The memory-rewind plugin keeps its history in the same folder, and may still be using it.
     fn data(&self, edits: &Edits) -> Vec<PathBuf> {
-        let alone =
-            homes(edits).into_iter().filter(|it| !it.path.join("plugins/memory-rewind").exists());
-        let folders = alone.map(|home| home.path.join("plugin-data/memory-rewind"));
-        folders.filter(|folder| folder.join("neuralmind.lock").exists()).collect()
+        homes(edits).iter().filter_map(|home| rewind::own_data(&home.path)).collect()
     }
 }
 

@@ -14,6 +14,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use neuralmind_agents::hermes::rewind::{LOCK, data_folder};
 
 use self::git::Git;
 pub use self::read::Version;
@@ -37,7 +38,7 @@ pub struct Writer<'a> {
 impl History {
     /// Touches nothing: the repository is made with its first version.
     pub fn at(home: &Path) -> Self {
-        let data = home.join("plugin-data").join("memory-rewind");
+        let data = data_folder(home);
         Self { home: home.to_owned(), repository: data.join("history.git"), data }
     }
 
@@ -69,7 +70,7 @@ impl History {
     pub fn lock(&self) -> Result<Writer<'_>> {
         self.create_data_directory()
             .with_context(|| format!("cannot create {}", self.data.display()))?;
-        Ok(Writer { history: self, lock: Lock::acquire(&self.data.join("neuralmind.lock"))? })
+        Ok(Writer { history: self, lock: Lock::acquire(&self.data.join(LOCK))? })
     }
 
     pub fn size_in_bytes(&self) -> u64 {
