@@ -105,7 +105,7 @@ pub(crate) fn restore(project: &Project) -> Result<Option<String>> {
 }
 
 /// Runs `change`, which may delete lessons for good, and makes the copies follow.
-pub fn deleting<T>(project: &Project, change: impl FnOnce() -> T) -> (T, Result<()>) {
+pub(crate) fn deleting<T>(project: &Project, change: impl FnOnce() -> T) -> T {
     let before = files(&project.state_dir());
     let outcome = change();
     let after = files(&project.state_dir());
@@ -114,7 +114,9 @@ pub fn deleting<T>(project: &Project, change: impl FnOnce() -> T) -> (T, Result<
         // One may have had no copy yet. Any other cause leaves it for 30 days, as is then said.
         deleted.for_each(|name| drop(fs::remove_file(copies.join(name))));
     }
-    (outcome, mirror(project))
+    // Commands and builds mirror again as they end, and report a failure then.
+    let _ = mirror(project);
+    outcome
 }
 
 /// Makes the copies follow the files. Call it after every change to a lesson or a decision.

@@ -68,6 +68,12 @@ pub fn ignored(flags: &[(&str, bool)]) {
     }
 }
 
+/// The first `max_chars` of `text`, with `…` for any more.
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    let more = if text.chars().nth(max_chars).is_some() { "…" } else { "" };
+    format!("{text:.max_chars$}{more}")
+}
+
 /// Reports the error that ended a command. A closed pipe is none, for one that streams its output.
 pub fn fail(error: &anyhow::Error) -> ExitCode {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());

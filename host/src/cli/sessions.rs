@@ -70,10 +70,7 @@ fn describe(session: &Digest) -> String {
     let date = sessions::local_time(session.last_active);
     let mut text = format!("{STRONG}{date}  {}{STRONG:#}  {}", session.id, facts.join(", "));
 
-    let last_words = session.last_words.as_ref().map(|words| {
-        let is_cut = words.chars().nth(LAST_WORDS_CHARS).is_some();
-        format!("{words:.LAST_WORDS_CHARS$}{}", if is_cut { "…" } else { "" })
-    });
+    let last_words = session.last_words.as_ref().map(|it| output::shortened(it, LAST_WORDS_CHARS));
     let commits = session.commits.iter().map(|it| format!("{} {}", it.id, it.subject));
     for (label, value) in [
         ("Asked", session.first_prompt.clone()),

@@ -60,8 +60,7 @@ pub fn forget(
     lock: &Guard<Lessons>,
     ids: &[String],
 ) -> Result<()> {
-    // Commands and builds mirror again as they end, and report a failure then.
-    safekeeping::deleting(project, || sandbox.lessons().forget(lock, ids, clock::now())).0
+    safekeeping::deleting(project, || sandbox.lessons().forget(lock, ids, clock::now()))
 }
 
 /// A lesson that an agent wants to keep.

@@ -20,8 +20,7 @@ pub fn print(Details { lesson, author, files }: &Details) -> Result<()> {
     };
     let about = if files.is_empty() { String::new() } else { format!("  ({})", files.join(", ")) };
     let Lesson { id, title, .. } = lesson;
-    let more = if title.chars().nth(MAX_TITLE_CHARS).is_some() { "…" } else { "" };
-    let title = format!("{title:.MAX_TITLE_CHARS$}{more}");
+    let title = output::shortened(title, MAX_TITLE_CHARS);
     output::line(format!("{:<11}  {STRONG}{id}{STRONG:#}  {label}{title}{about}", standing(lesson)))
 }
 
