@@ -124,6 +124,7 @@ def test_sessions_are_listed_searched_shown_and_erased(shop):
     assert not (shop.state / "recaps/week-ago.jsonl").exists()
 
     listed = shop.json("sessions", "--n", "1")
+    assert shop.json("sessions", "-n", "1") == listed
     [today] = listed["sessions"]
     assert (listed["total"], today["agent"], today["branch"]) == (12, "claude", "main")
     assert (today["first_prompt"], today["last_words"]) == ("add gift wrapping", "Wrapped.")

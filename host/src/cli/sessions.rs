@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, default_value = ".")]
     project_path: PathBuf,
     /// The most sessions to show
-    #[arg(long, default_value = "10")]
+    #[arg(short, long, default_value = "10")]
     n: NonZeroU32,
     /// Print JSON
     #[arg(short, long)]
