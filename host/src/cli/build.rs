@@ -50,7 +50,7 @@ pub struct Args {
     /// Let .neuralmind.yaml, as it is now, add ignored files to the index
     #[arg(long, conflicts_with = "dry_run")]
     trust_config: bool,
-    /// Then import this bundle into the team's memory
+    /// Then import this file from `memory export` as the team's links
     #[arg(long, value_name = "BUNDLE")]
     bootstrap: Option<PathBuf>,
     /// Print JSON

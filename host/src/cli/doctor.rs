@@ -12,7 +12,7 @@ use neuralmind_runtime::paths::existing_dir;
 use super::output::{self, ERROR, GOOD, WARNING};
 use crate::doctor::{self, Check};
 
-/// Check the index and each agent's wiring, and say how to mend them
+/// Check the index and each agent's setup, and say how to fix them
 ///
 /// Exits with 1 if a check fails, and with 0 if there are only warnings.
 #[derive(clap::Args)]

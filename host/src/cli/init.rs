@@ -13,7 +13,7 @@ use super::output::{self, STRONG};
 use super::{ask, build, changes};
 use crate::preview;
 
-/// Build a project, and wire the agents that are on this machine
+/// Index a project, and connect the agents that are on this machine
 ///
 /// Each agent gets the hooks, the MCP tools and the skill. It first lists what it will change outside
 /// the project and, on a terminal, asks. It can be run again, and `neuralmind uninstall` undoes it.
@@ -26,7 +26,7 @@ Examples:
 pub struct Args {
     /// The project's folder [default: the built project or the repository that you are in]
     path: Option<PathBuf>,
-    /// Wire only this agent, found or not; repeat it for several
+    /// Connect only this agent, found or not; repeat it for several
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = changes::agent_names())]
     agent: Vec<String>,
     /// Do not ask

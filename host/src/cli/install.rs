@@ -13,8 +13,8 @@ use super::{changes, output};
 
 /// Register the hooks with Claude Code
 ///
-/// Changes only our own commands, and replaces the Python NeuralMind's. Writes the project's
-/// .claude/settings.json, or settings.local.json when `neuralmind` on PATH is not this binary.
+/// Writes the project's .claude/settings.json, or settings.local.json when `neuralmind` on PATH is
+/// not this binary. It replaces the hooks of any other NeuralMind, and leaves all else as it is.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -47,7 +47,7 @@ Examples:
   neuralmind install-hermes-plugin ~/shop  Serve this project in every session, as for a gateway
   neuralmind install-hermes-plugin --mcp   Add the MCP tools too")]
 pub struct HermesPlugin {
-    /// Pin this project for every session
+    /// Pin this project: every session uses it, wherever it runs
     #[arg(conflicts_with = "unpin")]
     path: Option<PathBuf>,
     /// Follow each session's working directory again

@@ -12,7 +12,9 @@ use neuralmind_runtime::Project;
 
 use super::{output, reading};
 
-/// Share learned links with a team, or forget them
+/// Share with a team which files change together, or forget that
+///
+/// A link joins two files that are worked on together. A bundle is a JSON file of links.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  neuralmind memory publish\n  neuralmind memory export -o links.json\n  \
@@ -34,7 +36,7 @@ enum Action {
         #[arg(short, long)]
         json: bool,
     },
-    /// Merge a bundle into the project's memory
+    /// Merge links from a file that `export` or `publish` wrote
     Import {
         /// The bundle
         file: PathBuf,
@@ -48,7 +50,7 @@ enum Action {
         #[arg(short, long)]
         json: bool,
     },
-    /// Print one source of links as a bundle
+    /// Print your links, the team's or git history's, as JSON
     Export {
         /// The project's folder
         #[arg(default_value = ".")]

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::output::{self, STRONG};
 
-/// Sum up the fleet's recalls
+/// Show how often and how fast `fleet recall` found lessons
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -49,7 +49,7 @@ use neuralmind_runtime::platform;
 #[command(args_override_self = true)]
 #[command(after_help = "\
 Examples:
-  neuralmind init                                Index this project and wire your agents
+  neuralmind init                                Index this project and connect your agents
   neuralmind query 'where are uploads retried?'  See what it finds
   neuralmind doctor                              Find out why an agent gets no context")]
 struct Cli {

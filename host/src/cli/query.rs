@@ -55,7 +55,7 @@ pub struct Args {
     /// Print JSON
     #[arg(short, long)]
     json: bool,
-    /// Record nothing, which no query does
+    /// Accepted for scripts; a query never records anything
     #[arg(long)]
     no_learn: bool,
     // The Python NeuralMind's flags for what every query here does.

@@ -18,7 +18,7 @@ use super::{ask, build, output};
 /// Remove all that this program added to your agents
 ///
 /// That is every hook, plugin, skill, server entry and copy, in your own settings and in each project
-/// that `init` has wired. It lists them and asks first, and says what data remains.
+/// that `init` has set up. It lists them and asks first, and says what data remains.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -162,7 +162,7 @@ fn tell_what_remains(data: &BTreeSet<PathBuf>, projects: &[PathBuf]) -> Result<(
     let heading = format!("This data remains, and `{NAME} uninstall --purge` here deletes it:");
     changes::list(&heading, &shown(&mut data.iter().cloned()))?;
     let shared = projects.iter().flat_map(|root| purge::SHARED.map(|name| root.join(name)));
-    let heading = "These are your team's or reflect's too, so they are yours to delete:";
+    let heading = "These may be shared with others, so they are yours to delete:";
     changes::list(heading, &shown(&mut shared.chain(mirror::transcripts())))?;
     output::line(
         "That covers this project and those that `init` has listed; for any other, run this there.",

@@ -14,7 +14,10 @@ use neuralmind_runtime::Project;
 
 use super::output;
 
-/// Serve a fleet harness through reflect's shims, and import its memory
+/// Give lessons to a harness that runs many agents, and import its memory files
+///
+/// For a fleet whose hooks call the two scripts, or shims, of the memory tool reflect. Ours take
+/// their place, so the hooks need no change. Each reads an envelope: one JSON object about a turn.
 #[derive(clap::Args)]
 #[command(after_help = "\
 The project is the first that is built of NEURALMIND_PROJECT, the one pinned at install, the
@@ -53,7 +56,7 @@ struct ShimArgs {
     ignored: Vec<OsString>,
 }
 
-/// Put the two shim scripts and a skill in ~/.hermes/skills/reflect/
+/// Put the two shims and a skill in ~/.hermes/skills/reflect/
 #[derive(clap::Args)]
 struct Install {
     /// The project to pin; without it, an earlier pin stays

@@ -57,7 +57,7 @@ enum Command {
         /// Its id, or the start of it
         id: String,
     },
-    /// Take lessons out of quarantine, so that they join turns
+    /// Approve lessons that are in quarantine, so that agents get them
     Promote {
         /// Their ids, or the start of each
         #[arg(required = true)]
@@ -98,7 +98,7 @@ struct Add {
     /// Its kind
     #[arg(long, default_value = "lesson")]
     category: String,
-    /// Keep it out of turns until it is promoted
+    /// Show it to no agent until you run `lessons promote`
     #[arg(long)]
     quarantine: bool,
 }
