@@ -18,6 +18,7 @@ PRINTING = [
     ["completions", "zsh"],
     ["doctor"],
     ["impact", "RetryPolicy"],
+    ["log"],
     ["prompt-size"],
     ["query", "RetryPolicy", "--json"],
     ["recap"],

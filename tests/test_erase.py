@@ -56,7 +56,7 @@ def test_no_byte_of_a_secret_is_left(shop):
         "cleared": 5,
         "transcripts": 4,
         "shell_outputs": 5,
-        "other_files": 18,
+        "other_files": 19,
         "left": {"lessons": 0, "paths": []},
     }
     assert holding_the_word(shop) == set() and not any(file.exists() for file in hashed)

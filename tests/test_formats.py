@@ -211,6 +211,21 @@ def test_digests(stored):
     assert found["files"] == [INVOICE, BASKET]
 
 
+def test_the_log_and_its_figures(stored):
+    copy(ADDED / "state/log", stored.state / "log")
+    log = stored.json("log", env={"NEURALMIND_SESSION_DIGEST_DAYS": 99_999, "TZ": "UTC"})
+    typed, scheduled = log["sessions"][0]["turns"]
+    assert (typed["prompt"], typed["tokens"]) == ("add gift wrapping to add_product", 350)
+    assert [(it["path"], it["edited"]) for it in typed["files"]] == [(BASKET, True)]
+    assert (typed["lessons"], len(typed["decisions"])) == (["Use bun, not npm"], 1)
+    assert (typed["missed"][0]["created"], scheduled["silence"]) == (True, "scheduled")
+    assert [list(day["figures"].values()) for day in log["days"]] == [
+        [4, 2, 1, 1, 1, 2, 1, 700],
+        [1, 1, 1, 1, 1, 0, 0, 350],
+    ]
+    assert log["days"][0]["date"] == "2026-01-04"
+
+
 def test_the_teams_lessons(stored):
     copy(ADDED / "project", stored.root)
     assert "towncrier" in stored.read("README.md")

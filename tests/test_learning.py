@@ -229,7 +229,6 @@ def test_stats_say_how_often_recall_foresaw_an_edit(shop):
     assert stats["recall"] == {"edited": 2, "named": 1, "hit_rate": 0.5}
     assert stats["hooks"]["prompt-submit"]["count"] == 1
     assert stats["total_nodes"] == stats["index"]["files"] + stats["index"]["symbols"] > 0
-    assert "named 1 of the 2 files" in shop.run("stats").stdout
 
 
 def test_stats_count_one_in_the_singular(project):

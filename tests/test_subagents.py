@@ -93,7 +93,7 @@ def test_what_the_parent_has_seen_holds_nothing_back(taught):
     assert all("```" in it and DECISION in it for it in (cold, prompt))
 
 
-def test_nothing_of_a_task_is_recorded(taught):
+def test_nothing_of_a_task_is_recorded_but_its_block(taught):
     def stored():
         files = (file for file in taught.state.rglob("*") if file.is_file())
         return {file: file.read_bytes() for file in files if not file.name.startswith("hook-")}
@@ -103,7 +103,8 @@ def test_nothing_of_a_task_is_recorded(taught):
     with taught.holding("refresh"):
         before = stored()
         assert RECALL in extended(taught, task, env=capture)
-        assert stored() == before
+        after = stored()
+        assert b"wrong" not in after.pop(taught.state / "log/s1.v1") and after == before
         context = taught.prompt(task, env=capture)
         assert "```" in context and DECISION in context
         assert sum(TASK.encode() in content for content in stored().values()) >= 2

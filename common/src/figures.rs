@@ -1,5 +1,13 @@
 //! Numbers as people read them.
 
+/// The usual rough figure; the real one depends on the model.
+pub const CHARS_PER_TOKEN: usize = 4;
+
+/// About how many tokens a text of so many characters takes.
+pub fn tokens(chars: usize) -> usize {
+    chars.div_ceil(CHARS_PER_TOKEN)
+}
+
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

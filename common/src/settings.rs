@@ -81,6 +81,9 @@ settings! {
         /// The most characters that one hook adds, all blocks together. It can only be lowered: most
         /// agents move text of over 10,000 to a file.
         MAX_CHARS: u32 = 9_500;
+        /// You are shown [one line for each block](log.md#a-line-for-each-block), which the model
+        /// does not get.
+        SHOW_BLOCKS: bool = false, ForGuest;
         /// Seconds after which a hook gives up, and logs why. Keep it under the agent's own limit.
         HOOK_TIMEOUT: f64 = 4.0;
         /// Hooks and commands say what they do, on standard error and in
@@ -102,14 +105,15 @@ settings! {
         SUBAGENT_RECALL: bool = true;
     }
     "[Recap](recap.md)" {
-        /// Prompts and edits are recorded, and a new session gets the recap.
+        /// Prompts, edits and [the log](log.md) are recorded, and a new session gets the recap.
         SESSION_RECAP: bool = true, Silencing;
         /// An older session gives no recap.
         SESSION_RECAP_MAX_AGE_DAYS: f64 = 14.0;
         /// A recap also has how its session ended: the agent's last words, its commits, and the
         /// files that its shell commands changed.
         RECAP_OUTCOME: bool = true, ForGuest;
-        /// How long `neuralmind sessions` can find a session whose record is gone. `0` keeps no digests.
+        /// How long `neuralmind sessions` can find a session whose record is gone, and `stats` counts
+        /// it. `0` keeps no digests.
         SESSION_DIGEST_DAYS: f64 = 90.0, ForGuest;
         /// The gateway senders who share a recap with your own sessions, as
         /// `telegram:123,discord:456`, or `none`. Unset, all of them do.

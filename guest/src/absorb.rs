@@ -29,7 +29,7 @@ enum Clash {
 }
 
 /// How the names of shared data start. Caches and markers are left behind.
-const DATA: [(&str, Clash); 13] = [
+const DATA: [(&str, Clash); 14] = [
     ("lessons/", Clash::KeepBoth),
     ("decisions/", Clash::KeepFirst),
     ("transcripts/", Clash::KeepBoth),
@@ -37,6 +37,7 @@ const DATA: [(&str, Clash); 13] = [
     ("superseded/", Clash::KeepBoth),
     ("recaps/", Clash::JoinLines),
     ("digests/", Clash::JoinLines),
+    ("log/", Clash::JoinLines),
     ("metrics.", Clash::JoinLines),
     ("hook-failures.", Clash::JoinLines),
     ("hook-latency.", Clash::JoinLines),

@@ -21,11 +21,12 @@ enum Kind {
 }
 
 /// How names start, and what they are then. A draft's name starts like its file's.
-const KINDS: [(&str, Kind); 16] = [
+const KINDS: [(&str, Kind); 17] = [
     ("recaps/", Kind::Record),
     ("transcripts/", Kind::Transcript),
     ("last_output.json", Kind::ShellOutput),
     ("digests/", Kind::Other),
+    ("log/", Kind::Other),
     // It would bring erased sessions back, with the files that their commands changed.
     ("shell-runs", Kind::Other),
     ("shell-unclaimed", Kind::Other),

@@ -31,6 +31,7 @@ mod lessons;
 mod links;
 mod listing;
 mod lists;
+mod log;
 mod navigate;
 mod path;
 mod precedents;

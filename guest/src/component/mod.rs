@@ -22,7 +22,7 @@ use crate::wit::sessions::ChangedFile;
 use crate::wit::synapses::{Figures, Layer, Neighbour, Network};
 use crate::wit::types::{Document, Request, Timestamp};
 use crate::withheld::Withheld;
-use crate::{absorb, bundles, erase, index, links, navigate, precedents, recap, wit};
+use crate::{absorb, bundles, erase, index, links, log, navigate, precedents, recap, wit};
 
 struct Component;
 
@@ -149,6 +149,7 @@ impl wit::recap::Guest for Component {
     fn clear() -> Result<u32> {
         let store = store()?;
         precedents::clear(&store)?;
+        log::clear(&store)?;
         recap::clear(&store)
     }
 

@@ -11,12 +11,13 @@ use crate::recap::Beginning;
 use crate::store::Store;
 use crate::turn::Turn;
 use crate::wit::conversation::{GuestTurn, ShellReads};
+use crate::wit::log::Report;
 use crate::wit::recall::{Changes, Findings, Ranking, Role, Source};
 use crate::wit::recap::{ShellRun, Summary};
 use crate::wit::sessions::{Digest, Found, ShellEffects};
 use crate::wit::turn::{Activity, Reply, StartKind};
 use crate::wit::types::Request;
-use crate::{shell, wit};
+use crate::{log, shell, wit};
 
 impl wit::conversation::Guest for Component {
     type Turn = TurnResource;
@@ -39,6 +40,14 @@ impl GuestTurn for TurnResource {
 
     fn start(&self, kind: StartKind) -> Reply {
         self.serve(|turn, store| turn.start(store, Beginning::As(kind)))
+    }
+
+    fn forget_shown(&self) -> Reply {
+        self.serve(Turn::forget_shown)
+    }
+
+    fn work_for(&self, session: String) {
+        self.0.borrow_mut().work_for(session);
     }
 
     fn run_by(&self, agent: String) {
@@ -103,7 +112,11 @@ impl GuestTurn for TurnResource {
     }
 
     fn is_scheduled(&self, message: String) -> bool {
-        store().is_ok_and(|store| self.0.borrow().is_scheduled(&store, &message))
+        store().is_ok_and(|store| self.0.borrow_mut().is_scheduled(&store, &message))
+    }
+
+    fn pass(&self, message: String) -> Reply {
+        self.serve(|turn, store| turn.pass(store, &message))
     }
 
     fn dictates(&self, message: String) -> bool {
@@ -144,6 +157,10 @@ impl GuestTurn for TurnResource {
 
     fn recap_of(&self, session: Option<String>) -> Result<Option<(Summary, Digest)>> {
         self.0.borrow().asker(&store()?).recap(session.as_deref())
+    }
+
+    fn log(&self, session: Option<String>, limit: u32) -> Result<Report> {
+        log::report(&self.0.borrow().asker(&store()?), session.as_deref(), limit as usize)
     }
 }
 

@@ -47,6 +47,7 @@ const PER_FILE: usize = 50;
 #[derive(Default)]
 pub struct Block {
     lines: Vec<String>,
+    pub ids: Vec<String>,
 }
 
 impl Block {
@@ -74,9 +75,11 @@ impl Block {
             return Ok(block);
         }
         for shown in shown::each(store, entries)? {
-            let line = shown?.line();
+            let shown = shown?;
+            let line = shown.line();
             if !known.has(Fact::Decision(&line)) && room.take_line(&defuse(&line)) {
                 block.lines.push(line);
+                block.ids.push(shown.filed.standing.id);
             }
             if block.lines.len() == PER_TURN {
                 break;
@@ -141,7 +144,7 @@ pub fn count(store: &dyn Store) -> Result<u32> {
 
 fn search(store: &dyn Store, query: &str, limit: usize) -> Result<(Vec<Shown>, String)> {
     let found = present(store, matching(store, query, Asker::Search)?, limit)?;
-    let text = Block { lines: found.iter().map(Shown::line).collect() }.text();
+    let text = Block { lines: found.iter().map(Shown::line).collect(), ids: Vec::new() }.text();
     Ok((found, text))
 }
 

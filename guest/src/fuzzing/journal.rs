@@ -1,5 +1,5 @@
 //! The files that hooks append to: the links' log, a session's trail and marks, turns, recaps
-//! and digests.
+//! and digests, and the log of turns.
 
 use std::sync::LazyLock;
 
@@ -11,17 +11,18 @@ use crate::testing::request;
 use crate::turn::Turn;
 use crate::wit::synapses::Layer;
 use crate::wit::turn::{Activity, StartKind};
-use crate::{journal, links, path, recap};
+use crate::{journal, links, log, path, recap};
 
 pub const TARGET: Target = Target {
     name: "journal",
-    modules: "journal.rs links/log.rs precedents.rs session.rs recap/record.rs recap/digest.rs",
+    modules: "journal.rs links/log.rs precedents.rs session.rs recap/record.rs recap/digest.rs \
+              log/entry.rs",
     seeds: || (0..).zip(&*JOURNALS).map(|(nth, file)| [&[nth][..], &file.1].concat()).collect(),
     check,
 };
 
 static JOURNALS: LazyLock<Vec<&(String, Vec<u8>)>> = LazyLock::new(|| {
-    let starts = ["digests/", "recaps/", "sessions/", "synapses/log"];
+    let starts = ["digests/", "log/", "recaps/", "sessions/", "synapses/log"];
     STORED.iter().filter(|(name, _)| starts.iter().any(|it| name.starts_with(it))).collect()
 });
 
@@ -47,6 +48,9 @@ fn check(input: &[u8]) {
     let next = request("next", NOW);
     recap::Asker::new(&store, &next).preview().unwrap();
     recap::Asker::new(&store, &next).sessions("retry the upload", 5).unwrap();
+    let report = log::report(&recap::Asker::new(&store, &next), None, usize::MAX).unwrap();
+    let mut turns = report.sessions.iter().flat_map(|session| &session.turns);
+    assert!(turns.any(|turn| turn.prompt.as_deref() == Some("now retry that upload too")));
 
     // No event counts twice, and none is lost.
     let counts = || {

@@ -136,5 +136,7 @@ fn worked_in() -> MemoryStore {
     let work = r#"{"id":"old","prompts":["retry the upload"],"files":[["a.py",true]]}"#;
     let fields = ["1799999000", "old", "", "work", "main", "", "0000000 ", work];
     put(&store, "digests/2976.v1", journal::record(&fields).as_bytes());
+    let fields = ["old", "", "1799998000", "1799999000", r#"{"1799997300":[2,1,1,1,0,1,1,90]}"#];
+    put(&store, "log/figures/2976.v1", journal::record(&fields).as_bytes());
     store
 }

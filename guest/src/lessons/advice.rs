@@ -28,6 +28,8 @@ const MAX_WHOLE_BYTES: usize = 8 * MAX_INSIGHT;
 #[derive(Default)]
 pub struct Block {
     items: Vec<String>,
+    /// The lessons' names in the store, which [`title`] takes.
+    pub names: Vec<String>,
 }
 
 impl Block {
@@ -41,11 +43,12 @@ impl Block {
     }
 
     /// Those of `items` that fit in `room`, each once.
-    fn of(items: impl Iterator<Item = String>, room: Room) -> Self {
+    fn of<'a>(items: impl Iterator<Item = (&'a Hit, String)>, room: Room) -> Self {
         let (mut block, mut room) = (Self::default(), room.less(HEADING));
-        for item in items {
+        for (hit, item) in items {
             if !block.items.contains(&item) && room.take_line(&defuse(&item)) {
                 block.items.push(item);
+                block.names.push(hit.shelf.file(&hit.id));
             }
         }
         block
@@ -68,7 +71,7 @@ pub fn for_prompt(
     hits.extend(named.into_iter().take(MAX_BY_FILE));
     hits.retain(|hit| hit.shelf == Shelf::Team || Some(&*hit.id) != dictated);
     hits.sort_by_key(|hit| hit.shelf == Shelf::Team);
-    Ok(Block::of(hits.iter().map(|hit| item(hit, store)), room))
+    Ok(Block::of(hits.iter().map(|hit| (hit, item(hit, store))), room))
 }
 
 /// The first few lessons about a file that the session has not been shown.
@@ -80,8 +83,16 @@ pub fn for_file(
     room: Room,
 ) -> Result<Block> {
     let hits = by_file::about(store, &[path.to_owned()], now)?;
-    let new = hits.iter().map(|hit| item(hit, store)).filter(|item| !known.has(Fact::Lesson(item)));
+    let items = hits.iter().map(|hit| (hit, item(hit, store)));
+    let new = items.filter(|(_, item)| !known.has(Fact::Lesson(item)));
     Ok(Block::of(new.take(MAX_BY_FILE), room))
+}
+
+/// The title of a lesson that a block has named, unless it is gone or may not be shown.
+pub fn title(store: &dyn Store, name: &str) -> Option<String> {
+    let (folder, file) = name.split_once('/').filter(|(_, file)| !file.contains('/'))?;
+    let shelf = Shelf::ALL.into_iter().find(|shelf| shelf.folder() == folder)?;
+    Some(without_bullet(shelf.read_to_show(store, super::id_of(file)?)?.title()).to_owned())
 }
 
 fn item(Hit { shelf, id, document, gist, .. }: &Hit, store: &dyn Store) -> String {

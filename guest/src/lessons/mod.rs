@@ -23,7 +23,7 @@ mod telling;
 #[cfg(test)]
 pub mod tests;
 
-pub use advice::{Block, for_file, for_prompt};
+pub use advice::{Block, for_file, for_prompt, title};
 pub use catalogue::{describe, identify, survey};
 pub use freshness::freshness;
 pub use sync::{reindex, sync};

@@ -21,6 +21,7 @@ mod page;
 mod query;
 mod quotes;
 mod shortlist;
+mod silence;
 #[cfg(test)]
 mod tests;
 pub mod trace;
@@ -30,6 +31,7 @@ pub use hints::attachments;
 pub use leads::leads;
 pub use model::Weights;
 pub use page::{Said, answer, block};
+pub use silence::Silence;
 
 use self::evidence::Evidence;
 use self::features::{Feature, Values};
@@ -99,7 +101,8 @@ pub fn rank(
     files.retain(|it| it.role != Role::Doc || attached.iter().all(|path| path != it.record.path));
     // History alone is no answer to anything.
     if experience.recent.is_empty() && !files.iter().any(Measured::has_to_do_with_message) {
-        return Ok(Ranking::empty());
+        let signals = vec![Silence::of_words(evidence).note()];
+        return Ok(Ranking { signals, ..Ranking::empty() });
     }
 
     sort(&mut files, &weights.clear);
@@ -112,7 +115,10 @@ pub fn rank(
     if asked.is_traced {
         trace::start(store, asked, evidence, &clarity_values, &outlook, &files)?;
     }
-    let Outlook { similarity, mut signals, .. } = outlook;
+    let Outlook { basis, similarity, mut signals, .. } = outlook;
+    if similarity < asked.min_similarity || files.is_empty() {
+        signals.push(Silence::of_files(basis, evidence, &files, &known).note());
+    }
     if similarity < asked.min_similarity {
         return Ok(Ranking { similarity, signals, ..Ranking::empty() });
     }

@@ -9,6 +9,8 @@ pub const CLARITY: &str = "note:clarity";
 pub const WORD: &str = "note:word:";
 /// Of a ranking, before an identifier: how many files may hold it, and were not lent.
 pub const UNREAD: &str = "note:unread:";
+/// Of a ranking with no matches, before the code of the reason.
+pub const SILENCE: &str = "note:silence:";
 /// Of a file: the agent has opened it.
 pub const OPENED: &str = "note:opened";
 /// Of a file: the line that the message gives.

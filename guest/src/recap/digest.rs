@@ -11,18 +11,15 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Asker;
 use super::audience::Viewer;
 use super::record::{Line, Record};
+use super::weeks::Weeks;
 use super::work::{self, Work};
-use crate::clock::Clock;
 use crate::error::Result;
-use crate::store::{Reader, Store};
+use crate::store::Reader;
 use crate::text::{Term, Tokenizer, one_line};
-use crate::time::DAY;
 use crate::wit::types::Timestamp;
 use crate::{journal, lists};
 
-pub const FOLDER: &str = "digests";
-const EXTENSION: &str = ".v1";
-const WEEK: f64 = 7.0 * DAY;
+pub const WEEKS: Weeks = Weeks("digests");
 const SUBSTANTIAL: &str = "work";
 /// Enough for a day's prompts.
 const MAX_TERMS: usize = 256;
@@ -67,7 +64,7 @@ pub fn scan(
     mut each: impl FnMut(Digest),
 ) -> Result<()> {
     let (viewer, oldest) = (Viewer::of(asker.request), oldest.max(asker.oldest_digest()));
-    for (_, name) in weeks(asker.store)?.iter().rev().filter(|(week, _)| end_of(**week) >= oldest) {
+    for name in WEEKS.since(asker.store, oldest)?.iter().rev() {
         let Some(file) = asker.store.open(name)?.map(Rc::<dyn Reader>::from) else { continue };
         let mut offset = file.size().saturating_sub(max_bytes);
         max_bytes -= file.size() - offset;
@@ -150,21 +147,9 @@ pub fn keep(asker: &Asker, record: &Record, undated: Timestamp) -> Result<()> {
             &terms,
             &serde_json::to_string(&work).expect("plain fields always serialise"),
         ];
-        let name = format!("{FOLDER}/{}{EXTENSION}", (work.last_active / WEEK) as u64);
-        asker.store.append(&name, journal::record(&fields).as_bytes())?;
+        asker.store.append(&WEEKS.name(work.last_active), journal::record(&fields).as_bytes())?;
     }
     Ok(())
-}
-
-/// Deletes the weeks that ended more than `days` ago; with none, all of them.
-pub fn expire(store: &dyn Store, clock: &Clock, days: f64) -> Result<()> {
-    let is_over = |week: &u64| days == 0.0 || clock.surely() - end_of(*week) > days * DAY;
-    weeks(store)?.iter().filter(|(week, _)| is_over(week)).try_for_each(|(_, it)| store.remove(it))
-}
-
-/// Deletes every digest.
-pub fn clear(store: &dyn Store) -> Result<()> {
-    weeks(store)?.values().try_for_each(|name| store.remove(name))
 }
 
 /// A session's words, the most telling first.
@@ -189,15 +174,4 @@ pub fn commit_term(word: &str) -> Option<Term> {
 /// finds one by chance.
 pub fn spelled(term: Term) -> String {
     format!("{:07x} ", term >> 36)
-}
-
-fn weeks(store: &dyn Store) -> Result<BTreeMap<u64, String>> {
-    let week = |name: String| {
-        Some((name.strip_suffix(EXTENSION)?.parse().ok()?, format!("{FOLDER}/{name}")))
-    };
-    Ok(store.list(FOLDER)?.into_iter().filter_map(|file| week(file.name)).collect())
-}
-
-fn end_of(week: u64) -> Timestamp {
-    (week as f64 + 1.0) * WEEK
 }

@@ -1,7 +1,11 @@
 //! Answers those who ask about sessions: commands and tools. It changes nothing.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::audience::Viewer;
 use super::block::{self, Occasion};
 use super::choice::{self, Chosen};
+use super::record::Record;
 use super::search::{self, Hit};
 use super::work::Work;
 use super::{Asker, condense};
@@ -9,6 +13,27 @@ use crate::error::Result;
 use crate::text::Room;
 use crate::wit::recap::Summary;
 use crate::wit::sessions::{Commit, Digest, Found};
+use crate::wit::types::Timestamp;
+
+/// What a session's record says of its prompts.
+#[derive(Default)]
+pub struct Prompts {
+    pub agent: Option<String>,
+    pub branch: Option<String>,
+    pub worktree: Option<String>,
+    /// As stored, by the millisecond.
+    texts: BTreeMap<u64, Vec<String>>,
+}
+
+impl Prompts {
+    pub fn take_last_at(&mut self, time: Timestamp) -> Option<String> {
+        Some(condense::prompt(&self.texts.get_mut(&millis(time))?.pop()?).into())
+    }
+}
+
+fn millis(time: Timestamp) -> u64 {
+    (time * 1e3) as u64
+}
 
 impl Asker<'_> {
     /// What a new session would be told of the previous one.
@@ -41,6 +66,33 @@ impl Asker<'_> {
             if self.is_on() { search::find(self, query, limit)? } else { (Vec::new(), 0) };
         let sessions = hits.into_iter().map(digest).collect();
         Ok(Found { sessions, total: total as u32, searched: search::has_topic(query) })
+    }
+
+    /// The ids of the sessions that have a record.
+    pub fn recorded_ids(&self) -> Result<BTreeSet<String>> {
+        let records = self.files()?.into_iter().map(|file| Record { name: file.name });
+        Ok(records.map(|record| record.id().to_owned()).collect())
+    }
+
+    /// Those of the record `id` that this session may see.
+    pub fn prompts(&self, id: &str) -> Result<Prompts> {
+        let (mut found, viewer) = (Prompts::default(), Viewer::of(self.request));
+        let Some(record) = Record::of(id) else { return Ok(found) };
+        for line in record.lines(self.store)? {
+            if let (Some(time), Some(text)) = (line.ts, line.text)
+                && line.kind == "prompt"
+                && viewer.may_see(line.sender.as_ref())
+            {
+                found.texts.entry(millis(time)).or_default().push(text);
+                found.agent = line.agent.or(found.agent);
+                (found.branch, found.worktree) = (line.branch, line.worktree);
+            }
+        }
+        for name in [&mut found.agent, &mut found.branch, &mut found.worktree].into_iter().flatten()
+        {
+            *name = condense::name(name).into();
+        }
+        Ok(found)
     }
 }
 

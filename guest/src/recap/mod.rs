@@ -18,17 +18,24 @@ pub mod shell;
 #[cfg(test)]
 mod tests;
 mod typed;
+mod weeks;
 mod work;
 
+pub use audience::{Viewer, author};
+pub use lookup::Prompts;
 use neuralmind_common::settings::{RECAP_OUTCOME, SESSION_DIGEST_DAYS};
+pub use record::plausible;
 pub use retention::clear;
 pub use runs::attribute;
+pub use search::ambiguous;
 pub use typed::typed_text;
+pub use weeks::Weeks;
 
 use self::block::Occasion;
 use self::choice::Chosen;
 use self::record::{Event, Origin, Record};
 use self::work::Work;
+use crate::clock::Clock;
 use crate::error::Result;
 use crate::path;
 use crate::redact::Redacted;
@@ -81,6 +88,11 @@ pub struct Survey {
     files: Vec<FileInfo>,
     /// The session that the next one would be told of too.
     recapped: Option<String>,
+}
+
+/// The id that the session called `id` has among the records; an empty one has none.
+pub fn record_id(id: &str) -> Option<String> {
+    Record::of(id).map(|record| record.id().to_owned())
 }
 
 impl<'a> Asker<'a> {
@@ -149,9 +161,10 @@ impl<'a> Asker<'a> {
         Ok(Opening { block, survey: Some(Survey { files, recapped }) })
     }
 
-    /// Turns the records that are past keeping into digests.
-    pub fn prune(&self, survey: Option<Survey>) -> Result<()> {
-        if self.is_recording() { retention::prune(self, survey) } else { Ok(()) }
+    /// Turns the records that are past keeping into digests. Gives the clock, if this is a time to
+    /// delete other old files by it too.
+    pub fn prune(&self, survey: Option<Survey>) -> Result<Option<Clock>> {
+        if self.is_recording() { retention::prune(self, survey) } else { Ok(None) }
     }
 
     fn files(&self) -> Result<Vec<FileInfo>> {
@@ -187,11 +200,11 @@ impl<'a> Asker<'a> {
         }
     }
 
-    fn is_on(&self) -> bool {
+    pub fn is_on(&self) -> bool {
         self.request.settings.features.contains(Features::RECAP)
     }
 
-    fn is_recording(&self) -> bool {
+    pub fn is_recording(&self) -> bool {
         self.request.settings.features.contains(Features::RECAP | Features::LEARN)
     }
 
@@ -199,7 +212,7 @@ impl<'a> Asker<'a> {
         self.request.now - self.request.settings.recap_max_age_days * DAY
     }
 
-    fn oldest_digest(&self) -> Timestamp {
+    pub fn oldest_digest(&self) -> Timestamp {
         self.request.now - self.choices.digest_days * DAY
     }
 }

@@ -75,6 +75,17 @@ const ELEMENTS: &[&str] = &[
 const INTRODUCTIONS: &[[&str; 3]] =
     &[["A message arrived from ", ":", "<channel "], ["The ", " plugin sent a message:", ""]];
 
+/// How they open when Hermes delivers them as a chat's message, which in a shared chat follows the
+/// sender's name in brackets.
+const CHAT_OPENINGS: &[&str] = &[
+    "[kanban] ",
+    "[/loop wakeup #",
+    "[Heartbeat — recurring instruction",
+    "[Session was just handed off from CLI",
+    "[CRITICAL — MESSAGE RECALLED]",
+    "Message from 🤖 ",
+];
+
 /// Hermes starts a kanban worker with this and the task's id.
 const KANBAN: &str = "work kanban task ";
 
@@ -84,10 +95,18 @@ pub fn is_notice(text: &str) -> bool {
             first.starts_with(opening) && first.ends_with(closing) && rest.starts_with(next)
         })
     };
+    let opens_chat = |text: &str| CHAT_OPENINGS.iter().any(|opening| text.starts_with(opening));
     OPENINGS.iter().any(|opening| text.starts_with(opening))
+        || opens_chat(text)
+        || after_name(text).is_some_and(opens_chat)
         || first_element(text, ELEMENTS).is_some()
         || text.split_once('\n').is_some_and(is_introduced)
         || text.strip_prefix(KANBAN).is_some_and(|id| !id.contains(char::is_whitespace))
+}
+
+fn after_name(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix('[')?;
+    rest[rest.find([']', '\n'])?..].strip_prefix("] ")
 }
 
 #[cfg(test)]
@@ -114,6 +133,8 @@ mod tests {
             "System: Potential loop detected. Details: none.",
             "Summarize the task tool output above and continue with your task.",
             "work kanban task t_4f2a9c1e",
+            "[kanban] t_4f2a9c1e is done",
+            "[Ann Lee] [/loop wakeup #3] check the build",
         ] {
             assert!(is_notice(message), "{message}");
         }
@@ -129,6 +150,7 @@ mod tests {
             "Another Claude session sent a message: what does that mean?",
             "A message arrived from the queue:\n{\"id\": 1}\nwhy was it dropped?",
             "work kanban task t_4f2a9c1e before the others",
+            "[Ann Lee] why does [kanban] show twice?",
         ] {
             assert!(!is_notice(message), "{message}");
         }

@@ -153,7 +153,7 @@ impl Record {
         let line = serde_json::to_vec(&line).map_err(|why| Error::InvalidInput(why.to_string()))?;
         let least_size = self.append(store, &line)?;
         // Pruning may have taken the file away between its opening and the write.
-        if store.open(&self.name)?.is_none_or(|file| file.size() < least_size) {
+        if store.stat(&self.name)?.is_none_or(|file| file.size < least_size) {
             self.append(store, &line)?;
         }
         Ok(())

@@ -18,10 +18,12 @@ const CROWD: (usize, usize) = (40, 20);
 /// Bounds one start's work, when thousands are due.
 const MAX_AT_ONCE: usize = 100;
 
-/// Keeps the newest records, any touched within a day, the session's own and its recap's.
-pub fn prune(asker: &Asker, survey: Option<Survey>) -> Result<()> {
+/// Keeps the newest records, any touched within a day, the session's own and its recap's. Gives the
+/// clock that it went by, unless it had no time for the rest of the upkeep.
+pub fn prune(asker: &Asker, survey: Option<Survey>) -> Result<Option<Clock>> {
     let (store, days) = (asker.store, asker.choices.digest_days);
-    let clock = &Clock::read(store, asker.request.now)?;
+    let reading = Clock::read(store, asker.request.now)?;
+    let clock = &reading;
     let is_start = survey.is_some();
     let Survey { files, mut recapped } = match survey {
         Some(survey) => survey,
@@ -40,7 +42,7 @@ pub fn prune(asker: &Asker, survey: Option<Survey>) -> Result<()> {
     // A new session is waiting, and the refresh that it starts will come by here too.
     let is_hurried = is_start && stale.is_empty() && days > 0.0;
     if !is_hurried {
-        digest::expire(store, clock, days)?;
+        digest::WEEKS.expire(store, clock, days)?;
     }
     if !is_start && !stale.is_empty() {
         recapped = choice::previous(asker, &files)?.map(|it| it.work.id);
@@ -62,7 +64,8 @@ pub fn prune(asker: &Asker, survey: Option<Survey>) -> Result<()> {
     leaving.iter().try_for_each(|file| match is_recent(file, clock) && !is_crowded {
         true => put_back(store, file),
         false => retire(asker, file, clock),
-    })
+    })?;
+    Ok((!is_hurried).then_some(reading))
 }
 
 /// Deletes every record and digest, and gives the number of records.
@@ -74,7 +77,7 @@ pub fn clear(store: &dyn Store) -> Result<u32> {
             count += 1;
         }
     }
-    digest::clear(store).map(|()| count)
+    digest::WEEKS.clear(store).map(|()| count)
 }
 
 fn retire(asker: &Asker, file: &FileInfo, clock: &Clock) -> Result<()> {

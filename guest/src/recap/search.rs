@@ -72,13 +72,17 @@ pub fn named(asker: &Asker, id: &str) -> Result<Option<Work>> {
     let Some(record) = Record::of(id.trim()) else { return Ok(None) };
     let mut found = gather(asker, &[], |stored| stored.starts_with(record.id()))?;
     match found.remove(record.id()) {
-        None if found.len() > 1 => Err(Error::InvalidInput(format!(
-            "{} sessions have an id that starts with {}; give more of it",
-            found.len(),
-            quoted(id)
-        ))),
+        None if found.len() > 1 => Err(ambiguous(id, found.len())),
         exact => Ok(exact.or(found.into_values().next()).and_then(|stored| stored.work(asker))),
     }
+}
+
+/// The refusal of an id's `start` that so many sessions share.
+pub fn ambiguous(start: &str, sessions: usize) -> Error {
+    let start = quoted(start);
+    Error::InvalidInput(format!(
+        "{sessions} sessions have an id that starts with {start}; give more of it"
+    ))
 }
 
 /// The session whose record has exactly this `id`.

@@ -3,6 +3,7 @@
 use neuralmind_common::settings::MAX_CHARS;
 
 use crate::error::{Error, Result};
+use crate::log::Given;
 use crate::redact::{Redacted, redact};
 use crate::session::{Marks, Session};
 use crate::text::Room;
@@ -20,12 +21,20 @@ pub struct ReplyDraft {
     faults: Vec<Error>,
     /// For the user, not the model.
     notices: Vec<String>,
+    /// What has been added since it was last [taken](Self::take_given).
+    given: Given,
 }
 
 impl ReplyDraft {
     pub fn new(max_chars: u32) -> Self {
         let room = Room::of(max_chars.min(MAX_CHARS.default) as usize);
-        Self { text: String::new(), room, faults: Vec::new(), notices: Vec::new() }
+        Self {
+            text: String::new(),
+            room,
+            faults: Vec::new(),
+            notices: Vec::new(),
+            given: Given::default(),
+        }
     }
 
     /// Holds the whole text to `max` bytes, what it has so far included.
@@ -51,8 +60,10 @@ impl ReplyDraft {
         }
         if !self.text.is_empty() {
             self.text.push_str(BETWEEN_BLOCKS);
+            self.given.chars += BETWEEN_BLOCKS.len() as u32;
         }
         self.text.push_str(&block);
+        self.given.chars += block.chars().count() as u32;
         self.room = self.room.less(&block).less(BETWEEN_BLOCKS);
         true
     }
@@ -67,6 +78,7 @@ impl ReplyDraft {
         let Some(block) = self.attempt(block) else { return };
         if self.add(Some(redact(&block.text()))) {
             self.attempt(session.mark(known, block.facts()));
+            self.given.decisions.extend(block.ids);
         }
     }
 
@@ -75,7 +87,12 @@ impl ReplyDraft {
         let Some(block) = self.attempt(block) else { return };
         if self.add(block.text()) {
             self.attempt(session.mark(known, block.facts()));
+            self.given.lessons.extend(block.names);
         }
+    }
+
+    pub fn take_given(&mut self) -> Given {
+        std::mem::take(&mut self.given)
     }
 
     /// Adds a line for the user. It takes none of the room.

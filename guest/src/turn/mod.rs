@@ -1,6 +1,7 @@
 //! Puts a turn together: what each event records, and which blocks it gets, within one budget.
 
 mod draft;
+mod logging;
 mod options;
 #[cfg(test)]
 mod tests;
@@ -11,10 +12,11 @@ use neuralmind_common::settings::{
 
 use crate::error::{Error, Result};
 use crate::lessons::dictation;
-use crate::recall::{self, Asked, Experience, Said, Wanted, Weights};
+use crate::log::{self, Given, Occasion};
+use crate::recall::{self, Asked, Experience, Said, Silence, Wanted, Weights};
 use crate::recap::{Asker, Beginning, Choices, Opening};
 use crate::redact::redact;
-use crate::session::{Fact, Session};
+use crate::session::{Fact, Marks, Session};
 use crate::store::Store;
 use crate::wit::recall::{Changes, Excerpt, Findings, Ranking, Source};
 use crate::wit::recap::ShellRun;
@@ -35,6 +37,10 @@ pub struct Turn {
     lent: Vec<Source>,
     /// The lesson that the user's message has just become.
     dictated: Option<String>,
+    /// The session that has handed this one its task.
+    parent: Option<String>,
+    /// The session's marks, if they have been read and no event has come since.
+    known: Option<Marks>,
 }
 
 impl Turn {
@@ -48,6 +54,8 @@ impl Turn {
             folder: String::new(),
             lent: Vec::new(),
             dictated: None,
+            parent: None,
+            known: None,
         }
     }
 
@@ -64,15 +72,31 @@ impl Turn {
         self.agent = Some(agent);
     }
 
+    pub fn work_for(&mut self, parent: String) {
+        self.parent = Some(parent);
+    }
+
     pub fn start(&mut self, store: &dyn Store, beginning: Beginning) -> Reply {
         let opening = self.asker(store).opening(beginning, self.draft.room());
         let Opening { block, survey } = self.draft.attempt(opening).unwrap_or_default();
         self.draft.add(block);
-        self.draft.attempt(self.asker(store).prune(survey));
-        // A cleared conversation can keep its id.
-        if !matches!(beginning, Beginning::As(StartKind::Resumed)) {
-            self.draft.attempt(Session::of(store, &self.request).forget_shown());
+        if let Some(clock) = self.draft.attempt(self.asker(store).prune(survey)).flatten() {
+            self.draft.attempt(log::prune(&self.asker(store), &clock));
         }
+        let occasion = match beginning {
+            Beginning::As(StartKind::Resumed) => return self.draft.reply(),
+            Beginning::As(StartKind::Compacted) => Occasion::Compaction,
+            Beginning::As(StartKind::Fresh) | Beginning::Cleared(_) => Occasion::Recap,
+        };
+        let given = self.draft.take_given();
+        self.log_block(store, occasion, &given);
+        // A cleared conversation can keep its id.
+        self.forget_shown(store)
+    }
+
+    pub fn forget_shown(&mut self, store: &dyn Store) -> Reply {
+        self.known = None;
+        self.draft.attempt(Session::of(store, &self.request).forget_shown());
         self.draft.reply()
     }
 
@@ -96,15 +120,23 @@ impl Turn {
 
     /// Notes `prompts` that the session will be sent, and that nobody will have typed.
     pub fn schedule(&mut self, store: &dyn Store, prompts: &[String]) -> Reply {
-        let session = Session::of(store, &self.request);
+        let known = self.take_marks(store);
         let facts = prompts.iter().map(|prompt| Fact::Scheduled(prompt));
-        self.draft.attempt(session.marks().and_then(|known| session.mark(&known, facts)));
+        self.draft.attempt(Session::of(store, &self.request).mark(&known, facts));
         self.draft.reply()
     }
 
-    pub fn is_scheduled(&self, store: &dyn Store, message: &str) -> bool {
-        let marks = Session::of(store, &self.request).marks();
-        marks.is_ok_and(|known| known.has(Fact::Scheduled(message)))
+    pub fn is_scheduled(&mut self, store: &dyn Store, message: &str) -> bool {
+        self.known = Session::of(store, &self.request).marks().ok();
+        self.known.as_ref().is_some_and(|known| known.has(Fact::Scheduled(message)))
+    }
+
+    /// A turn begins with a `message` that is not the user's.
+    pub fn pass(&mut self, store: &dyn Store, message: &str) -> Reply {
+        let is_scheduled = self.take_marks(store).has(Fact::Scheduled(message));
+        let why = if is_scheduled { Silence::Scheduled } else { Silence::Untyped };
+        self.log_prompt(store, Vec::new(), Some(why));
+        self.draft.reply()
     }
 
     /// Whether `message` asks for a lesson to be stored.
@@ -175,13 +207,13 @@ impl Turn {
         sources: Vec<Source>,
     ) -> Reply {
         let (weights, sources) = (self.weights(), self.showable(message, sources));
+        let weights = self.draft.attempt(weights).unwrap_or_else(Weights::fitted);
+        let Some(message) = recap::typed_text(message) else { return self.pass(store, message) };
+        let (known, unranked) = (self.take_marks(store), self.why_unranked(store, &ranking));
         let Self { request, draft, dictated, agent, .. } = self;
-        let weights = draft.attempt(weights).unwrap_or_else(Weights::fitted);
-        let Some(message) = recap::typed_text(message) else { return draft.reply() };
         let (session, features) = (Session::of(store, request), request.settings.features);
         draft.attempt(Asker::new(store, request).record_prompt(agent.as_deref(), message));
         draft.attempt(precedents::record_prompt(store, request, message));
-        let known = draft.attempt(session.marks()).unwrap_or_default();
         if features.contains(Features::LESSONS) {
             let block =
                 lessons::for_prompt(store, message, dictated.as_deref(), request.now, draft.room());
@@ -191,7 +223,7 @@ impl Turn {
         let shows = |excerpt: &Excerpt| {
             features.contains(Features::EXCERPT) && !known.has(Fact::Excerpt(excerpt))
         };
-        let Said { findings, lines } =
+        let Said { findings, lines, docs } =
             recall::block(message, ranking, &sources, &weights, draft.room(), &shows);
         if self.options.read(RECALL_TRACE) {
             draft.attempt(recall::trace::finish(store, &findings));
@@ -210,32 +242,39 @@ impl Turn {
             let block = decisions::for_prompt(store, message, leading, &known, draft.room());
             draft.add_decisions(block, &session, &known);
         }
-        draft.reply()
+        let files = if is_shown { logging::named(&findings, docs, &known) } else { Vec::new() };
+        let unnamed =
+            if findings.considered.is_empty() { Silence::Changed } else { Silence::NoRoom };
+        self.log_prompt(store, files, (!is_shown).then(|| unranked.unwrap_or(unnamed)));
+        self.draft.reply()
     }
 
     /// Adds the lessons and decisions about a file that the session has not been shown.
     pub fn before_edit(&mut self, store: &dyn Store, path: &str) -> Reply {
-        let Self { request, draft, .. } = self;
-        let features = request.settings.features;
-        if features.contains(Features::GUARD) && draft.attempt(path::check(path)).is_some() {
+        let features = self.request.settings.features;
+        if features.contains(Features::GUARD) && self.draft.attempt(path::check(path)).is_some() {
+            let known = self.take_marks(store);
+            let Self { request, draft, .. } = self;
             let session = Session::of(store, request);
-            let known = draft.attempt(session.marks()).unwrap_or_default();
             if features.contains(Features::LESSONS) {
                 let block = lessons::for_file(store, path, &known, request.now, draft.room());
                 draft.add_lessons(block, &session, &known);
             }
             let block = decisions::for_file(store, path, &known, draft.room());
             draft.add_decisions(block, &session, &known);
+            let given = Given { path: Some(redact(path).into()), ..draft.take_given() };
+            self.log_block(store, Occasion::File, &given);
         }
-        draft.reply()
+        self.draft.reply()
     }
 
     pub fn observe(&mut self, store: &dyn Store, activity: &Activity) -> Reply {
         let Self { request, draft, .. } = self;
         draft.attempt(Asker::new(store, request).record_activity(activity));
         draft.attempt(links::observe(store, request, activity));
-        draft.attempt(note_opened(store, request, activity));
-        draft.reply()
+        let noted = self.note_opened(store, activity);
+        self.draft.attempt(noted);
+        self.draft.reply()
     }
 
     pub fn shell(&mut self, store: &dyn Store, run: &ShellRun) -> Reply {
@@ -248,6 +287,28 @@ impl Turn {
     pub fn fail(&mut self, fault: Error) -> Reply {
         self.draft.attempt::<()>(Err(fault));
         self.draft.reply()
+    }
+
+    /// The session's marks, for an event that may add to them.
+    fn take_marks(&mut self, store: &dyn Store) -> Marks {
+        let read = || Session::of(store, &self.request).marks();
+        let marks = self.known.take().map_or_else(read, Ok);
+        self.draft.attempt(marks).unwrap_or_default()
+    }
+
+    /// Remembers that the agent has a file, and which prompt led it there.
+    fn note_opened(&mut self, store: &dyn Store, activity: &Activity) -> Result<()> {
+        self.known = None;
+        let (Activity::Read(path) | Activity::Edit(path)) = activity else { return Ok(()) };
+        let session = Session::of(store, &self.request);
+        if !session.is_recorded() || !path::is_valid(path) {
+            return Ok(());
+        }
+        let (known, is_edit) = (session.marks()?, matches!(activity, Activity::Edit(_)));
+        let was_open = known.has(Fact::Opened(path));
+        session.mark(&known, [Fact::Opened(path)])?;
+        precedents::record_visit(store, &self.request, path, !was_open, is_edit)?;
+        self.log_touch(store, path, was_open, is_edit)
     }
 
     /// The user's own words, if recall is on.
@@ -268,16 +329,4 @@ impl Turn {
         let given = self.options.read(RECALL_WEIGHTS);
         given.map_or_else(|| Ok(Weights::fitted()), |text| Weights::parse(&text))
     }
-}
-
-/// Remembers that the agent has a file, and which prompt led it there.
-fn note_opened(store: &dyn Store, request: &Request, activity: &Activity) -> Result<()> {
-    let (Activity::Read(path) | Activity::Edit(path)) = activity else { return Ok(()) };
-    let session = Session::of(store, request);
-    if !session.is_recorded() || !path::is_valid(path) {
-        return Ok(());
-    }
-    let (known, is_edit) = (session.marks()?, matches!(activity, Activity::Edit(_)));
-    session.mark(&known, [Fact::Opened(path)])?;
-    precedents::record_visit(store, request, path, !known.has(Fact::Opened(path)), is_edit)
 }

@@ -76,6 +76,11 @@ pub trait Agent: Sync {
         protocol::reply(event, context, notice)
     }
 
+    /// Whether a notice reaches the user alone. If not, there is none for each block.
+    fn has_private_notices(&self) -> bool {
+        true
+    }
+
     /// Whether its shell keeps a `cd`, so that an event has the folder where a command ended.
     fn follows_cd(&self) -> bool {
         false

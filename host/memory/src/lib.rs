@@ -21,4 +21,5 @@ pub mod sessions;
 pub mod shell_effects;
 pub mod stall;
 pub mod stats;
+pub mod turn_log;
 pub mod worktrees;

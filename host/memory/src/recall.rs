@@ -1,6 +1,7 @@
 //! Asks the guest about a message, and checks every file that it wants to name against the disk.
 
 use anyhow::Result;
+pub use neuralmind_common::figures::CHARS_PER_TOKEN;
 use neuralmind_common::figures::rounded;
 use neuralmind_runtime::sandbox::Turn;
 use neuralmind_runtime::wit::recall::{
@@ -16,8 +17,6 @@ use crate::build::{self, Scope};
 
 /// How many files a turn looks into.
 pub const CANDIDATES: u32 = 8;
-/// The usual rough figure; the real one depends on the model.
-pub const CHARS_PER_TOKEN: usize = 4;
 /// A change can bring other files into the ranking, which may have changed too.
 const MAX_ROUNDS: usize = 3;
 /// Parsing is the one slow thing that a prompt may do, so it is bounded. The refresh does the rest.

@@ -81,11 +81,16 @@ pub fn to_json(session: &Digest) -> Value {
 
 /// To the minute, in the user's time zone.
 pub fn local_time(seconds: f64) -> String {
-    let time = jiff::Timestamp::from_second(seconds as i64).unwrap_or_default();
-    jiff::ZonedDateTime::new(time, TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    in_local_zone(seconds, "%Y-%m-%d %H:%M")
 }
 
-fn turn(project: &Project, request: &Request) -> Result<Turn> {
+/// A time in the user's time zone, by a `format` as for `strftime`.
+pub fn in_local_zone(seconds: f64, format: &str) -> String {
+    let time = jiff::Timestamp::from_second(seconds as i64).unwrap_or_default();
+    jiff::ZonedDateTime::new(time, TimeZone::system()).strftime(format).to_string()
+}
+
+pub(crate) fn turn(project: &Project, request: &Request) -> Result<Turn> {
     let mut turn = project.sandbox(Limits::COMMAND)?.into_turn(request)?;
     settings::options().try_for_each(|(name, value)| turn.set(name, &value))?;
     Ok(turn)

@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 use neuralmind_common::figures::{percentile, rounded};
 use neuralmind_runtime::wit::synapses::Figures;
+use neuralmind_runtime::wit::types::Request;
 use neuralmind_runtime::{Guard, Limits, Project, clock, locks};
 use serde::Serialize;
 
 use crate::links::Namespace;
 use crate::reading::PATIENCE;
-use crate::{build, hook_log};
+use crate::{build, hook_log, turn_log};
 
 /// The figures of a built project.
 #[derive(Debug, Serialize)]
@@ -31,10 +32,22 @@ pub struct Stats {
     pub synapses: Synapses,
     /// How many decisions can be found.
     pub decisions: u32,
-    /// How well recall foresaw the agents' edits.
+    /// How many of the files that agents edited had been named at any time in their sessions. It
+    /// does not count the blocks that led nowhere.
     pub recall: Foresight,
     /// How long the latest hooks took, by action.
     pub hooks: BTreeMap<String, Latency>,
+}
+
+/// [`Stats`], whose fields were released, with what commands and tools add to them.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    #[serde(flatten)]
+    pub stats: Stats,
+    /// How well recall did in the turns that were logged.
+    pub figures: turn_log::Figures,
+    /// The first day of those.
+    pub since: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -82,13 +95,16 @@ pub fn stats(project: &Project) -> Result<Stats> {
     build::mending(project, || gather(project, Some(&project.hold()?)))
 }
 
-/// Like [`stats`], for a reader that does not wait long. With them comes a note if it gave up.
-pub fn promptly(project: &Project) -> Result<(Stats, Option<String>)> {
-    build::mending(project, || {
+/// Like [`stats`], with the turns that `request` may see, and for a reader that does not wait long.
+/// With them comes a note if it gave up.
+pub fn promptly(project: &Project, request: &Request) -> Result<(Report, Option<String>)> {
+    let (stats, note) = build::mending(project, || {
         let lock = project.hold_within(PATIENCE);
         let note = lock.as_ref().err().map(|cause| format!("the links are not counted: {cause:#}"));
         Ok((gather(project, lock.as_ref().ok())?, note))
-    })
+    })?;
+    let turn_log::Log { figures, days, .. } = turn_log::read(project, request, None, 0)?;
+    Ok((Report { stats, figures, since: days.into_iter().next().map(|day| day.date) }, note))
 }
 
 fn gather(project: &Project, lock: Option<&Guard<locks::Links>>) -> Result<Stats> {

@@ -11,7 +11,7 @@ use neuralmind_runtime::Project;
 use serde_json::json;
 
 use super::output::{self, STRONG};
-use super::reading;
+use super::{reading, turn_log};
 
 /// Show which files usually come after a file
 #[derive(clap::Args)]
@@ -114,7 +114,8 @@ pub fn stats(args: Stats) -> Result<()> {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         return output::json(&json!({"project": name, "built": false}));
     }
-    let (stats, note) = stats::promptly(&Project::open(&args.path)?)?;
+    let project = Project::open(&args.path)?;
+    let (stats, note) = stats::promptly(&project, &project.request("", None))?;
     note.into_iter().for_each(output::note);
     match args.json {
         true => output::json(&stats),
@@ -122,10 +123,10 @@ pub fn stats(args: Stats) -> Result<()> {
     }
 }
 
-fn print_stats(stats: &stats::Stats) -> Result<()> {
+fn print_stats(stats::Report { stats, figures, since }: &stats::Report) -> Result<()> {
     let row =
         |label: &str, text: String| output::line(format!("{STRONG}{label:<10}{STRONG:#} {text}"));
-    let (index, recall) = (&stats.index, &stats.recall);
+    let index = &stats.index;
     let age = jiff::SignedDuration::try_from(Duration::from_secs(index.age_seconds))?;
     row("Project", stats.project.clone())?;
     let files = count(index.files as usize, "file");
@@ -142,11 +143,18 @@ fn print_stats(stats: &stats::Stats) -> Result<()> {
         row(if at == 0 { "Learned" } else { "" }, text)?;
     }
     row("Decisions", stats.decisions.to_string())?;
-    let foreseen = recall.hit_rate.map_or("no edit has followed a prompt yet".to_owned(), |rate| {
-        let (named, edited, percent) = (recall.named, recall.edited, rate * 100.0);
-        format!("named {named} of the {edited} files that agents went on to edit ({percent:.0}%)")
-    });
-    row("Recall", foreseen)?;
+    match since {
+        Some(since) => {
+            row(
+                "Turns",
+                format!("{} since {since}; `neuralmind log` has the latest", figures.turns),
+            )?;
+            turn_log::measures(figures)
+                .into_iter()
+                .try_for_each(|(label, text)| row(label, text))?;
+        }
+        None => row("Turns", turn_log::why_none().into())?,
+    }
     for (at, (action, it)) in stats.hooks.iter().enumerate() {
         let text = format!(
             "{action}: median {:.1} ms, p95 {:.1} ms, of {}",

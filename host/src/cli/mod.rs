@@ -27,6 +27,7 @@ mod recap;
 mod redact;
 mod replaced;
 mod sessions;
+mod turn_log;
 mod uninstall;
 
 use std::env;
@@ -72,6 +73,7 @@ enum Command {
     Next(lookups::Next),
     Recap(recap::Args),
     Sessions(sessions::Args),
+    Log(turn_log::Args),
     Last(last::Args),
     Stats(lookups::Stats),
     PromptSize(prompt_size::Args),
@@ -119,6 +121,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Next(args) => lookups::next(args),
         Command::Recap(args) => recap::run(args),
         Command::Sessions(args) => sessions::run(args),
+        Command::Log(args) => turn_log::run(args),
         Command::Last(args) => last::run(args),
         Command::Stats(args) => lookups::stats(args),
         Command::PromptSize(args) => prompt_size::run(args),

@@ -32,6 +32,8 @@ pub struct Said {
     pub findings: Findings,
     /// The single lines that it shows besides its excerpts.
     pub lines: Vec<Excerpt>,
+    /// How many of its matches, at their end, are on its line of docs.
+    pub docs: usize,
 }
 
 /// How much code to show.
@@ -169,10 +171,11 @@ impl<'a> Page<'a> {
                 || self.matches.pop().is_some();
         }
         let Self { considered, matches, passages, connected, docs, listing, .. } = self;
+        let doc_count = docs.len();
         let matches = matches.into_iter().map(|it| it.file).chain(docs).collect();
         let excerpts = passages.into_iter().flat_map(|passage| passage.pieces).collect();
         let findings = Findings { matches, connected, considered, excerpts, text };
-        Said { findings, lines: listing.shown }
+        Said { findings, lines: listing.shown, docs: doc_count }
     }
 }
 

@@ -22,7 +22,7 @@ fn opening(store: &dyn Store, request: &Request, kind: StartKind, room: usize) -
 }
 
 fn prune(store: &dyn Store, request: &Request) -> Result<()> {
-    Asker::new(store, request).prune(None)
+    Asker::new(store, request).prune(None).map(drop)
 }
 
 /// A project's records, and a clock that ticks with every request.

@@ -47,7 +47,7 @@ pub fn reply(event: &Event, context: &str, notice: &str) -> Option<String> {
         Event::Delegate(task) if !context.is_empty() => {
             let output =
                 json!({"hookEventName": "BeforeTool", "tool_input": task.extended(context)});
-            Some(format!("{}\n", json!({"hookSpecificOutput": output})))
+            Some(protocol::with_notice(json!({"hookSpecificOutput": output}), notice))
         }
         _ if context.contains(['<', '>']) => {
             protocol::reply(event, &format!("{context}{BRACKETS}"), notice)

@@ -49,6 +49,11 @@ impl Agent for Hermes {
         protocol::reply(event, context, notice)
     }
 
+    /// The plugin can only add one to the answer, which recaps and other plugins pass on to a model.
+    fn has_private_notices(&self) -> bool {
+        false
+    }
+
     fn follows_cd(&self) -> bool {
         true
     }

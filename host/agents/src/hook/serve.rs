@@ -7,7 +7,6 @@ use neuralmind_common::UNKNOWN_EXIT_CODE;
 use neuralmind_memory::privacy::Restricted;
 use neuralmind_runtime::Project;
 use neuralmind_runtime::wit::recap::ShellRun;
-use neuralmind_runtime::wit::turn::StartKind;
 
 use super::nesting::is_run_by_another;
 use crate::agent::Agent;
@@ -55,16 +54,13 @@ impl Seat<'_> {
         let Self { call, agent, cwd, .. } = *self;
         let is_told = match call.event {
             Event::Stop { .. } | Event::Edit(_) | Event::Clear => false,
+            Event::Unprompted(_) | Event::Start(Beginning::Unprimed) => false,
             Event::Read(_) => agent.awaits_reads(),
             _ => true,
         };
-        let mut served = self.join(call.own_session(), is_told, |session| {
+        self.join(call.own_session(), is_told, |session| {
             hand_over(session, &call.event, agent, cwd)
-        })?;
-        if matches!(call.event, Event::Start(Beginning::Unprimed)) {
-            served.outcome.context.clear();
-        }
-        Ok(served)
+        })
     }
 
     fn serve_run(&self, run: &ShellRun) -> Result<Served> {
@@ -103,7 +99,13 @@ impl Seat<'_> {
             Task::detach(&mut request);
         }
         let mut session = Session::join(&project, request)?;
+        if is_task || id != call.session {
+            session.work_for(&call.session)?;
+        }
         agent.max_bytes().map_or(Ok(()), |max| session.limit_bytes(max))?;
+        if !agent.has_private_notices() {
+            session.hide_blocks()?;
+        }
         if !agent.follows_cd() {
             session.expect_starting_folders();
         }
@@ -122,10 +124,11 @@ fn hand_over(session: &mut Session, event: &Event, agent: &dyn Agent, cwd: &Path
         Event::Start(beginning) => begin(session, *beginning)?,
         Event::Clear => session.clear()?,
         Event::ToolCall(_) => {}
+        Event::Unprompted(text) => session.pass(text)?,
         Event::Prompt { text, start } => {
             start.map_or(Ok(()), |beginning| begin(session, beginning))?;
             if session.is_scheduled(text)? {
-                return Ok(());
+                return session.pass(text);
             }
             session.run_by(source)?;
             let is_dictation = session.dictates(text)?;
@@ -170,7 +173,6 @@ fn begin(session: &mut Session, beginning: Beginning) -> Result<()> {
     match beginning {
         Beginning::As(kind) => session.start(kind),
         Beginning::Cleared => session.start_cleared(),
-        // That forgets what it was shown. Its own record, which it also brings, is not needed.
-        Beginning::Unprimed => session.start(StartKind::Compacted),
+        Beginning::Unprimed => session.start_unprimed(),
     }
 }

@@ -9,6 +9,6 @@ mod place;
 mod shell;
 mod task;
 
-pub use payload::{Action, Beginning, Call, Event, reply, scalar, sender};
+pub use payload::{Action, Beginning, Call, Event, reply, scalar, sender, with_notice};
 pub use place::Place;
 pub use task::Task;

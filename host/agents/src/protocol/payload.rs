@@ -65,6 +65,8 @@ pub enum Event {
         text: String,
         start: Option<Beginning>,
     },
+    /// A scheduler or another agent begins a turn with these words.
+    Unprompted(String),
     /// A subagent is about to start.
     Delegate(Task),
     BeforeEdit(Vec<PathBuf>),
@@ -128,7 +130,9 @@ impl Action {
         let event = match self {
             Self::Start | Self::Prompt | Self::Stop if !subagent.is_empty() => return Ok(None),
             Self::Start => Event::Start(Beginning::named(payload["source"].as_str())),
-            Self::Prompt if !is_a_persons(&payload) => return Ok(None),
+            Self::Prompt if !is_a_persons(&payload) => {
+                Event::Unprompted(take_text(&mut payload["prompt"]).unwrap_or_default())
+            }
             Self::Prompt => Event::Prompt {
                 text: take_text(&mut payload["prompt"]).context("the event has no `prompt`")?,
                 start: (payload["first_turn"] == true)
@@ -179,7 +183,7 @@ fn is_a_persons(payload: &Value) -> bool {
 pub fn reply(event: &Event, context: &str, notice: &str) -> Option<String> {
     let adding =
         |name| json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}});
-    let mut reply = match event {
+    let reply = match event {
         _ if context.is_empty() && notice.is_empty() => return None,
         Event::Start(_) => adding("SessionStart"),
         Event::Prompt { .. } => adding("UserPromptSubmit"),
@@ -189,10 +193,15 @@ pub fn reply(event: &Event, context: &str, notice: &str) -> Option<String> {
         _ if notice.is_empty() => return None,
         _ => json!({}),
     };
+    Some(with_notice(reply, notice))
+}
+
+/// The line for `reply`, which also shows the user `notice` unless that is empty.
+pub fn with_notice(mut reply: Value, notice: &str) -> String {
     if !notice.is_empty() {
         reply["systemMessage"] = notice.into();
     }
-    Some(format!("{reply}\n"))
+    format!("{reply}\n")
 }
 
 /// A text or a number, as an id may be either; empty for anything else.

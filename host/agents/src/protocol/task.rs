@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use neuralmind_runtime::settings::MAX_CHARS;
-use neuralmind_runtime::wit::types::{Features, Request};
+use neuralmind_runtime::wit::types::Request;
 use serde_json::{Value, json};
 
 /// Claude Code's tool that starts a subagent, and its name in older versions.
@@ -29,10 +29,9 @@ impl Task {
         Ok((!text.contains(INTRODUCTION)).then_some(Self { text, input }))
     }
 
-    /// Makes `request` that of a subagent: it has seen nothing, and the words are not the user's.
+    /// Makes `request` that of a subagent: it has seen nothing, and its words are not recorded.
     pub fn detach(request: &mut Request) {
         request.session.id.clear();
-        request.settings.features &= !Features::LEARN;
         let room = request.settings.max_chars.min(MAX_CHARS.default);
         request.settings.max_chars = room.saturating_sub(INTRODUCTION.len() as u32);
     }

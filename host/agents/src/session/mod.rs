@@ -83,6 +83,21 @@ impl<'a> Session<'a> {
         self.begin(|turn| turn.start_cleared(&terminal()))
     }
 
+    /// The session goes on, but its model no longer has the blocks that it was given.
+    pub fn start_unprimed(&mut self) -> Result<()> {
+        self.begin(Turn::forget_shown)
+    }
+
+    /// This is a subagent's session, and its blocks belong in the log of the session `parent`.
+    pub fn work_for(&mut self, parent: &str) -> Result<()> {
+        self.turn.work_for(parent)
+    }
+
+    /// Gives no notice of blocks, whatever the settings say.
+    pub fn hide_blocks(&mut self) -> Result<()> {
+        self.turn.set(settings::SHOW_BLOCKS.name, "0")
+    }
+
     /// The user clears the session.
     pub fn clear(&mut self) -> Result<()> {
         self.event(|turn| turn.clear(&terminal()))
@@ -128,6 +143,11 @@ impl<'a> Session<'a> {
     /// Whether `message` is [one of those](Self::schedule), and so not the user's.
     pub fn is_scheduled(&mut self, message: &str) -> Result<bool> {
         self.turn.is_scheduled(message)
+    }
+
+    /// A turn begins with a `message` that is not the user's.
+    pub fn pass(&mut self, message: &str) -> Result<()> {
+        self.event(|turn| turn.pass(message))
     }
 
     /// Whether the user's `message` starts with `remember:` or the like.

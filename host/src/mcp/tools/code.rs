@@ -197,7 +197,8 @@ pub struct Stats {}
 
 impl Call for Stats {
     fn answer(self, place: &mut Place) -> Result<Value> {
-        let (stats, note) = stats::promptly(&place.fresh()?.project)?;
+        let project = place.fresh()?.project;
+        let (stats, note) = stats::promptly(&project, &place.request(&project))?;
         place.notes.extend(note);
         Ok(json!(stats))
     }

@@ -1,7 +1,7 @@
 //! A session's events.
 
 use crate::wit::types::{Path, Request};
-use crate::wit::{conversation, recall, recap, sessions, turn};
+use crate::wit::{conversation, log, recall, recap, sessions, turn};
 
 resources! {
     Turn = neuralmind_memory_conversation.turn {
@@ -9,6 +9,8 @@ resources! {
         set(name: &str, value: &str) -> () = try_call call_set;
         limit_bytes(max: u32) -> () = call call_limit_bytes;
         start(kind: turn::StartKind) -> turn::Reply = call call_start;
+        forget_shown() -> turn::Reply = call call_forget_shown;
+        work_for(session: &str) -> () = call call_work_for;
         run_by(agent: &str) -> () = call call_run_by;
         clear(terminal: &str) -> turn::Reply = call call_clear;
         start_cleared(terminal: &str) -> turn::Reply = call call_start_cleared;
@@ -25,6 +27,7 @@ resources! {
         after_read(path: &Path) -> turn::Reply = call call_after_read;
         schedule(prompts: &[String]) -> turn::Reply = call call_schedule;
         is_scheduled(message: &str) -> bool = call call_is_scheduled;
+        pass(message: &str) -> turn::Reply = call call_pass;
         dictates(message: &str) -> bool = call call_dictates;
         remember(message: &str) -> turn::Reply = call call_remember;
         notices() -> Vec<String> = call call_notices;
@@ -38,6 +41,7 @@ resources! {
         find_sessions(query: &str, limit: u32) -> sessions::Found = try_call call_find_sessions;
         recap_of(session: Option<&str>)
             -> Option<(recap::Summary, sessions::Digest)> = try_call call_recap_of;
+        log(session: Option<&str>, limit: u32) -> log::Report = try_call call_log;
     }
 }
 
