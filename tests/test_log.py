@@ -250,7 +250,7 @@ def test_no_words_and_no_code_are_in_the_log(taught):
     taught.edited(f"notes/{TOKEN}.md")
     stored = logged(taught)[0].read_text()
     assert UPLOADER in stored
-    assert [it for it in [TOKEN, "upload_with_retry", DECISION, LESSON] if it in stored] == []
+    assert [it for it in [TOKEN, "upload_with_retry", "retries", "cents"] if it in stored] == []
     shown = taught.run("log", "--json").stdout
     assert TOKEN not in shown and shown.count("[REDACTED:") == 2
 
@@ -277,7 +277,7 @@ def test_stored_text_cannot_drive_the_terminal_or_forge_a_line(shop):
     hostile = "a\x1b[2J\x07\u202eb\nForged"
     shop.prompt(f"{TASK} {hostile}")
     file = {"path": "x\u202e.py", "kind": hostile, "was_open": False}
-    given = {"chars": 9, "silence": hostile, "path": hostile, "lessons": ["lessons/../../x.md"]}
+    given = {"chars": 9, "silence": hostile, "path": hostile, "lessons": [hostile]}
     given["files"] = [file, file | {"path": hostile}]
     with (shop.state / "log/s1.v1").open("a") as log:
         log.write(f"\x1e1\tprompt\t{time.time()}\t\t{json.dumps(given)}\n")
@@ -294,6 +294,14 @@ def test_a_torn_or_unknown_line_spoils_no_other(shop):
     shop.edited(UPLOADER)
     [turn] = turns(shop)
     assert turn["files"][0]["edited"]
+
+
+def test_stats_stand_when_the_log_cannot_be_read(shop):
+    shop.write(".neuralmind/log", "no folder")
+    assert UPLOADER in shop.prompt(TASK)
+    done = shop.run("stats")
+    assert "11 files" in done.stdout and "the turns are not counted: " in done.stderr
+    assert "log" in shop.run("log", code=1).stderr
 
 
 def test_a_record_from_before_the_log_counts_for_nothing(shop):

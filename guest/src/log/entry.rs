@@ -60,7 +60,7 @@ pub struct Given {
     /// Their ids.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub decisions: Vec<String>,
-    /// Their names in the store.
+    /// Their [keys](super::lesson_key).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lessons: Vec<String>,
 }

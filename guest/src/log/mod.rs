@@ -10,9 +10,11 @@ mod report;
 mod tallies;
 #[cfg(test)]
 mod tests;
+mod titles;
 mod turns;
 
 pub use entry::{Before, Given, Log, Named, Occasion};
 pub use notice::notice;
 pub use report::report;
 pub use tallies::{clear, prune};
+pub use titles::lesson_key;

@@ -1,15 +1,16 @@
 //! Answers those who ask for the log: commands and tools. It changes nothing.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::entry::{self, Before, EXTENSION, Named};
 use super::figures::Periods;
 use super::tallies::{self, Tally};
+use super::titles::Titles;
 use super::turns::{self, Turn};
 use crate::error::Result;
+use crate::path;
 use crate::recall::Silence;
 use crate::recap::{self, Asker, Prompts, Viewer};
 use crate::redact::{line, redact};
@@ -17,11 +18,8 @@ use crate::store::Store;
 use crate::text::one_line;
 use crate::wit::log::{self as wit, LoggedSession, LoggedTurn, MissedFile, NamedFile, Report};
 use crate::wit::types::Timestamp;
-use crate::{decisions, lessons, path};
 
-const MAX_TITLE_CHARS: usize = 100;
 const MAX_CODE_CHARS: usize = 40;
-const UNKNOWN_TITLE: &str = "(gone or withheld)";
 const UNKNOWN_REASON: &str = "this release does not know the reason";
 
 /// All that is logged of one session.
@@ -39,7 +37,7 @@ pub fn report(asker: &Asker, session: Option<&str>, limit: usize) -> Result<Repo
     stored.values().flat_map(|it| &it.tallies).for_each(|tally| periods.extend(&tally.periods));
     let more_turns = keep_latest(&mut stored, limit, asker.request.now);
 
-    let presenter = Presenter::new(asker.store);
+    let presenter = Presenter { store: asker.store, titles: Titles::new(asker.store) };
     let mut sessions = Vec::new();
     for (id, stored) in stored.iter().filter(|(_, it)| session.is_some() || !it.turns.is_empty()) {
         sessions.push(presenter.session(id, stored, asker.prompts(id)?));
@@ -65,7 +63,7 @@ fn gather(asker: &Asker, session: Option<&str>) -> Result<BTreeMap<String, Store
         let mut turns = turns::read(asker.store, id)?;
         turns.retain(|turn| viewer.may_see(turn.sender.as_ref()));
         tallies.extend(Tally::of(id, &turns));
-        // Its turns go with its record, though its log may wait a day to be pruned.
+        // Its turns go with its record, though its log waits for the next refresh.
         let is_over = !recorded.contains(id) && turns.iter().any(Turn::is_typed);
         if !turns.is_empty() && !is_over {
             stored.entry(id.to_owned()).or_default().turns = turns;
@@ -109,26 +107,13 @@ fn recency(time: Timestamp, now: Timestamp) -> Timestamp {
     recap::plausible(time, now).unwrap_or(0.0)
 }
 
-type Titles = FxHashMap<String, String>;
-
 /// Makes what anything may have written fit to show.
 struct Presenter<'a> {
     store: &'a dyn Store,
-    decisions: LazyCell<Titles, Box<dyn FnOnce() -> Titles + 'a>>,
+    titles: Titles<'a>,
 }
 
-impl<'a> Presenter<'a> {
-    fn new(store: &'a dyn Store) -> Self {
-        let titles = move || {
-            // A log is worth reading even while the decisions cannot be.
-            let entries = decisions::entries(store, None).unwrap_or_default().into_iter();
-            entries
-                .map(|it| (it.id, if it.title.is_empty() { it.rationale } else { it.title }))
-                .collect()
-        };
-        Self { store, decisions: LazyCell::new(Box::new(titles)) }
-    }
-
+impl Presenter<'_> {
     fn session(&self, id: &str, stored: &Stored, mut prompts: Prompts) -> LoggedSession {
         let mut periods = Periods::default();
         stored.tallies.iter().for_each(|tally| periods.extend(&tally.periods));
@@ -190,11 +175,6 @@ impl<'a> Presenter<'a> {
 
     fn block(&self, block: &turns::Block) -> wit::Block {
         let given = &block.given;
-        let title = |found: Option<String>| {
-            found.map_or_else(|| UNKNOWN_TITLE.into(), |it| line(&it, MAX_TITLE_CHARS).into())
-        };
-        let decisions = given.decisions.iter().map(|id| self.decisions.get(id).cloned());
-        let lessons = given.lessons.iter().map(|name| lessons::title(self.store, name));
         wit::Block {
             time: block.time,
             occasion: block.occasion.name().into(),
@@ -202,8 +182,8 @@ impl<'a> Presenter<'a> {
             chars: given.chars,
             tokens: block.tokens(),
             files: given.files.iter().filter_map(|file| self.path(&file.path)).collect(),
-            decisions: decisions.map(title).collect(),
-            lessons: lessons.map(title).collect(),
+            decisions: given.decisions.iter().map(|id| self.titles.of_decision(id)).collect(),
+            lessons: given.lessons.iter().map(|key| self.titles.of_lesson(key)).collect(),
         }
     }
 

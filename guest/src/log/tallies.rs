@@ -79,21 +79,25 @@ pub fn read(asker: &Asker) -> Result<Vec<Tally>> {
 }
 
 /// Turns the logs of sessions that have no record into tallies, and deletes old tallies.
-///
-/// A log is given a day, since a session gets its recap before it has a record.
 pub fn prune(asker: &Asker, clock: &Clock) -> Result<()> {
     let (store, days) = (asker.store, asker.choices.digest_days);
-    let mut files = clock.files(store, entry::FOLDER)?;
-    files.retain(|file| clock.surely() - file.modified >= DAY);
-    let recorded = if files.is_empty() { Default::default() } else { asker.recorded_ids()? };
-    let logs = files.iter().filter_map(|it| Some((it.name.strip_suffix(EXTENSION)?, it.modified)));
-    for (id, modified) in logs.filter(|(id, _)| !recorded.contains(*id)).take(MAX_AT_ONCE) {
-        if clock.surely() - modified <= days * DAY {
-            for tally in Tally::of(id, &turns::read(store, id)?) {
-                store.append(&WEEKS.name(modified), tally.record().as_bytes())?;
+    // In this order, since a prompt is recorded before it is logged.
+    let (files, recorded) = (clock.files(store, entry::FOLDER)?, asker.recorded_ids()?);
+    let mut logs: Vec<_> =
+        files.iter().filter_map(|it| Some((it.name.strip_suffix(EXTENSION)?, it))).collect();
+    logs.retain(|(id, _)| !recorded.contains(*id));
+    logs.sort_by(|a, b| a.1.modified.total_cmp(&b.1.modified));
+    for (id, file) in logs.into_iter().take(MAX_AT_ONCE) {
+        let (name, age) = (entry::name_of(id), clock.surely() - file.modified);
+        let turns = turns::read(store, id)?;
+        // A session gets its recap before it has a record, and may wait long for its first prompt.
+        let is_over = age >= DAY || turns.iter().any(Turn::is_typed);
+        if is_over && store.stat(&name)?.is_some_and(|now| now.size == file.size) {
+            for tally in Tally::of(id, &turns).iter().filter(|_| days > 0.0 && age <= days * DAY) {
+                store.append(&WEEKS.name(file.modified), tally.record().as_bytes())?;
             }
+            store.remove(&name)?;
         }
-        store.remove(&entry::name_of(id))?;
     }
     WEEKS.expire(store, clock, days)
 }

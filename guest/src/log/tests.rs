@@ -298,6 +298,21 @@ fn figures_outlive_a_record_for_as_long_as_a_digest_and_count_once() {
 }
 
 #[test]
+fn a_log_goes_with_its_record_and_one_that_has_none_yet_gets_a_day() {
+    let store = project();
+    ask(&store, "retry_upload");
+    Turn::new(request("idle", NOW)).start(&store, Beginning::As(StartKind::Fresh));
+    store.remove("recaps/s.jsonl").unwrap();
+    let logs = || store.list("log").unwrap().into_iter().map(|it| it.name).collect::<Vec<_>>();
+    Turn::new(request("other", NOW)).start(&store, Beginning::As(StartKind::Resumed));
+    assert_eq!(logs(), ["idle.v1", "s.v1"], "a session's start has no time for it");
+    Turn::new(request("", NOW)).start(&store, Beginning::As(StartKind::Resumed));
+    assert_eq!((logs(), whole(&store).figures.turns), (vec!["idle.v1".into()], 1));
+    wait(&store, 2.0);
+    assert_eq!(logs(), [""; 0]);
+}
+
+#[test]
 fn a_sender_sees_no_other_senders_turns_or_figures() {
     let store = project();
     let of = |id: &str| {

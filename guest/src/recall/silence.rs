@@ -26,7 +26,7 @@ pub enum Silence {
 const TABLE: [(Silence, &str, &str); 11] = [
     (Silence::NothingToGoOn, "nothing_to_go_on", "the prompt has nothing to go on"),
     (Silence::NoMatch, "no_match", "no file has the prompt's words"),
-    (Silence::AlreadyOpen, "already_open", "the agent already has the files that match best"),
+    (Silence::AlreadyOpen, "already_open", "the best matches were open already, and no other was likely"),
     (Silence::Unlikely, "unlikely", "no file was likely enough to be needed"),
     (Silence::Changed, "changed", "the likely files had changed too much since they were indexed"),
     (Silence::NoRoom, "no_room", "NEURALMIND_MAX_CHARS left no room"),

@@ -19,7 +19,7 @@ const CROWD: (usize, usize) = (40, 20);
 const MAX_AT_ONCE: usize = 100;
 
 /// Keeps the newest records, any touched within a day, the session's own and its recap's. Gives the
-/// clock that it went by, unless it had no time for the rest of the upkeep.
+/// clock that it went by, unless a session is waiting and no record was due.
 pub fn prune(asker: &Asker, survey: Option<Survey>) -> Result<Option<Clock>> {
     let (store, days) = (asker.store, asker.choices.digest_days);
     let reading = Clock::read(store, asker.request.now)?;
@@ -48,6 +48,7 @@ pub fn prune(asker: &Asker, survey: Option<Survey>) -> Result<Option<Clock>> {
         recapped = choice::previous(asker, &files)?.map(|it| it.work.id);
     }
     let own = Record::of(&asker.request.session.id);
+    let is_upkeep = own.is_none() || !stale.is_empty();
     for file in stale.into_iter().take(MAX_AT_ONCE) {
         let record = Record { name: format!("{FOLDER}/{}", file.name) };
         let name = format!("{}{PRUNED}", record.name);
@@ -65,7 +66,7 @@ pub fn prune(asker: &Asker, survey: Option<Survey>) -> Result<Option<Clock>> {
         true => put_back(store, file),
         false => retire(asker, file, clock),
     })?;
-    Ok((!is_hurried).then_some(reading))
+    Ok(is_upkeep.then_some(reading))
 }
 
 /// Deletes every record and digest, and gives the number of records.

@@ -3,7 +3,7 @@
 use neuralmind_common::settings::MAX_CHARS;
 
 use crate::error::{Error, Result};
-use crate::log::Given;
+use crate::log::{Given, lesson_key};
 use crate::redact::{Redacted, redact};
 use crate::session::{Marks, Session};
 use crate::text::Room;
@@ -87,7 +87,7 @@ impl ReplyDraft {
         let Some(block) = self.attempt(block) else { return };
         if self.add(block.text()) {
             self.attempt(session.mark(known, block.facts()));
-            self.given.lessons.extend(block.names);
+            self.given.lessons.extend(block.names.iter().map(|name| lesson_key(name)));
         }
     }
 

@@ -96,14 +96,17 @@ pub fn stats(project: &Project) -> Result<Stats> {
 }
 
 /// Like [`stats`], with the turns that `request` may see, and for a reader that does not wait long.
-/// With them comes a note if it gave up.
+/// With them comes a note on what it left out.
 pub fn promptly(project: &Project, request: &Request) -> Result<(Report, Option<String>)> {
     let (stats, note) = build::mending(project, || {
         let lock = project.hold_within(PATIENCE);
         let note = lock.as_ref().err().map(|cause| format!("the links are not counted: {cause:#}"));
         Ok((gather(project, lock.as_ref().ok())?, note))
     })?;
-    let turn_log::Log { figures, days, .. } = turn_log::read(project, request, None, 0)?;
+    let log = turn_log::read(project, request, None, 0);
+    let uncounted = log.as_ref().err().map(|cause| format!("the turns are not counted: {cause:#}"));
+    let note = note.into_iter().chain(uncounted).reduce(|first, next| format!("{first}; {next}"));
+    let (figures, days) = log.map(|log| (log.figures, log.days)).unwrap_or_default();
     Ok((Report { stats, figures, since: days.into_iter().next().map(|day| day.date) }, note))
 }
 
