@@ -64,20 +64,28 @@ impl Seat<'_> {
     }
 
     fn serve_run(&self, run: &ShellRun) -> Result<Served> {
-        let Self { call, agent, cwd, .. } = *self;
-        // Most commands read nothing, and then need not pay for the agent's rules on reading.
-        let mut files = Vec::new();
-        let ran = self.join(&call.session, false, |session| {
-            hand_over(session, &call.event, agent, cwd)?;
-            session.files_read_by(run, cwd).map(|read| files = read)
-        })?;
-        if files.is_empty() {
-            return Ok(ran);
-        }
+        let Self { project, call, agent, cwd, .. } = *self;
         // A command that failed may have come by an event that takes no such reply.
         let is_told = agent.awaits_reads() && matches!(run.exit_code, 0 | UNKNOWN_EXIT_CODE);
+        let mut subagents_files = Vec::new();
+        // Most commands read nothing, and then need not pay for the agent's rules on reading.
+        let ran = self.join(&call.session, false, |session| {
+            hand_over(session, &call.event, agent, cwd)?;
+            let files = session.files_read_by(run, cwd)?;
+            if call.reader != call.session {
+                subagents_files = files;
+                return Ok(());
+            }
+            if is_told && !files.is_empty() {
+                session.restrict(restrict::for_agent(agent, project, cwd))?;
+            }
+            read(session, &files, is_told)
+        })?;
+        if subagents_files.is_empty() {
+            return Ok(ran);
+        }
         let mut served =
-            self.join(&call.reader, is_told, |session| read(session, &files, is_told))?;
+            self.join(&call.reader, is_told, |session| read(session, &subagents_files, is_told))?;
         served.outcome.faults.extend(ran.outcome.faults);
         Ok(served)
     }

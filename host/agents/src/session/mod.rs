@@ -63,6 +63,15 @@ impl<'a> Session<'a> {
         })
     }
 
+    /// Adds an agent's `rules` on reading, for the events that follow.
+    pub fn restrict(&mut self, rules: Restricted) -> Result<()> {
+        // They take the place of those that it has, so the exclusions must be among them.
+        let has_any = rules.project.withholds();
+        let Restricted { project, faults } = if has_any { rules.by_exclusions() } else { rules };
+        self.outcome.faults.extend(faults);
+        project.restrict(self.turn.sandbox())
+    }
+
     /// Holds the context to `max` bytes of UTF-8 as well. Call it before any event.
     pub fn limit_bytes(&mut self, max: u32) -> Result<()> {
         self.turn.limit_bytes(max)

@@ -152,10 +152,15 @@ impl Project {
         if let Some(worktree) = &self.worktree {
             sandbox.worktrees().enter(&worktree.name)?;
         }
+        self.restrict(&mut sandbox).map(|()| sandbox)
+    }
+
+    /// Has a guest that is running [`withhold`](Self::withhold) by this project's rules, if it has any.
+    pub fn restrict(&self, sandbox: &mut Sandbox) -> Result<()> {
         if self.withholds() {
             sandbox.privacy().withhold(&slashed(&self.root), &self.withheld)?;
         }
-        Ok(sandbox)
+        Ok(())
     }
 
     /// Keeps what `lists` match out of the blocks and answers of the guests that it starts from now.
