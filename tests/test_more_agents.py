@@ -158,6 +158,7 @@ def test_a_subagent_gets_recall_and_its_task_is_not_the_users(shop, wired, model
     [first, subagents, *_] = (text_of(request) for request in turn.requests)
     assert RECALL not in first
     assert "src/shop/uploader.py" in subagents.partition(RECALL)[2]
+    assert "[The task ends here." in subagents.partition(RECALL)[0]
     recap = shop.json("recap")["recap"]
     assert (recap["prompts"], recap["files"]) == (["hand it over"], ["src/shop/rate.py"])
 

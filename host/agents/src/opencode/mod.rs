@@ -16,7 +16,7 @@ use crate::install::{
     Edits, Format, MARK, NAME, Part, UserFile, add_skill, binary, folder_in_home, is_this_binary,
     read, remove_skill, rewire, runs_stranger,
 };
-use crate::protocol::{Action, Call, Place, patch};
+use crate::protocol::{self, Action, Call, Event, Place, Task, patch};
 
 const ID: &str = "opencode";
 const PLUGIN: &str = include_str!("plugin.js");
@@ -39,6 +39,17 @@ impl Agent for OpenCode {
         match patch.is_none_or(|patch| patch::restate(&mut payload, &patch, action)) {
             true => action.read(payload, cwd),
             false => Ok(None),
+        }
+    }
+
+    /// A subagent's task arrives as a message, to which the plugin adds a part as it does to the user's.
+    fn reply(&self, event: &Event, context: &str, notice: &str) -> Option<String> {
+        match event {
+            Event::Delegate(_) if !context.is_empty() => {
+                let as_prompt = Event::Prompt { text: String::new(), start: None };
+                protocol::reply(&as_prompt, &Task::sequel(context), notice)
+            }
+            _ => protocol::reply(event, context, notice),
         }
     }
 

@@ -81,7 +81,7 @@ export const NeuralMind = async ({ directory, client }) => {
   const contextFor = async (action, id, fields) => {
     const { hookSpecificOutput: added, systemMessage: message } = await ask(action, eventFor(id, fields))
     if (message) client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {})
-    return added?.additionalContext ?? added?.updatedInput?.prompt.slice(fields.tool_input.prompt.length)
+    return added?.additionalContext
   }
 
   return harmless({

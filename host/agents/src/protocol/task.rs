@@ -44,8 +44,13 @@ impl Task {
     /// The tool's input, with `context` after the task.
     pub fn extended(&self, context: &str) -> Value {
         let mut input = self.input.clone();
-        input["prompt"] = format!("{}{INTRODUCTION}{context}", self.text).into();
+        input["prompt"] = format!("{}{}", self.text, Self::sequel(context)).into();
         input
+    }
+
+    /// What to put after a task to give it `context`.
+    pub fn sequel(context: &str) -> String {
+        format!("{INTRODUCTION}{context}")
     }
 }
 
