@@ -1,4 +1,4 @@
-"""Tells the user's turns and words from those of a scheduler, another agent or Hermes itself."""
+"""Tells the user's turns from those of a scheduler, another agent or Hermes itself."""
 
 from __future__ import annotations
 
@@ -13,17 +13,6 @@ UNATTENDED_PLATFORMS = ("subagent", "cron", "curator", "kanban", *SERVICE_PLATFO
 # A subagent, and the agent that the desktop app starts to bring a preview's server back.
 UNATTENDED_TASKS = ("sa-", "preview_")
 REVIEW_OPENING = re.compile(r"Review the conversation above and (consider saving|update t)")
-# What a scheduler or another agent says in the user's own session. Nothing but the text marks it.
-NOTICE_OPENINGS = (
-    "[kanban] ",
-    "[/loop wakeup #",
-    "[Heartbeat \N{EM DASH} recurring instruction",
-    "[Session was just handed off from CLI",
-    "[CRITICAL \N{EM DASH} MESSAGE RECALLED]",
-    "Message from \N{ROBOT FACE} ",
-)
-# In a shared chat, the sender's name comes first.
-NOTICE = re.compile(rf"(\[[^\]\n]*\] )?({'|'.join(map(re.escape, NOTICE_OPENINGS))})")
 
 
 class Launcher:
@@ -59,8 +48,3 @@ def is_review(message: str = "") -> bool:
     """Whether the caller is the background review of memory and skills."""
     is_marked = ask_hermes("tools.skill_provenance", "is_background_review")
     return bool(is_marked or REVIEW_OPENING.match(message))
-
-
-def users_words(message: str) -> str:
-    """Empty for a notice, whose turn is still work in the user's session."""
-    return "" if NOTICE.match(message) else message

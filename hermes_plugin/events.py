@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .authors import is_review, users_words
+from .authors import is_review
 from .host import REINSTALL, Host
 from .profiles import Json, Profile, own_server_folder
 from .turns import Turn, Turns, ids, remember, working_directory
@@ -37,7 +37,7 @@ class Events:
             turn, context = self._turns.begin(profile, call, message), ""
             if turn.is_users:
                 is_first = bool(call.get("is_first_turn"))
-                event: Json = {"prompt": users_words(message), "first_turn": is_first}
+                event: Json = {"prompt": message, "first_turn": is_first}
                 if cleared := self._replaced_session(call):
                     ending = {"session_id": cleared, "reason": "clear"}
                     self._host.ask(profile, "session-end", _event(call, turn, ending))
@@ -92,7 +92,7 @@ class Events:
             profile = self._served()
             if profile and (turn := self._turns.current(profile, call)).is_users:
                 event = {
-                    "last_user_message": users_words(_text(call.get("user_message"))),
+                    "last_user_message": _text(call.get("user_message")),
                     "last_assistant_message": _text(call.get("assistant_response")),
                 }
                 self._host.tell(profile, "stop", _event(call, turn, event))
