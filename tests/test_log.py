@@ -42,9 +42,11 @@ def tokens(*blocks):
     return sum(-(-len(block) // 4) for block in blocks)
 
 
-def reply(project, action, env, **fields):
+def reply(project, action, env, agent="claude", **fields):
     payload = json.dumps({"session_id": "s1", "cwd": str(project.root), **fields})
-    return json.loads(project.run("_hook", action, stdin=payload, env=env).stdout or "{}")
+    return json.loads(
+        project.run("_hook", action, "--from", agent, stdin=payload, env=env).stdout or "{}"
+    )
 
 
 def logged(project):
@@ -343,7 +345,7 @@ def test_each_block_has_one_line_if_the_user_asks(taught):
         assert line.startswith(LINE) and line.endswith(f"{what} (about {tokens(context)} tokens).")
         assert LINE not in context
     assert reply(taught, "prompt-submit", SHOWING, prompt="thanks") == {}
-    for agent in ["claude", "gemini"]:
+    for agent in ["claude", "gemini", "opencode"]:
         said = reply(taught, "subagent-task", SHOWING, tool_input={"prompt": TASK}, agent=agent)
         assert "for a task" in said["systemMessage"]
 
@@ -370,8 +372,15 @@ def test_claude_code_shows_the_line_and_does_not_send_it(taught, claude):
 @pytest.mark.parametrize("name", ["codex", "gemini", "opencode"])
 def test_no_other_agent_sends_the_line(shop, wired, model, name):  # noqa: F811
     agent = wired(name)
-    first = agent.ask(TASK, env=SHOWING)
-    agent.ask("thanks", resume=first, env=SHOWING)
-    assert UPLOADER in first.first_request.partition("associative recall")[2]
+    said = reply(shop, "prompt-submit", SHOWING, name, prompt=TASK, session_id="")
+    assert (
+        LINE in said["systemMessage"] and "```" in said["hookSpecificOutput"]["additionalContext"]
+    )
+    # The missing code shows that the agent passes its variables on.
+    env = SHOWING | {"NEURALMIND_RECALL_EXCERPT": 0}
+    first = agent.ask(TASK, env=env)
+    agent.ask("thanks", resume=first, env=env)
+    block = first.first_request.partition("associative recall")[2]
+    assert UPLOADER in block and f"From {UPLOADER}" not in block
     assert LINE not in text_of(model.requests)
     assert [it["prompt"] for it in turns(shop)] == [TASK, "thanks"]
