@@ -11,7 +11,7 @@ pub const JOINED: &str = "joined";
 const PER_CHECKOUT: &[&str] = &[
     "index", "history", "team-lessons", "last_output.", "shell-", "SYNAPSE_MEMORY.",
     "build.lock", "build_status.", "refresh", "edited", "walk.", "git-trouble.", "learning-seen.",
-    "team-import.", "scope", "trusted-config.",
+    "team-import.", "scope", "trusted-config.", "view.",
     // The Python NeuralMind's databases, and the note that they were read.
     "synapses.db", "memory.db", "graph.json", "migrated.",
 ];

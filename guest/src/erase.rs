@@ -21,7 +21,7 @@ enum Kind {
 }
 
 /// How names start, and what they are then. A draft's name starts like its file's.
-const KINDS: [(&str, Kind); 17] = [
+const KINDS: [(&str, Kind); 18] = [
     ("recaps/", Kind::Record),
     ("transcripts/", Kind::Transcript),
     ("last_output.json", Kind::ShellOutput),
@@ -35,6 +35,7 @@ const KINDS: [(&str, Kind); 17] = [
     ("hook-failures.", Kind::Other),
     ("debug.", Kind::Other),
     ("last-event.json", Kind::Other),
+    ("view.", Kind::Other),
     // The host's drafts.
     (".tmp", Kind::Other),
     // The Python NeuralMind's logs of queries.

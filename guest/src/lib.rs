@@ -8,6 +8,7 @@
 #![cfg_attr(any(test, fuzzing), allow(dead_code, unused_imports))]
 
 mod absorb;
+mod atlas;
 mod blocks;
 mod bundles;
 mod capture;

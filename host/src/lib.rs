@@ -51,6 +51,7 @@ mod doctor;
 mod json;
 mod mcp;
 mod preview;
+mod view;
 
 pub use neuralmind_runtime::{locks, project, sandbox, settings, wit};
 

@@ -1,5 +1,6 @@
 //! The component's exports, by interface. They only pass calls on.
 
+mod atlas;
 mod decisions;
 mod impact;
 mod lessons;

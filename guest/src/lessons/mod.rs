@@ -3,6 +3,7 @@
 mod advice;
 mod by_file;
 mod catalogue;
+mod coverage;
 pub mod dictation;
 pub mod document;
 mod everyday;
@@ -25,6 +26,7 @@ pub mod tests;
 
 pub use advice::{Block, for_file, for_prompt, title};
 pub use catalogue::{describe, identify, survey};
+pub use coverage::Coverage;
 pub use freshness::freshness;
 pub use sync::{reindex, sync};
 

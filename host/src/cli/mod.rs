@@ -29,6 +29,7 @@ mod replaced;
 mod sessions;
 mod turn_log;
 mod uninstall;
+mod view;
 
 use std::env;
 use std::process::ExitCode;
@@ -76,6 +77,7 @@ enum Command {
     Log(turn_log::Args),
     Last(last::Args),
     Stats(lookups::Stats),
+    View(view::Args),
     PromptSize(prompt_size::Args),
     Memory(memory::Args),
     Lessons(lessons::Args),
@@ -124,6 +126,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Log(args) => turn_log::run(args),
         Command::Last(args) => last::run(args),
         Command::Stats(args) => lookups::stats(args),
+        Command::View(args) => view::run(args),
         Command::PromptSize(args) => prompt_size::run(args),
         Command::Memory(args) => memory::run(args),
         Command::Redact(args) => redact::run(args),

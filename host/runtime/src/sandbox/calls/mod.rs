@@ -100,6 +100,9 @@ interfaces! {
             -> index::Summary = try_call call_commit;
         describe() -> index::Summary = try_call call_describe;
     }
+    atlas: AtlasCalls = neuralmind_memory_atlas {
+        survey(uncommitted: &[String], now: f64) -> atlas::Project = try_call call_survey;
+    }
     graph: GraphCalls = neuralmind_memory_graph {
         add[Build](files: &[analysis::Parsed]) -> index::Batch = try_call call_add;
     }
