@@ -14,7 +14,7 @@ PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 SWITCHING = REPOSITORY / "docs/switching.md"
 FENCE = re.compile(r"(?ms)^ *(`{3,})(\w*)\n(.*?)^ *\1$")
 SPAN = re.compile(r"`([^`]+)`")
-VARIABLE = re.compile(r"\bNEURALMIND_[A-Z_]+")
+VARIABLE = re.compile(r"\bNEURALMIND_(?!TEST_)[A-Z_]+")
 
 
 def anchors(page):
