@@ -130,7 +130,7 @@ def test_a_block_keeps_within_its_limits(shop):
 
 
 def test_files_that_agents_inject_are_never_named(shop):
-    for name in ("AGENTS.md", "CLAUDE.md", "SOUL.md"):
+    for name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "SOUL.md"):
         shop.write(name, "# Picture uploads\n\nUploads are retried with backoff.\n")
     shop.run("build")
     block = shop.prompt(UPLOADS)

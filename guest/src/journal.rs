@@ -16,6 +16,12 @@ pub fn record(fields: &[&str]) -> String {
     format!("{START}{VERSION}{}\n", fields.join("\t"))
 }
 
+/// A part of a journal as text. Checking it is far quicker than mending it, which only a cut needs.
+pub fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned())
+}
+
 /// The fields of each whole record, oldest first.
 pub fn records(text: &str) -> impl Iterator<Item = Vec<&str>> {
     let lines = split(text, START as u8).skip(1).filter_map(|record| {
@@ -47,7 +53,7 @@ pub fn add_recent(store: &dyn Store, name: &str, fields: &[&str]) -> Result<()> 
 
 /// A journal's last [`RECENT_BYTES`].
 pub fn recent(store: &dyn Store, name: &str) -> Result<String> {
-    Ok(String::from_utf8_lossy(&store.tail(name, RECENT_BYTES)?).into_owned())
+    store.tail(name, RECENT_BYTES).map(text)
 }
 
 #[cfg(test)]

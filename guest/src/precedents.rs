@@ -86,7 +86,7 @@ impl Precedents {
         let newer = store.tail(NEWER, FULL_BYTES)?;
         let mut bytes = store.tail(OLDER, FULL_BYTES - newer.len())?;
         bytes.extend(newer);
-        Ok(Self { text: String::from_utf8_lossy(&bytes).into_owned(), own: tag(request) })
+        Ok(Self { text: journal::text(bytes), own: tag(request) })
     }
 
     /// Newest first.

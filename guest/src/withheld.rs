@@ -5,6 +5,7 @@ use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::wildmatch::Mode;
 
 use crate::error::{Error, Result};
+use crate::lists::distinct;
 use crate::path;
 use crate::text::{nfc, quoted};
 use crate::wit::privacy::Rules;
@@ -20,6 +21,8 @@ pub struct Withheld {
 /// One list of patterns, placed in the project. A folder's path here is empty or ends in `/`.
 struct List {
     patterns: Vec<Pattern>,
+    /// A path that has none of these matches no pattern that withholds. Most are told so at once.
+    cues: Vec<String>,
     ignores_case: bool,
     /// The way from the patterns' base down to the project's root.
     above: String,
@@ -80,8 +83,11 @@ impl List {
         };
         let lines = folded(&patterns.join("\n"), *ignores_case);
         let patterns = gix_ignore::parse(lines.as_bytes(), false).map(|(pattern, ..)| pattern);
+        let patterns: Vec<_> = patterns.collect();
+        let cues = patterns.iter().filter(|it| !it.is_negative()).map(cue);
         let mut list = Self {
-            patterns: patterns.collect(),
+            cues: distinct(cues).map(str::to_owned).collect(),
+            patterns,
             ignores_case: *ignores_case,
             above: above.to_owned(),
             below: below.to_owned(),
@@ -96,8 +102,8 @@ impl List {
         let Some(inside) = path.strip_prefix(&self.below) else { return false };
         let path = [&self.above, inside].concat();
         self.covers_root
-            || self.matches_a_folder(&path, self.above.len())
-            || self.last_word(&path, false)
+            || self.cues.iter().any(|cue| path.contains(cue))
+                && (self.matches_a_folder(&path, self.above.len()) || self.last_word(&path, false))
     }
 
     /// As in git, nothing takes back a file whose folder is matched.
@@ -113,6 +119,14 @@ impl List {
         };
         self.patterns.iter().rfind(fits).is_some_and(|pattern| !pattern.is_negative())
     }
+}
+
+/// The longest text that is in every path which `pattern` matches. It may be empty.
+fn cue(pattern: &Pattern) -> &str {
+    let text = str::from_utf8(&pattern.text).unwrap_or_default();
+    let plain = text.split(['[', '\\']).next().unwrap_or_default();
+    // `**/` can match nothing, its slash included.
+    plain.split(['*', '?', '/']).max_by_key(|part| part.len()).unwrap_or_default()
 }
 
 /// The matcher folds only ASCII, and macOS stores an accent apart from its letter.
@@ -148,6 +162,26 @@ mod tests {
     #[test]
     fn a_file_is_taken_back_unless_its_folder_is_matched() {
         assert_eq!(withheld("/home/shop", &["pay/*", "!*.py", "# d.py"], false), ["pay/old/b.py"]);
+    }
+
+    #[test]
+    fn the_cues_change_no_answer() {
+        let mut chance = fastrand::Rng::with_seed(1);
+        let mut text = |parts: &[&str]| -> String {
+            (0..chance.usize(1..6)).map(|_| parts[chance.usize(..parts.len())]).collect()
+        };
+        let mut withheld = 0;
+        for _ in 0..5_000 {
+            let parts = ["a", "b", "ab", "/", "*", "**/", "?", "[ab]", "[!a]", "\\a", "!", "é"];
+            let patterns = vec![text(&parts), text(&parts)];
+            let rules = Rules { base: "/a".into(), patterns, ignores_case: false };
+            let [quick, slow] = [(); 2].map(|()| List::new("/a/b", &rules).unwrap());
+            let (slow, path) =
+                (List { cues: vec![String::new()], ..slow }, text(&["a", "b", "a/b", "é"]));
+            assert_eq!(quick.matches(&path), slow.matches(&path), "{:?} {path}", rules.patterns);
+            withheld += usize::from(slow.matches(&path) && !slow.covers_root);
+        }
+        assert!(withheld > 200, "{withheld}");
     }
 
     #[test]

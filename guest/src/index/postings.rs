@@ -112,6 +112,17 @@ pub fn write_run(out: &mut Vec<u8>, postings: &[(u32, Hit)]) {
 pub fn read_run(mut run: &[u8], first: u32) -> impl Iterator<Item = (u32, Hit<'_>)> {
     let mut document = first;
     std::iter::from_fn(move || {
+        // Most postings have only numbers of one byte. Their shapes alternate at random, so this
+        // finds their length without a branch.
+        if let &[gap, head, value, ..] = run {
+            let has_units = u8::from(head >= ONE_UNIT);
+            let value = value * has_units;
+            let len = usize::from(1 + has_units) + usize::from(value * (head / MANY_UNITS));
+            if let (..0x80, Some((hit, rest))) = (gap | value, run[1..].split_at_checked(len)) {
+                (document, run) = (document.wrapping_add(gap.into()), rest);
+                return Some((document, Hit(hit)));
+            }
+        }
         document = document.wrapping_add(take_varint(&mut run)? as u32);
         let (&head, mut rest) = run.split_first()?;
         if head & (ONE_UNIT | MANY_UNITS) != 0 {

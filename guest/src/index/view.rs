@@ -74,7 +74,10 @@ impl StoredRecord<'_> {
 impl Index {
     pub fn open(store: &dyn Store) -> Result<Self> {
         // A commit may remove a segment just after its manifest was read; the next one is whole.
-        Self::open_once(store).or_else(|_| Self::open_once(store))
+        match Self::open_once(store) {
+            Err(Error::Damaged(_) | Error::Storage(_)) => Self::open_once(store),
+            outcome => outcome,
+        }
     }
 
     /// A reading for an answer, in which a withheld file has no record and is not found by its path.
@@ -117,7 +120,9 @@ impl Index {
             let dependents = old.map_or(0, |old| self.traits(old).dependents());
             let stored = self.any_record(new)?;
             let record = stored.decode()?;
-            let role = role::of(record.path);
+            // A build also knows a script by its first line.
+            let role = old.and_then(|old| self.traits(old).role());
+            let role = role.unwrap_or_else(|| role::of(record.path));
             let traits = Traits::new(role, record.length, dependents, record.is_generated);
             self.traits.push(traits);
             if let Some(old) = old {

@@ -66,7 +66,9 @@ pub fn holders(index: &Index, text: &str) -> Result<Vec<DocId>> {
         let mut own: Vec<_> = index.postings(found, usize::MAX)?.iter().map(|(id, _)| id).collect();
         own.retain(|id| ids.as_ref().is_none_or(|ids| ids.binary_search(id).is_ok()));
         own.sort_unstable();
-        ids = Some(own);
+        if ids.insert(own).is_empty() {
+            break;
+        }
     }
     let mut ids = ids.unwrap_or_default();
     ids.retain(|&id| index.is_live(id));

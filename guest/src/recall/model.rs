@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
+use std::sync::OnceLock;
 
 use super::features::{ClarityValues, DefinitionValues, NeedValues, Values};
 use crate::error::{Error, Result};
@@ -76,7 +77,7 @@ impl<F: Features, const N: usize> IndexMut<F> for Row<F, N> {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Weights {
     pub clarity: ClarityValues,
     /// For the files, when the message clearly points at some code.
@@ -89,7 +90,10 @@ pub struct Weights {
 
 impl Weights {
     pub fn fitted() -> Self {
-        Self::parse(FITTED).expect("a test parses the fitted weights")
+        static PARSED: OnceLock<Weights> = OnceLock::new();
+        PARSED
+            .get_or_init(|| Self::parse(FITTED).expect("a test parses the fitted weights"))
+            .clone()
     }
 
     /// Reads lines of a model, a feature and its weight.

@@ -32,10 +32,11 @@ impl Quotes {
     pub fn of(message: &str) -> Self {
         let message = clip(message);
         let typed = message.split_whitespace().filter(|chunk| !is_path(chunk)).flat_map(words);
-        let mut identifiers: Vec<_> =
-            distinct(typed.filter(|word| is_compound(word))).map(str::to_owned).collect();
         let is_one_line = !message.trim().contains('\n');
-        if identifiers.len() > MAX_IDENTIFIERS || !is_one_line {
+        let compounds =
+            distinct(typed.take_while(|_| is_one_line).filter(|word| is_compound(word)));
+        let mut identifiers: Vec<_> = compounds.map(str::to_owned).collect();
+        if identifiers.len() > MAX_IDENTIFIERS {
             identifiers.clear();
         }
         Self { phrases: phrases(&message), identifiers, is_one_line }
@@ -101,7 +102,8 @@ pub fn phrases(message: &str) -> Vec<String> {
 /// The fixed part of the error message on `line`.
 fn error_text(line: &str) -> Option<&str> {
     const LABELS: [&str; 4] = ["Error: ", "Exception: ", "Warning: ", "error: "];
-    let (_, text) = LABELS.iter().find_map(|label| line.split_once(label))?;
+    let (_, text) =
+        LABELS.iter().filter(|it| line.contains(*it)).find_map(|it| line.split_once(it))?;
     // An error's own quotes hold the values that were formatted into it.
     text.split(['\'', '"', '`', ':', '(']).max_by_key(|part| part.len())
 }

@@ -1,6 +1,5 @@
 //! Redacts a few lines of a file as the whole file would be, at the cost of the lines around them.
 
-use std::iter;
 use std::ops::RangeInclusive;
 
 use memchr::{memchr_iter, memmem};
@@ -9,14 +8,12 @@ use super::{private_key, record, redact};
 
 /// This many lines on each side go with those shown, in case a credential crosses the cut.
 const MARGIN: usize = 8;
+const BLOCK_BYTES: usize = 1024;
 
 /// Those lines of `text`, counted from 1, each ended by `\n`.
 pub fn lines(text: &str, wanted: &RangeInclusive<u32>) -> String {
     let (first, last) = ((*wanted.start()).max(1) as usize - 1, *wanted.end() as usize);
-    let start_of = |line: usize| {
-        let mut starts = iter::once(0).chain(memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1));
-        starts.nth(line).unwrap_or(text.len())
-    };
+    let start_of = |line| start_of(text.as_bytes(), line);
     let line_at = |offset: usize| memchr_iter(b'\n', &text.as_bytes()[..offset]).count();
     // A label reaches its value across blank lines.
     let after_text = line_at(text[..start_of(first)].trim_end().len()) + 1;
@@ -29,6 +26,19 @@ pub fn lines(text: &str, wanted: &RangeInclusive<u32>) -> String {
     let around = redact(&text[around]);
     let shown = around.lines().skip(first.saturating_sub(skipped)).take(last.saturating_sub(first));
     shown.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// Where the text after so many lines starts. Counting a block's is much faster than finding each.
+fn start_of(text: &[u8], lines: usize) -> usize {
+    let Some(mut lines) = lines.checked_sub(1) else { return 0 };
+    for (block, start) in text.chunks(BLOCK_BYTES).zip((0..).step_by(BLOCK_BYTES)) {
+        let ends = || memchr_iter(b'\n', block);
+        match lines.checked_sub(ends().count()) {
+            Some(left) => lines = left,
+            None => return ends().nth(lines).map_or(text.len(), |end| start + end + 1),
+        }
+    }
+    text.len()
 }
 
 /// Whether `text` has a line that makes secrets of others far from it.

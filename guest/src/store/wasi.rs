@@ -19,6 +19,9 @@ use crate::withheld::Withheld;
 /// The most that runtimes move in one call.
 const CHUNK: usize = 64 * 1024;
 
+/// The most that WASI writes in one blocking call. Wasmtime starts a thread for any other kind.
+const SHORT_WRITE: usize = 4096;
+
 /// What a call to WASI gives, before its failure is given a file's name.
 type Outcome<T> = std::result::Result<T, ErrorCode>;
 
@@ -100,6 +103,9 @@ impl Store for WasiStore {
         let stream = file.append_via_stream().map_err(failure(name))?;
         let mut rest = bytes;
         let written = (|| {
+            if bytes.len() <= SHORT_WRITE {
+                return stream.blocking_write_and_flush(bytes);
+            }
             while !rest.is_empty() {
                 stream.subscribe().block();
                 let (now, later) = rest.split_at(rest.len().min(stream.check_write()? as usize));

@@ -6,6 +6,7 @@ mod room;
 mod script;
 mod stop_words;
 mod tokenizer;
+mod vocabulary;
 
 pub use decode::{decode, with_plain_line_ends};
 pub use markdown::{Fences, code_span, fence};

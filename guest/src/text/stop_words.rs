@@ -1,8 +1,24 @@
 //! English function words, which say nothing about what a text is about.
 
 pub fn contains(word: &str) -> bool {
-    STOP_WORDS.binary_search(&word).is_ok()
+    word.len() <= size_of::<u64>() && PACKED.binary_search(&pack(word)).is_ok()
 }
+
+/// Numbers compare faster than strings, and in the same order.
+const fn pack(word: &str) -> u64 {
+    let mut bytes = [0; _];
+    bytes.split_at_mut(word.len()).0.copy_from_slice(word.as_bytes());
+    u64::from_be_bytes(bytes)
+}
+
+static PACKED: [u64; STOP_WORDS.len()] = {
+    let (mut packed, mut at) = ([0; _], 0);
+    while at < packed.len() {
+        packed[at] = pack(STOP_WORDS[at]);
+        at += 1;
+    }
+    packed
+};
 
 /// Sorted.
 #[rustfmt::skip]

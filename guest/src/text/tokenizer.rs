@@ -1,13 +1,12 @@
 //! Turns text into terms: identifiers split at case and underscores, stemmed, and also kept whole.
 
-use std::ops::Range;
+use std::mem;
 
-use rust_stemmers::{Algorithm, Stemmer};
-use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::script::{by_script, nfc};
 use super::stop_words;
+use super::vocabulary::{Stems, Vocabulary};
 
 /// The hash of a normalised word. Only hashes are stored, so an index gives no text away.
 pub type Term = u64;
@@ -15,9 +14,24 @@ pub type Term = u64;
 /// A longer run of letters is data, such as base64, and would only bloat the index.
 const MAX_WORD_BYTES: usize = 80;
 
+const IS_ASCII_WORD: &[bool; 256] = &{
+    let (mut table, mut byte) = ([false; _], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 /// A letter, a digit or an underscore, or an accent that is stored apart from its letter.
 pub fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '\u{0300}'..='\u{036f}' | '\u{3099}' | '\u{309a}')
+    match c {
+        '\0'..='\x7f' => IS_ASCII_WORD[c as usize],
+        '\u{0300}'..='\u{036f}' | '\u{3099}' | '\u{309a}' => true,
+        // Most of Latin, Cyrillic and Chinese: the general look-up is slow.
+        '\u{f8}'..='\u{2c1}' | '\u{400}'..='\u{481}' | '\u{4e00}'..='\u{9fff}' => true,
+        _ => c.is_alphanumeric(),
+    }
 }
 
 /// The words of prose, in which a name may touch another script: `UserByIDを直して` is two.
@@ -27,12 +41,33 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// The runs of letters, digits and underscores in `text`. In code, `get用户` is one name.
 pub fn whole_words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let word;
+        rest = &rest[leading::<false>(rest)..];
+        (word, rest) = rest.split_at(leading::<true>(rest));
+        (!word.is_empty()).then_some(word)
+    })
+}
+
+/// How many bytes at the start of `text` are word characters, or are not. Nearly all are ASCII,
+/// which needs no decoding.
+#[inline]
+fn leading<const IS_WORD: bool>(text: &str) -> usize {
+    let goes_on = |byte: u8| IS_ASCII_WORD[usize::from(byte)] == IS_WORD && byte.is_ascii();
+    let ascii = text.bytes().position(|byte| !goes_on(byte)).unwrap_or(text.len());
+    match text.as_bytes().get(ascii) {
+        Some(0x80..) => {
+            text[ascii..].find(|c| is_word_char(c) != IS_WORD).map_or(text.len(), |at| ascii + at)
+        }
+        _ => ascii,
+    }
 }
 
 /// Whether `word` is made of several, as `snake_case` and `CamelCase` are.
 pub fn is_compound(word: &str) -> bool {
-    parts(word).nth(1).is_some()
+    let may_part = |byte: u8| !byte.is_ascii_lowercase() && !byte.is_ascii_digit();
+    word.bytes().skip(1).any(may_part) && parts(word).nth(1).is_some()
 }
 
 /// How many words `name` is made of.
@@ -40,17 +75,17 @@ pub fn part_count(name: &str) -> usize {
     words(name).flat_map(parts).count()
 }
 
-pub struct Tokenizer {
-    stemmer: Stemmer,
-    /// Where in `known` the terms of each word seen so far are. Stemming is most of the work.
-    seen: FxHashMap<u64, Range<u32>>,
-    known: Vec<Term>,
-}
+pub struct Tokenizer(Vocabulary);
 
 impl Default for Tokenizer {
     fn default() -> Self {
-        let stemmer = Stemmer::create(Algorithm::English);
-        Self { stemmer, seen: FxHashMap::default(), known: Vec::new() }
+        Self(Vocabulary::borrow())
+    }
+}
+
+impl Drop for Tokenizer {
+    fn drop(&mut self) {
+        mem::take(&mut self.0).give_back();
     }
 }
 
@@ -80,43 +115,45 @@ impl Tokenizer {
 
     /// The terms of one word. For a compound, the last stands for the whole.
     pub fn word(&mut self, word: &str) -> &[Term] {
-        let range = self.seen.entry(xxh3_64(word.as_bytes())).or_insert_with(|| {
-            let start = self.known.len() as u32;
-            analyse(&nfc(word), &self.stemmer, &mut self.known);
-            start..self.known.len() as u32
-        });
-        &self.known[range.start as usize..range.end as usize]
+        self.0.terms(word, |stems, terms| analyse(&nfc(word), stems, terms))
     }
 }
 
-fn analyse(word: &str, stemmer: &Stemmer, terms: &mut Vec<Term>) {
-    if word.contains(is_unspaced) {
+fn analyse(word: &str, stems: &mut Stems, terms: &mut Vec<Term>) {
+    if !word.is_ascii() && word.contains(is_unspaced) {
         // With no spaces to go by, each pair of characters is a term.
         for run in word.split(|c| !is_unspaced(c)) {
             let starts = run.char_indices().map(|(at, _)| at);
             let ends = starts.clone().chain([run.len()]).skip(2);
             terms.extend(starts.zip(ends).map(|(start, end)| xxh3_64(&run.as_bytes()[start..end])));
         }
-        return word.split(is_unspaced).for_each(|rest| analyse(rest, stemmer, terms));
+        return word.split(is_unspaced).for_each(|rest| analyse(rest, stems, terms));
     }
     if by_script(word).nth(1).is_some() {
-        return by_script(word).for_each(|piece| analyse(piece, stemmer, terms));
+        return by_script(word).for_each(|piece| analyse(piece, stems, terms));
     }
     if word.len() > MAX_WORD_BYTES
         || word.starts_with(|c: char| c.is_ascii_digit()) && !is_code(word)
     {
         return;
     }
-    let stem = |word: &str| xxh3_64(stemmer.stem(word).as_bytes());
-    let mut whole = String::new();
-    for part in parts(word).map(str::to_lowercase) {
-        if part.len() > 1 && !stop_words::contains(&part) {
-            terms.push(stem(&part));
+    let (mut whole, mut count) = (String::with_capacity(word.len()), 0);
+    for part in parts(word) {
+        let start = whole.len();
+        if part.is_ascii() {
+            whole.push_str(part);
+            whole[start..].make_ascii_lowercase();
+        } else {
+            whole.push_str(&part.to_lowercase());
         }
-        whole.push_str(&part);
+        let part = &whole[start..];
+        if part.len() > 1 && !stop_words::contains(part) {
+            terms.push(stems.of(part));
+        }
+        count += 1;
     }
-    if is_compound(word) {
-        terms.push(stem(&whole));
+    if count > 1 {
+        terms.push(stems.of(&whole));
     }
 }
 
@@ -138,11 +175,13 @@ fn parts(word: &str) -> impl Iterator<Item = &str> {
         let mut chars = rest.char_indices();
         let (_, mut previous) = chars.next()?;
         let end = chars.find(|&(at, c)| {
-            let after = &rest[at + c.len_utf8()..];
             // The `s` of `URLs` starts no word.
-            let starts_word = after.starts_with(char::is_lowercase) && after != "s";
+            let starts_word = || {
+                let after = &rest[at + c.len_utf8()..];
+                after.starts_with(char::is_lowercase) && after != "s"
+            };
             let is_boundary =
-                c == '_' || c.is_uppercase() && (!previous.is_uppercase() || starts_word);
+                c == '_' || c.is_uppercase() && (!previous.is_uppercase() || starts_word());
             previous = c;
             is_boundary
         });
@@ -193,6 +232,17 @@ mod tests {
     fn composed_and_decomposed_words_share_their_terms() {
         let decomposed = "re\u{301}sume\u{301} \u{1112}\u{1161}\u{11ab} カ\u{3099}イト\u{3099}";
         assert_eq!(terms(decomposed), terms("résumé 한 ガイド"));
+    }
+
+    #[test]
+    fn the_quick_ways_to_a_word_agree_with_unicode() {
+        let is_accent = |c| matches!(c, '\u{0300}'..='\u{036f}' | '\u{3099}' | '\u{309a}');
+        for c in '\0'..='\u{ffff}' {
+            assert_eq!(is_word_char(c), c.is_alphanumeric() || c == '_' || is_accent(c), "{c:?}");
+        }
+        let text = "é—a_1 (größe)·x「名前y」\u{a0}z.";
+        let expected = text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty());
+        assert!(whole_words(text).eq(expected));
     }
 
     #[test]

@@ -22,8 +22,9 @@ pub fn write_documents(documents: &[Described], out: BlockWriter) -> Result<Vec<
     let mut writer = SegmentWriter::new(out);
     let mut tokenizer = Tokenizer::default();
     let mut hits = Vec::new();
-    // A key, a document, and where in `hits` its hit is.
-    let mut postings: Vec<(Key, u32, u32, u32)> = Vec::new();
+    // For each hit, its document and where it starts in `hits`.
+    let mut places: Vec<(u32, u32)> = Vec::new();
+    let mut postings = Vec::new();
     for &described in documents {
         let document = described.document;
         path::check(&document.path)?;
@@ -42,21 +43,23 @@ pub fn write_documents(documents: &[Described], out: BlockWriter) -> Result<Vec<
         sightings.sort_unstable();
         let mut units = Vec::new();
         for same_key in sightings.chunk_by(|a, b| a.key() == b.key()) {
-            let start = hits.len() as u32;
+            postings.push(Posting::new(same_key[0].key(), places.len()));
+            places.push((number, hits.len() as u32));
             write_hit(&mut hits, same_key, &mut units);
-            postings.push((same_key[0].key(), number, start, hits.len() as u32));
         }
     }
-    postings.sort_unstable_by_key(|&(key, document, ..)| (key, document));
-    let by_key = || postings.chunk_by(|a, b| a.0 == b.0);
+    places.push((0, hits.len() as u32));
+    postings.sort_unstable();
+    let by_key = || postings.chunk_by(|a, b| a.key() == b.key());
     writer.expect_keys(by_key().count() as u64);
     let mut list = Vec::new();
     for same_key in by_key() {
         list.clear();
-        list.extend(same_key.iter().map(|&(_, document, start, end)| {
+        list.extend(same_key.iter().map(|posting| {
+            let ((document, start), (_, end)) = (places[posting.nth()], places[posting.nth() + 1]);
             (document, Hit(&hits[start as usize..end as usize]))
         }));
-        writer.key(same_key[0].0, &mut list)?;
+        writer.key(same_key[0].key(), &mut list)?;
     }
     writer.finish()
 }
@@ -79,6 +82,28 @@ fn units_of(document: &Document) -> Vec<Symbol> {
         .collect()
 }
 
+/// The bits of a packed number below its key.
+const KEY_SHIFT: u32 = 64 - Key::BITS;
+
+/// A key and the number of a hit, packed so that sorting is quick and keeps documents in order.
+/// The guest's memory holds fewer hits than those bits can number.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Posting(u64);
+
+impl Posting {
+    fn new(key: Key, nth: usize) -> Self {
+        Self(key.0 << KEY_SHIFT | nth as u64)
+    }
+
+    fn key(self) -> Key {
+        Key(self.0 >> KEY_SHIFT)
+    }
+
+    fn nth(self) -> usize {
+        self.0 as usize & ((1 << KEY_SHIFT) - 1)
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Place {
     Text,
@@ -91,18 +116,16 @@ enum Place {
 struct Sighting(u64);
 
 impl Sighting {
-    const KEY_SHIFT: u32 = 64 - Key::BITS;
-
     fn new(key: Key, unit: usize, place: Place) -> Self {
-        Self(key.0 << Self::KEY_SHIFT | (unit as u64) << 2 | place as u64)
+        Self(key.0 << KEY_SHIFT | (unit as u64) << 2 | place as u64)
     }
 
     fn key(self) -> Key {
-        Key(self.0 >> Self::KEY_SHIFT)
+        Key(self.0 >> KEY_SHIFT)
     }
 
     fn unit(self) -> u32 {
-        (self.0 as u32 & ((1 << Self::KEY_SHIFT) - 1)) >> 2
+        (self.0 as u32 & ((1 << KEY_SHIFT) - 1)) >> 2
     }
 
     fn is_in(self, place: Place) -> bool {

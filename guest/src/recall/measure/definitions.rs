@@ -48,7 +48,10 @@ impl Measured<'_> {
             }
             let lines = unit.last_line() - unit.first_line() + 1;
             let next = self.record.units.get(at + 1);
-            let cover = score.name_terms.count_ones() as f32 / part_count(unit.name).max(1) as f32;
+            let cover = match score.name_terms.count_ones() {
+                0 => 0.0,
+                held => held as f32 / part_count(unit.name).max(1) as f32,
+            };
             let values = DefinitionValues::of([
                 (Text, score.text.whole),
                 (Singular, evidence.members(score.terms).map(singular).sum()),

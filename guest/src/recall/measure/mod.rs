@@ -19,8 +19,8 @@ use crate::index::{DocId, Index, Record, StoredRecord};
 use crate::path;
 use crate::role::Role;
 
-/// Both agents put these in every prompt already.
-const INJECTED: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "SOUL.md"];
+/// Agents put these in every prompt already.
+const INJECTED: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", "SOUL.md"];
 
 pub struct Measured<'a> {
     pub id: DocId,
