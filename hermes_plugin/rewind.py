@@ -17,6 +17,7 @@ from typing import Any
 
 from .host import NO_CONSOLE_WINDOW, Host, binary_of
 from .profiles import Profile, is_enabled, may_be_routed
+from .turns import remember
 
 logger = logging.getLogger(__name__)
 
@@ -25,8 +26,6 @@ logger = logging.getLogger(__name__)
 BASELINE_WAIT_SECONDS = 5.0
 CHANGE_WAIT_SECONDS = 1.0
 CHAT_TIMEOUT_SECONDS = 20.0
-# A gateway runs for months: remember only its latest sessions' platforms.
-MAX_SESSIONS = 256
 
 WRITING_TOOLS = ("memory", "skill_manage", "write_file", "patch")
 NO_BINARY = "neuralmind was not found; run `neuralmind install-hermes-plugin --rewind` again."
@@ -142,12 +141,9 @@ class _Rewind:
         if not isinstance(session_id, str) or not session_id:
             return None
         with self._platforms_lock:
-            known = self._platforms.pop(session_id, None)
-            latest = _text(platform) or known
+            latest = _text(platform) or self._platforms.get(session_id)
             if latest:
-                self._platforms[session_id] = latest
-            if len(self._platforms) > MAX_SESSIONS:
-                del self._platforms[next(iter(self._platforms))]
+                remember(self._platforms, session_id, latest)
         return {"id": session_id, "platform": latest}
 
     def _send(self, event: object, wait_seconds: float) -> None:

@@ -8,9 +8,10 @@ import pytest
 
 from harness import REPOSITORY
 
-HOST = ["runtime", "scan", "memory", "agents", "rewind"]
+HOST = ["os", "runtime", "scan", "memory", "agents", "rewind"]
 SOURCES = ["common/src", "guest/src", "host/src", *(f"host/{crate}/src" for crate in HOST)]
 RUNTIME = REPOSITORY / "host/runtime"
+ARCHITECTURE = (REPOSITORY / "docs/architecture.md").read_text()
 CALLS = RUNTIME / "src/sandbox/calls"
 
 
@@ -45,7 +46,7 @@ def imports(source):
     graph = {top: set() for top in tops}
     for file in source.rglob("*.rs"):
         parts = file.relative_to(source).with_suffix("").parts
-        if parts[0] not in tops or parts[-1] in {"tests", "testing"}:
+        if parts[0] not in tops or {"tests", "testing"} & set(parts):
             continue
         text = code(file).partition("#[cfg(test)]\nmod tests {")[0]
         to_root = "super::" * (len(parts) - (parts[-1] == "mod"))
@@ -63,7 +64,7 @@ def cycle(graph):
     return None
 
 
-@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("source", [it for it in SOURCES if it != "host/os/src"])
 def test_no_top_modules_import_each_other(source):
     graph = imports(REPOSITORY / source)
     assert any(graph.values())
@@ -81,6 +82,29 @@ def test_a_cycle_is_noticed_however_it_is_spelled(tmp_path, line):
     assert cycle(imports(tmp_path)) is None
     (tmp_path / "b/inner.rs").write_text(line)
     assert set(cycle(imports(tmp_path))) == {"a", "b"}
+
+
+def test_the_page_has_each_module_of_the_guest_below_those_that_it_uses():
+    table = ARCHITECTURE.partition("| Modules | Job |")[2].partition("\n\n")[0]
+    rows = [re.findall(r"`(\w+)`", row.split("|")[1]) for row in table.strip().splitlines()]
+    row_of = {name: number for number, row in enumerate(rows) for name in row}
+    graph = imports(REPOSITORY / "guest/src")
+    for name in "testing", "fuzzing":
+        del graph[name]
+    assert set(row_of) == set(graph)
+    for name, used in graph.items():
+        assert all(row_of[it] <= row_of[name] for it in used - {"testing"}), (name, used)
+
+
+def test_the_page_has_each_crate_below_those_that_it_uses():
+    headings = re.findall(r"(?m)^### (`.*`):", ARCHITECTURE)
+    folders = [it.removesuffix("host/src/") for it in re.findall(r"`(.*?)`", " ".join(headings))]
+    manifests = [tomllib.loads((REPOSITORY / it / "Cargo.toml").read_text()) for it in folders]
+    names = [manifest["package"]["name"] for manifest in manifests]
+    ours = {it for it in manifests[-1]["workspace"]["dependencies"] if it.startswith("neuralmind")}
+    assert set(names) == ours | {"neuralmind"}
+    for number, manifest in enumerate(manifests):
+        assert ours & set(manifest.get("dependencies", {})) <= set(names[:number]), names[number]
 
 
 def test_the_small_host_is_small():
@@ -105,12 +129,13 @@ def test_the_small_host_needs_no_parser_database_or_protocol():
 
 def test_only_the_small_host_makes_raw_calls():
     files = (REPOSITORY / "host").rglob("*.rs")
-    assert {file.parent for file in files if "neuralmind_memory_" in code(file)} == {CALLS}
+    is_raw = re.compile(r"neuralmind_memory_|GuestIndices").search
+    assert {file.parent for file in files if is_raw(code(file))} == {CALLS}
 
 
 def test_each_wit_function_has_a_typed_method_and_an_exclusive_one_takes_its_lock():
     calls = "".join(map(code, CALLS.iterdir()))
-    blocks = re.findall(r"(?ms)= neuralmind_memory_(\w+)[\w.]* \{(.*?)^    \}", calls)
+    blocks = re.findall(r"(?ms)^    (?:\w+ = )?(\w+)(?:: |\.)\w+ \{(.*?)^    \}", calls)
     exclusive = 0
     for file in (REPOSITORY / "wit").glob("*.wit"):
         own = "".join(block for interface, block in blocks if interface == file.stem)

@@ -12,7 +12,13 @@ use anyhow::{Context, Result, ensure};
 use neuralmind_toolchain::GUEST_TARGET;
 use wasmtime::Engine;
 
-use self::config::Bounds;
+use self::config::Edition;
+
+/// The level x86-64-v3. With less, some of the guest's vector instructions are calls into the host.
+const X86_64_V3: &str = "sse3 ssse3 sse41 sse42 popcnt avx avx2 fma bmi1 bmi2 lzcnt";
+/// Two huge pages, which hold a usual prompt. The allocator marks the heap's end in a small one after
+/// them, so that a short hook touches only the first.
+const GUEST_MEMORY: usize = (4 << 20) + (64 << 10);
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -29,9 +35,9 @@ fn main() -> Result<()> {
     // Above OUT_DIR, so that `cargo check`, `clippy`, `test` and `build` share the slow work.
     let shared = out.ancestors().nth(3).context("OUT_DIR is too shallow")?.join("guest");
     let component = build_guest(&guest, &lock, &out, &shared)?;
-    for (name, bounds) in [("guest", Bounds::Reserved), ("checked", Bounds::Checked)] {
+    for (name, edition) in [("fast", Edition::Fast), ("portable", Edition::Portable)] {
         let native =
-            precompile(&component, &target, bounds, &lock, &shared.join("native").join(name))?;
+            precompile(&component, &target, edition, &lock, &shared.join("native").join(name))?;
         fs::write(out.join(name).with_extension("cwasm"), native)?;
     }
     fs::write(out.join("guest.wasm"), component)?;
@@ -40,8 +46,7 @@ fn main() -> Result<()> {
     let wasm = out.join("probe.wasm");
     let flags = ["--edition=2024", "-Copt-level=s", "-Cstrip=symbols", "--target", GUEST_TARGET];
     run(Command::new(env::var("RUSTC")?).args(flags).arg(probe).arg("-o").arg(&wasm))?;
-    let probe =
-        precompile(&fs::read(wasm)?, &target, Bounds::Reserved, &lock, &shared.join("probe"))?;
+    let probe = precompile(&fs::read(wasm)?, &target, Edition::Fast, &lock, &shared.join("probe"))?;
     Ok(fs::write(out.join("probe.cwasm"), probe)?)
 }
 
@@ -55,18 +60,27 @@ fn lock_file() -> Result<Vec<u8>> {
 }
 
 /// The native code for `component`. The last is kept in `folder`, named after all that shaped it.
+#[allow(unsafe_code)]
 fn precompile(
     component: &[u8],
     target: &str,
-    bounds: Bounds,
+    edition: Edition,
     lock: &[u8],
     folder: &Path,
 ) -> Result<Vec<u8>> {
     let mut key = DefaultHasher::new();
-    (component, target, bounds, lock, include_str!("src/sandbox/config.rs")).hash(&mut key);
+    let settings = (X86_64_V3, include_str!("src/sandbox/config.rs"));
+    (component, target, edition, lock, settings).hash(&mut key);
     let kept = folder.join(format!("{:x}.cwasm", key.finish()));
     if !kept.exists() {
-        let engine = Engine::new(&config::for_target(target, bounds)?)?;
+        let mut config = config::for_target(target, edition)?;
+        if edition == Edition::Fast && target.starts_with("x86_64") {
+            for feature in X86_64_V3.split(' ') {
+                // SAFETY: Wasmtime refuses to load the code on a processor that lacks one.
+                unsafe { config.cranelift_flag_enable(&format!("has_{feature}")) };
+            }
+        }
+        let engine = Engine::new(&config)?;
         let _ = fs::remove_dir_all(folder);
         fs::create_dir_all(folder)?;
         fs::write(folder.join("draft"), engine.precompile_component(component)?)?;
@@ -105,6 +119,7 @@ fn build_guest(guest: &str, lock: &[u8], out: &Path, target: &Path) -> Result<Ve
         .args(["--profile=guest", "--target", GUEST_TARGET])
         .arg("--manifest-path")
         .arg(workspace.join("Cargo.toml"))
+        .args(["--", &format!("-Clink-arg=--initial-memory={GUEST_MEMORY}")])
         .env("CARGO_TARGET_DIR", target)
         .env("CARGO_BUILD_BUILD_DIR", target)
         // The outer build's flags are for another target.

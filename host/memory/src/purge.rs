@@ -23,7 +23,7 @@ pub const SHARED: [&str; 4] = [BUNDLE, team::FOLDER, ".neuralmind.yaml", ".neura
 /// The folders that hold the data of the project at `root`. One that the user's own build has not
 /// taken over, such as a clone's, is not among them.
 pub fn folders(root: &Path) -> Vec<PathBuf> {
-    let project = Project::find(root, None).filter(|project| project.root() == root);
+    let project = Project::built_at(root);
     let copies = match &project {
         Some(project) => safekeeping::folder(project),
         None => safekeeping::once_built(root).filter(|it| it.0 == root).map(|it| it.1),

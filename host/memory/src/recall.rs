@@ -1,5 +1,7 @@
 //! Asks the guest about a message, and checks every file that it wants to name against the disk.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 pub use neuralmind_common::figures::CHARS_PER_TOKEN;
 use neuralmind_common::figures::rounded;
@@ -74,8 +76,7 @@ pub fn query(project: &Project, question: &str, max_chars: u32) -> Result<Findin
 pub fn ask(project: &Project, question: &Question) -> Result<(Ranking, Findings)> {
     let mut request = project.request("", None);
     request.settings = Settings { min_similarity: 0.0, ..settings::defaults() };
-    let mut turn = project.sandbox(Limits::COMMAND)?.into_turn(&request)?;
-    settings::options().try_for_each(|(name, value)| turn.set(name, &value))?;
+    let mut turn = project.turn(&request, Limits::COMMAND)?;
     let Gathered { ranking, sources, .. } =
         build::mending(project, || gather_for(project, &mut turn, question))?;
     let findings = turn.answer(question.text, &ranking, &sources, question.max_chars)?;
@@ -115,35 +116,40 @@ pub fn gather(
     question: &Question,
 ) -> Result<Gathered> {
     let Question { text, roles, candidates, .. } = *question;
-    gather_with(project, |changes| sandbox.recall().rank(request, text, changes, candidates, roles))
+    let rank = |changes: &_| sandbox.recall().rank(request, text, changes, candidates, roles);
+    gather_with(project, HashMap::new(), rank)
 }
 
 /// Like [`gather`], for a turn, which is first lent the files that it has leads to.
 pub fn gather_for(project: &Project, turn: &mut Turn, question: &Question) -> Result<Gathered> {
     let Question { text, roles, candidates, .. } = *question;
-    let read =
-        |path: String| Some(Source { text: scan::read_path(project.root(), &path)?.text, path });
-    let lent: Vec<_> = turn.leads(text)?.into_iter().filter_map(read).collect();
+    let read = |path: String| {
+        let Text { text, digest } = scan::read_path(project.root(), &path)?;
+        Some((Source { path, text }, digest))
+    };
+    let (lent, digests): (Vec<_>, Vec<_>) = turn.leads(text)?.into_iter().filter_map(read).unzip();
     if !lent.is_empty() {
         turn.lend(&lent)?;
     }
-    gather_with(project, |changes| turn.rank(text, changes, candidates, roles))
+    let by_path = |(Source { path, text }, digest)| (path, Text { text, digest });
+    let at_hand = lent.into_iter().zip(digests).map(by_path).collect();
+    gather_with(project, at_hand, |changes| turn.rank(text, changes, candidates, roles))
 }
 
-/// Has `rank` rank again for as long as it names files that have changed.
+/// Has `rank` rank again for as long as it names files that have changed. Those `at_hand` have just
+/// been read.
 fn gather_with(
     project: &Project,
+    mut at_hand: HashMap<String, Text>,
     mut rank: impl FnMut(&Changes) -> Result<Ranking>,
 ) -> Result<Gathered> {
     let mut overlay = Overlay::new(project);
     let pending = Pending::read(project);
     if !pending.is_empty() {
         let scope = Scope::choose(project, None)?;
-        let indexable = pending
-            .iter()
-            .filter(|path| scope.includes(path) && !scan::is_ignored(project.root(), path));
-        indexable
-            .take(MAX_PENDING)
+        let latest = pending.iter().filter(|path| scope.includes(path)).take(MAX_PENDING);
+        latest
+            .filter(|path| !scan::is_ignored(project.root(), path))
             .for_each(|path| overlay.replace(path, scan::read_path(project.root(), path)));
     }
     let mut stale = Vec::new();
@@ -159,7 +165,7 @@ fn gather_with(
             if sources.iter().any(|source| source.path == *path) {
                 continue;
             }
-            match scan::read_path(project.root(), path) {
+            match at_hand.remove(path).or_else(|| scan::read_path(project.root(), path)) {
                 Some(Text { text, digest }) if digest == candidate.digest => {
                     sources.push(Source { path: path.clone(), text })
                 }

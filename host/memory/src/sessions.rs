@@ -4,19 +4,18 @@ use std::{fs, mem};
 
 use anyhow::Result;
 use jiff::tz::TimeZone;
-use neuralmind_runtime::sandbox::Turn;
 use neuralmind_runtime::wit::recap::Summary;
 use neuralmind_runtime::wit::sessions::{Digest, Found};
 use neuralmind_runtime::wit::turn::StartKind;
 use neuralmind_runtime::wit::types::Request;
-use neuralmind_runtime::{Failure, Limits, Project, settings};
+use neuralmind_runtime::{Failure, Limits, Project};
 use serde_json::{Value, json};
 
 use crate::worktrees;
 
 /// The sessions that have the words of `query`, or with none the latest, as `request` may see them.
 pub fn find(project: &Project, request: &Request, query: &str, limit: u32) -> Result<Found> {
-    turn(project, request)?.find_sessions(query, limit)
+    project.turn(request, Limits::COMMAND)?.find_sessions(query, limit)
 }
 
 /// The recap of the session `id`, or else the one that a new session would get.
@@ -26,7 +25,7 @@ pub fn recap(
     id: Option<&str>,
 ) -> Result<Option<(Summary, Digest)>> {
     worktrees::notice_removals(project);
-    turn(project, request)?.recap_of(id)
+    project.turn(request, Limits::COMMAND)?.recap_of(id)
 }
 
 /// Turns old records into digests and deletes old digests, so that a session's start seldom has to.
@@ -35,7 +34,8 @@ pub(crate) fn prune(project: &Project) -> Result<()> {
     let mut before = usize::MAX;
     // Each call takes on only so many.
     while mem::replace(&mut before, records()) > before {
-        let reply = turn(project, &project.request("", None))?.start(StartKind::Resumed)?;
+        let reply =
+            project.turn(&project.request("", None), Limits::COMMAND)?.start(StartKind::Resumed)?;
         reply.faults.into_iter().next().map_or(Ok(()), |fault| Err(Failure(fault)))?;
     }
     Ok(())
@@ -88,10 +88,4 @@ pub fn local_time(seconds: f64) -> String {
 pub fn in_local_zone(seconds: f64, format: &str) -> String {
     let time = jiff::Timestamp::from_second(seconds as i64).unwrap_or_default();
     jiff::ZonedDateTime::new(time, TimeZone::system()).strftime(format).to_string()
-}
-
-pub(crate) fn turn(project: &Project, request: &Request) -> Result<Turn> {
-    let mut turn = project.sandbox(Limits::COMMAND)?.into_turn(request)?;
-    settings::options().try_for_each(|(name, value)| turn.set(name, &value))?;
-    Ok(turn)
 }

@@ -44,13 +44,13 @@ pub mod git;
 pub mod locks;
 #[doc(hidden)]
 pub mod paths;
-#[doc(hidden)]
-pub mod platform;
 pub mod project;
 pub mod sandbox;
 pub mod settings;
 pub mod wit;
 
 pub use locks::Guard;
+#[doc(hidden)]
+pub use neuralmind_os as platform;
 pub use project::Project;
 pub use sandbox::{Failure, Limits, Sandbox};

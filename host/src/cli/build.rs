@@ -237,7 +237,7 @@ pub fn describe(report: &Report) -> String {
 
 fn dry_run(root: &Path, args: &Args) -> Result<bool> {
     let root = existing_dir(root)?;
-    let built = Project::find(&root, None).filter(|project| project.root() == root);
+    let built = Project::built_at(&root);
     let (mut known, mut scope) = (Vec::new(), Scope::All);
     if let Some(project) = built {
         scope = Scope::choose(&project, None)?;

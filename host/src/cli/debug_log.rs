@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::{fs, process};
 
+use log::{LevelFilter, Log, Metadata, Record};
 use neuralmind_runtime::project::debug::first_project;
-use neuralmind_runtime::project::debug::log::{self, LevelFilter, Log, Metadata, Record};
 use neuralmind_runtime::settings;
 
 const FILE: &str = "debug.log";

@@ -27,6 +27,7 @@ mod recap;
 mod redact;
 mod replaced;
 mod sessions;
+mod stats;
 mod turn_log;
 mod uninstall;
 mod view;
@@ -76,7 +77,7 @@ enum Command {
     Sessions(sessions::Args),
     Log(turn_log::Args),
     Last(last::Args),
-    Stats(lookups::Stats),
+    Stats(stats::Args),
     View(view::Args),
     PromptSize(prompt_size::Args),
     Memory(memory::Args),
@@ -125,7 +126,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Sessions(args) => sessions::run(args),
         Command::Log(args) => turn_log::run(args),
         Command::Last(args) => last::run(args),
-        Command::Stats(args) => lookups::stats(args),
+        Command::Stats(args) => stats::run(args),
         Command::View(args) => view::run(args),
         Command::PromptSize(args) => prompt_size::run(args),
         Command::Memory(args) => memory::run(args),

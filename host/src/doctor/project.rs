@@ -139,8 +139,8 @@ pub fn hook_failures(project: &Project) -> Result<Option<Finding>> {
 }
 
 fn set_aside(project: &Project) -> usize {
-    let mut walk = ignore::WalkBuilder::new(project.state_dir().join(SET_ASIDE));
-    walk.standard_filters(false).build().flatten().filter(|entry| !entry.path().is_dir()).count()
+    let walk = walkdir::WalkDir::new(project.state_dir().join(SET_ASIDE));
+    walk.into_iter().flatten().filter(|entry| !entry.path().is_dir()).count()
 }
 
 fn describe(project: &Project) -> Result<Summary> {

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use ignore::WalkBuilder;
 use neuralmind_runtime::wit::fleet::{File, FileKind};
 use neuralmind_runtime::wit::lessons::Problem;
+use walkdir::{DirEntry, WalkDir};
 
 /// Far above a real fleet's files; it keeps a stray one from exhausting the guest's memory.
 const MAX_BYTES: u64 = 256 << 20;
@@ -57,11 +57,9 @@ pub fn gather(root: &Path, kinds: &[Kind]) -> (Vec<File>, Vec<Problem>) {
 /// `root` may be the knowledge base, or its `documents/` itself.
 fn documents(root: &Path) -> impl Iterator<Item = PathBuf> {
     let folder = if root.ends_with(DOCUMENTS) { root.to_owned() } else { root.join(DOCUMENTS) };
-    let walk = WalkBuilder::new(folder)
-        .standard_filters(false)
-        .hidden(true)
-        .sort_by_file_name(Ord::cmp)
-        .build();
+    let is_shown =
+        |it: &DirEntry| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".");
+    let walk = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown);
     walk.flatten()
         .map(|entry| entry.into_path())
         .filter(|path| path.extension().is_some_and(|it| it == "md"))

@@ -18,7 +18,6 @@ pub fn is_run_by_another(agent: &dyn Agent, project: &Project) -> bool {
 
 fn is_active(project: &Project, session: &str) -> Result<bool> {
     let request = project.request("", None);
-    let found =
-        project.sandbox(Limits::for_hook())?.into_turn(&request)?.recap_of(Some(session))?;
+    let found = project.turn(&request, Limits::for_hook())?.recap_of(Some(session))?;
     Ok(found.is_some_and(|(summary, _)| request.now - summary.last_active < ACTIVE_SECONDS))
 }

@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 use std::sync::OnceLock;
 use std::time::Duration;
-use std::{panic, process, thread};
+use std::{mem, panic, process, thread};
 
 use neuralmind_memory::hook_log;
+use neuralmind_runtime::platform::Alarm;
 use neuralmind_runtime::wit::types::Error;
 use neuralmind_runtime::{Failure, settings};
 use serde_json::Value;
@@ -32,16 +33,19 @@ impl Watchdog {
             let place = panic.location().map(ToString::to_string).unwrap_or_default();
             this.give_up(format!("it crashed at {place}, which is a bug; please report it"));
         }));
-        thread::spawn(move || {
-            // A little past the guest's own deadline, which cannot interrupt a blocked read.
-            let deadline = settings::hook_timeout();
-            thread::sleep(deadline);
+        // A little past the guest's own deadline, which cannot interrupt a blocked read.
+        let deadline = settings::hook_timeout();
+        let alarm = Alarm::after(deadline, move || {
             let waited_for = match this.caller.get() {
                 Some(_) => "check whether the disk is slow or the machine overloaded",
                 None => "the agent never finished sending its event",
             };
             this.give_up(format!("it timed out after {} s; {waited_for}", deadline.as_secs_f64()));
         });
+        match alarm {
+            Ok(alarm) => mem::forget(alarm),
+            Err(cause) => this.give_up(format!("it cannot start a thread: {cause}")),
+        }
         this
     }
 

@@ -50,8 +50,7 @@ impl<'a> Session<'a> {
     /// Starts a guest, under a hook's limits, for the session that `request` names.
     pub fn join(project: &'a Project, request: Request) -> Result<Self> {
         let Restricted { project: shown, faults } = Restricted::new(project).by_exclusions();
-        let mut turn = shown.sandbox(Limits::for_hook())?.into_turn(&request)?;
-        settings::options().try_for_each(|(name, value)| turn.set(name, &value))?;
+        let turn = shown.turn(&request, Limits::for_hook())?;
         let outcome = Outcome { faults, ..Outcome::default() };
         Ok(Self {
             project,
@@ -122,7 +121,7 @@ impl<'a> Session<'a> {
         worktrees::notice_removals(project);
         let learns = self.request.settings.features.contains(Features::LEARN);
         thread::scope(|scope| {
-            // It takes longer than the recap, and has a sandbox of its own.
+            // It takes as long as the recap, and has a sandbox of its own.
             let write = || thread::Builder::new().spawn_scoped(scope, || write_overview(project));
             let writing = learns.then(write);
             let started = self.event(start);

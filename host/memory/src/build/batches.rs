@@ -103,10 +103,12 @@ fn read(project: &Project, suspect: &Suspect, parser: &mut Parser) -> (File, Opt
 
 fn split<'a, 'b>(mut suspects: &'a [Suspect<'b>], cores: u64) -> Vec<&'a [Suspect<'b>]> {
     let size = |suspect: &Suspect| suspect.entry.size.min(scan::MAX_FILE_BYTES);
-    let even = suspects.iter().map(size).sum::<u64>() / (cores * BATCHES_PER_CORE);
-    let limit = even.clamp(*BATCH_BYTES.start(), *BATCH_BYTES.end());
+    let mut left: u64 = suspects.iter().map(size).sum();
+    let even = left / (cores * BATCHES_PER_CORE);
     let mut groups = Vec::new();
     while !suspects.is_empty() {
+        // The last ones shrink, so that the cores finish together.
+        let limit = even.min(left / (2 * cores)).clamp(*BATCH_BYTES.start(), *BATCH_BYTES.end());
         let mut bytes = 0;
         let fills = |suspect| {
             bytes += size(suspect);
@@ -115,7 +117,7 @@ fn split<'a, 'b>(mut suspects: &'a [Suspect<'b>], cores: u64) -> Vec<&'a [Suspec
         let (group, rest) = suspects
             .split_at(suspects.iter().position(fills).map_or(suspects.len(), |last| last + 1));
         groups.push(group);
-        suspects = rest;
+        (suspects, left) = (rest, left - bytes);
     }
     groups
 }

@@ -1,6 +1,6 @@
 //! Compares a project with its index, by size and time, without reading a file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -53,6 +53,7 @@ impl<'a> Plan<'a> {
         );
         let mut known: HashMap<_, _> =
             known.iter().map(|file| (file.path.as_str(), file)).collect();
+        let edited: HashSet<_> = edited.iter().collect();
         let (mut settled, mut suspects) = (Vec::new(), Vec::new());
         for entry in entries.into_iter().filter(|entry| scope.includes(&entry.path)) {
             match known.remove(entry.path.as_str()) {

@@ -2,8 +2,6 @@
 
 use std::sync::OnceLock;
 
-pub use log;
-
 use super::Project;
 
 static FIRST: OnceLock<Project> = OnceLock::new();

@@ -17,7 +17,7 @@ pub use self::visit::Visit;
 use self::worktree::Worktree;
 use crate::git::Checkout;
 use crate::paths::{existing_dir, slashed};
-use crate::sandbox::{Limits, Sandbox};
+use crate::sandbox::{Limits, Sandbox, Turn};
 use crate::wit::privacy::Rules;
 use crate::wit::types::{Request, Sender, Session};
 use crate::{clock, settings};
@@ -95,6 +95,12 @@ impl Project {
         None
     }
 
+    /// The built project at exactly the canonical path `root`.
+    #[doc(hidden)]
+    pub fn built_at(root: &Path) -> Option<Self> {
+        Self::find(root, None).filter(|project| project.root == root)
+    }
+
     /// Makes `root` a project, or opens it if it is one. What a clone may have brought along in
     /// `.neuralmind/` is set aside, unless `adopt` vouches for it.
     pub fn claim(root: &Path, adopt: bool) -> Result<(Self, Claim)> {
@@ -161,6 +167,13 @@ impl Project {
             sandbox.privacy().withhold(&slashed(&self.root), &self.withheld)?;
         }
         Ok(())
+    }
+
+    /// Starts a guest and a turn in it, with the environment's options.
+    pub fn turn(&self, request: &Request, limits: Limits) -> Result<Turn> {
+        let mut turn = self.sandbox(limits)?.into_turn(request)?;
+        settings::options().try_for_each(|(name, value)| turn.set(name, &value))?;
+        Ok(turn)
     }
 
     /// Keeps what `lists` match out of the blocks and answers of the guests that it starts from now.

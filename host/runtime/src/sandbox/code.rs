@@ -7,7 +7,7 @@ use anyhow::Result;
 use wasmtime::component::Component;
 use wasmtime::{CustomCodeMemory, Engine};
 
-use super::config::{self, Bounds};
+use super::config::{self, Edition};
 use crate::platform;
 
 /// Bytes that start on a page, as code must if it is to run where it lies.
@@ -17,8 +17,13 @@ pub struct Precompiled<Bytes: ?Sized = [u8]>(pub Bytes);
 /// Copying the code takes a third of a short hook's time, so it runs in place where the system
 /// allows that. Load the same bytes only once in a process.
 #[allow(unsafe_code)]
-pub fn load(code: &'static Precompiled, bounds: Bounds) -> Result<Component> {
-    let config = config::for_target(env!("NEURALMIND_TARGET"), bounds)?;
+pub fn load(code: &'static Precompiled, edition: Edition) -> Result<Component> {
+    #[allow(unused_mut)]
+    let mut config = config::for_target(env!("NEURALMIND_TARGET"), edition)?;
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    if edition == Edition::Fast {
+        config.with_host_memory(Arc::new(super::memory::HugePages));
+    }
     if platform::CAN_RUN_IN_PLACE {
         let engine = Engine::new(config.clone().with_custom_code_memory(Some(Arc::new(InPlace))))?;
         // SAFETY: the build script made these bytes with this configuration, and they never change.

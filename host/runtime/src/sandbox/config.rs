@@ -3,17 +3,17 @@
 
 use wasmtime::Config;
 
-/// How a guest is kept inside its memory.
+/// Which of the two copies of the guest's native code.
 #[derive(Clone, Copy, Hash, PartialEq)]
-pub enum Bounds {
-    /// By reserving all 4 GiB that it can address, which costs no time.
-    Reserved,
-    /// By checking each access, for a process whose address space is limited.
-    Checked,
+pub enum Edition {
+    /// Reserves all 4 GiB that it can address, and on x86-64 needs a processor with AVX2.
+    Fast,
+    /// Runs on any processor and under `ulimit -v`, by checking each access to its memory.
+    Portable,
 }
 
 /// Naming the target keeps the builder's CPU features out of the binary.
-pub fn for_target(target: &str, bounds: Bounds) -> wasmtime::Result<Config> {
+pub fn for_target(target: &str, edition: Edition) -> wasmtime::Result<Config> {
     let mut config = Config::new();
     config.target(target)?;
     config.epoch_interruption(true);
@@ -22,7 +22,7 @@ pub fn for_target(target: &str, bounds: Bounds) -> wasmtime::Result<Config> {
     config.memory_init_cow(false);
     // Registering unwind tables is a large part of loading, and nothing unwinds through the guest.
     config.native_unwind_info(target.contains("windows"));
-    if bounds == Bounds::Checked {
+    if edition == Edition::Portable {
         config.memory_reservation(0).memory_reservation_for_growth(64 << 20);
         config.memory_guard_size(64 << 10);
     }

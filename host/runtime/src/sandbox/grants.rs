@@ -1,12 +1,11 @@
 //! Everything that a guest is allowed.
 
 use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use wasmtime::component::ResourceTable;
+use neuralmind_os::Alarm;
+use wasmtime::component::{Linker, ResourceTable};
 use wasmtime::{Engine, Store, StoreLimits, StoreLimitsBuilder, Trap, UpdateDeadline};
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
@@ -37,8 +36,7 @@ pub struct Grants {
     wasi: WasiCtx,
     table: ResourceTable,
     limits: StoreLimits,
-    /// Dropping it ends the timer's thread.
-    _timer: mpsc::Sender<()>,
+    _timer: Alarm,
 }
 
 /// Grants one directory at most, within `limits`: no network, environment, arguments or stdio.
@@ -54,12 +52,12 @@ pub fn grant(engine: &Engine, directory: Option<&Path>, limits: Limits) -> Resul
             .map_err(anyhow::Error::from)
             .with_context(|| format!("cannot open {}", directory.display()))?;
     }
-    let deadline = Instant::now() + limits.time;
+    let (deadline, timed) = (Instant::now() + limits.time, engine.clone());
     let grants = Grants {
         wasi: wasi.build(),
         table: ResourceTable::new(),
         limits: StoreLimitsBuilder::new().memory_size(limits.memory).build(),
-        _timer: start_timer(engine, limits.time)?,
+        _timer: Alarm::after(limits.time, move || timed.increment_epoch())?,
     };
     let mut store = Store::new(engine, grants);
     store.limiter(|grants| &mut grants.limits);
@@ -72,15 +70,29 @@ pub fn grant(engine: &Engine, directory: Option<&Path>, limits: Limits) -> Resul
     Ok(store)
 }
 
-fn start_timer(engine: &Engine, time: Duration) -> Result<mpsc::Sender<()>> {
-    let (keep_alive, dropped) = mpsc::channel();
-    let engine = engine.clone();
-    thread::Builder::new().spawn(move || {
-        if dropped.recv_timeout(time) == Err(RecvTimeoutError::Timeout) {
-            engine.increment_epoch();
-        }
-    })?;
-    Ok(keep_alive)
+/// Gives guests the parts of WASI that Rust's library imports. Sockets are not among them.
+pub fn link(linker: &mut Linker<Grants>) -> wasmtime::Result<()> {
+    use wasmtime_wasi::cli::{WasiCli, WasiCliView};
+    use wasmtime_wasi::filesystem::{WasiFilesystem, WasiFilesystemView};
+    use wasmtime_wasi::p2::bindings::{cli, filesystem, random, sync};
+    use wasmtime_wasi::random::{WasiRandom, WasiRandomView};
+
+    // Streams, clocks and random numbers.
+    wasmtime_wasi::p2::add_to_linker_proxy_interfaces_sync(linker)?;
+    random::insecure_seed::add_to_linker::<_, WasiRandom>(linker, Grants::random)?;
+    filesystem::preopens::add_to_linker::<_, WasiFilesystem>(linker, Grants::filesystem)?;
+    sync::filesystem::types::add_to_linker::<_, WasiFilesystem>(linker, Grants::filesystem)?;
+    [
+        cli::environment::add_to_linker::<_, WasiCli>,
+        cli::exit::add_to_linker::<_, WasiCli>,
+        cli::terminal_input::add_to_linker::<_, WasiCli>,
+        cli::terminal_output::add_to_linker::<_, WasiCli>,
+        cli::terminal_stdin::add_to_linker::<_, WasiCli>,
+        cli::terminal_stdout::add_to_linker::<_, WasiCli>,
+        cli::terminal_stderr::add_to_linker::<_, WasiCli>,
+    ]
+    .into_iter()
+    .try_for_each(|add| add(linker, Grants::cli))
 }
 
 impl WasiView for Grants {

@@ -4,20 +4,23 @@ mod calls;
 mod code;
 mod config;
 mod grants;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod memory;
 #[cfg(test)]
 mod tests;
 
+use std::any::Any;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
 use tokio::runtime::Runtime;
 use wasmtime::Store;
-use wasmtime::component::{InstancePre, Linker};
+use wasmtime::component::{Instance, InstancePre, Linker};
 
 pub use self::calls::*;
 use self::code::Precompiled;
-use self::config::Bounds;
+use self::config::Edition;
 pub use self::grants::{Grants, Limits};
 use crate::platform;
 use crate::wit::Memory;
@@ -26,36 +29,31 @@ use crate::wit::types::Error;
 /// The portable component, for other runtimes.
 pub static COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wasm"));
 
-static PRECOMPILED: &Precompiled =
-    &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/guest.cwasm")));
-static PRECOMPILED_CHECKED: &Precompiled =
-    &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/checked.cwasm")));
+static FAST: &Precompiled = &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/fast.cwasm")));
+static PORTABLE: &Precompiled =
+    &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/portable.cwasm")));
 
 /// One instance of the component, with its grants. It runs on the calling thread, which must not be
 /// one of an async runtime's.
 pub struct Sandbox {
-    guest: Memory,
+    instance: Instance,
+    /// The bindings that have been used. Making them all takes a tenth of a short hook.
+    bound: Vec<Arc<dyn Any + Send + Sync>>,
     store: Store<Grants>,
     runtime: Runtime,
 }
 
+type Bind<Bindings> = fn(&mut Store<Grants>, &Instance) -> wasmtime::Result<Bindings>;
+
 impl Sandbox {
     /// Starts a guest that can reach `directory`, if one is given, and nothing else.
     pub fn start(directory: Option<&Path>, limits: Limits) -> Result<Self> {
-        static LOADED: OnceLock<Result<InstancePre<Grants>>> = OnceLock::new();
-        let loaded = LOADED.get_or_init(|| match platform::address_space() {
-            None => load(PRECOMPILED, Bounds::Reserved),
-            Some(_) => load(PRECOMPILED_CHECKED, Bounds::Checked),
-        });
-        let loaded = loaded.as_ref().map_err(|cause| {
-            anyhow!("cannot load the guest, which needs executable memory: {cause:#}")
-        })?;
+        let loaded = loaded()?;
         let mut store = grants::grant(loaded.engine(), directory, limits)?;
         let instance = loaded.instantiate(&mut store)?;
-        let guest = Memory::new(&mut store, &instance)?;
         // Without a runtime at hand, WASI's calls would start one with a thread for each core.
         let runtime = tokio::runtime::Builder::new_current_thread().build()?;
-        Ok(Self { guest, store, runtime })
+        Ok(Self { instance, bound: Vec::new(), store, runtime })
     }
 
     /// Calls a function through its raw binding, which takes no lock; prefer the typed methods, such
@@ -64,10 +62,7 @@ impl Sandbox {
         &mut self,
         function: impl FnOnce(&Memory, &mut Store<Grants>) -> wasmtime::Result<T>,
     ) -> Result<T> {
-        let _inside = self.runtime.enter();
-        function(&self.guest, &mut self.store)
-            .map_err(anyhow::Error::from)
-            .context("the sandbox stopped the guest")
+        self.call_in(|store, instance| Memory::new(store, instance), function)
     }
 
     /// Like [`call`](Self::call), for a function that can fail. Its failure gains a message that
@@ -76,7 +71,34 @@ impl Sandbox {
         &mut self,
         function: impl FnOnce(&Memory, &mut Store<Grants>) -> wasmtime::Result<Result<T, Error>>,
     ) -> Result<T> {
-        self.call(function)?.map_err(|error| Failure(error).into())
+        self.try_call_in(|store, instance| Memory::new(store, instance), function)
+    }
+
+    fn call_in<Bindings: Any + Send + Sync, T>(
+        &mut self,
+        bind: Bind<Bindings>,
+        function: impl FnOnce(&Bindings, &mut Store<Grants>) -> wasmtime::Result<T>,
+    ) -> Result<T> {
+        let bindings = match self.bound.iter().find_map(|it| Arc::clone(it).downcast().ok()) {
+            Some(bindings) => bindings,
+            None => {
+                let bindings = Arc::new(bind(&mut self.store, &self.instance)?);
+                self.bound.push(bindings.clone());
+                bindings
+            }
+        };
+        let _inside = self.runtime.enter();
+        function(&bindings, &mut self.store)
+            .map_err(anyhow::Error::from)
+            .context("the sandbox stopped the guest")
+    }
+
+    fn try_call_in<Bindings: Any + Send + Sync, T>(
+        &mut self,
+        bind: Bind<Bindings>,
+        function: impl FnOnce(&Bindings, &mut Store<Grants>) -> wasmtime::Result<Result<T, Error>>,
+    ) -> Result<T> {
+        self.call_in(bind, function)?.map_err(|error| Failure(error).into())
     }
 }
 
@@ -113,9 +135,21 @@ impl std::fmt::Display for Failure {
     }
 }
 
-fn load(precompiled: &'static Precompiled, bounds: Bounds) -> Result<InstancePre<Grants>> {
-    let component = code::load(precompiled, bounds)?;
+fn loaded() -> Result<&'static InstancePre<Grants>> {
+    static LOADED: OnceLock<Result<InstancePre<Grants>>> = OnceLock::new();
+    let loaded = LOADED.get_or_init(|| {
+        let fast = platform::address_space().is_none().then(|| load(FAST, Edition::Fast));
+        let fast = fast.and_then(|it| it.inspect_err(|why| log::debug!("{why:#}")).ok());
+        fast.map_or_else(|| load(PORTABLE, Edition::Portable), Ok)
+    });
+    let explain =
+        |cause| anyhow!("cannot load the guest, which needs executable memory: {cause:#}");
+    loaded.as_ref().map_err(explain)
+}
+
+fn load(precompiled: &'static Precompiled, edition: Edition) -> Result<InstancePre<Grants>> {
+    let component = code::load(precompiled, edition)?;
     let mut linker = Linker::new(component.engine());
-    wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
+    grants::link(&mut linker)?;
     Ok(linker.instantiate_pre(&component)?)
 }

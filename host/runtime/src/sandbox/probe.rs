@@ -23,6 +23,13 @@ fn main() -> io::Result<()> {
             hint::black_box((0..megabytes).map(|_| vec![1u8; 1 << 20]).collect::<Vec<_>>());
             Ok(())
         }
+        "overrun" => {
+            let end = std::arch::wasm32::memory_size(0) << 16;
+            let address = end.wrapping_add_signed(operand.parse().map_err(io::Error::other)?);
+            // SAFETY: a read has no effect, unless the sandbox traps it.
+            unsafe { (address as *const u8).read_volatile() };
+            Ok(())
+        }
         "spin" => loop {
             hint::black_box(());
         },

@@ -2,16 +2,20 @@
 
 use std::fs;
 use std::net::TcpListener;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use tempfile::TempDir;
 use wasmtime::Trap;
+use wasmtime::component::Component;
 use wasmtime_wasi::p2::bindings::sync::Command;
 
 use super::*;
 
 static PROBE: &Precompiled =
     &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/probe.cwasm")));
+
+static COMPILED: LazyLock<Component> = LazyLock::new(|| code::load(PROBE, Edition::Fast).unwrap());
 
 /// A project with a `secret` beside the granted `.neuralmind/`.
 fn project() -> TempDir {
@@ -24,8 +28,10 @@ fn project() -> TempDir {
 fn probe(project: &TempDir, task: &str, limits: Limits) -> Result<String> {
     let directory = project.path().join(".neuralmind");
     fs::write(directory.join("task"), task)?;
-    static LOADED: OnceLock<InstancePre<Grants>> = OnceLock::new();
-    let loaded = LOADED.get_or_init(|| load(PROBE, Bounds::Reserved).unwrap());
+    // With all of WASI, which it needs to try the network. The real guest is given less still.
+    let mut linker = Linker::new(COMPILED.engine());
+    wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
+    let loaded = linker.instantiate_pre(&COMPILED)?;
     let mut store = grants::grant(loaded.engine(), Some(&directory), limits)?;
     let instance = loaded.instantiate(&mut store)?;
     let exit = Command::new(&mut store, &instance)?.wasi_cli_run().call_run(&mut store)?;
@@ -74,6 +80,23 @@ fn there_is_no_network_environment_or_argument() {
     }
     listener.set_nonblocking(true).unwrap();
     assert!(listener.accept().is_err());
+}
+
+#[test]
+fn a_guest_that_asks_for_sockets_does_not_start() {
+    let mut linker = Linker::new(COMPILED.engine());
+    grants::link(&mut linker).unwrap();
+    let refusal = linker.instantiate_pre(&COMPILED).err().unwrap();
+    assert!(refusal.to_string().contains("wasi:sockets"), "{refusal}");
+}
+
+#[test]
+fn memory_ends_where_the_guests_does() {
+    assert_eq!(outcome(&project(), "overrun -1"), "allowed");
+    for past in [0, 2 << 20, i32::MAX] {
+        let stopped = probe(&project(), &format!("overrun {past}"), Limits::HOOK).unwrap_err();
+        assert_eq!(stopped.downcast_ref(), Some(&Trap::MemoryOutOfBounds), "{stopped:?}");
+    }
 }
 
 #[test]

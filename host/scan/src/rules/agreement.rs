@@ -42,8 +42,3 @@ pub fn is_users_own(root: &Path, name: &str) -> bool {
         && !root.join(name).is_symlink()
         && !tracked.split(|&byte| byte == 0).any(|path| path.eq_ignore_ascii_case(name.as_bytes()))
 }
-
-/// The project at exactly `root`, if the user's own build made its `.neuralmind/`.
-pub fn built_at(root: &Path) -> Option<Project> {
-    Project::find(root, None).filter(|project| project.root() == root)
-}

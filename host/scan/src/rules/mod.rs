@@ -113,7 +113,7 @@ impl<'a> Rules<'a> {
             Err(_) if only.is_some() => Default::default(),
             read => read?,
         };
-        let project = agreement::built_at(root);
+        let project = Project::built_at(root);
         let memo = project.as_ref().and_then(Memo::read);
         let widens = config != Config::default();
         let agreed = project.filter(|_| widens).and_then(|it| agreement::agreed(&it));
@@ -196,7 +196,7 @@ impl<'a> Rules<'a> {
         let (prefix, mut ignores) = (format!("{path}/"), parent.ignores.clone());
         if let Some(checkout) = has(".git").then(|| checkout_at(&self.locate(path))).flatten() {
             // A linked worktree is a second copy of files that are already here.
-            if checkout.git_dir.join("commondir").exists() {
+            if checkout.is_linked() {
                 return None;
             }
             // A submodule is tracked. What an ignored clone tracks is ignored all the same.

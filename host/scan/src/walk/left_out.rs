@@ -128,8 +128,7 @@ impl Probe<'_> {
         // A linked worktree is a copy of what is here, and a hidden folder is some tool's.
         folders.retain(|folder| {
             !folder.split('/').any(|name| name.starts_with('.'))
-                && checkout_at(&self.root.join(folder))
-                    .is_some_and(|clone| !clone.git_dir.join("commondir").exists())
+                && checkout_at(&self.root.join(folder)).is_some_and(|clone| !clone.is_linked())
                 && !self.is_indexed(folder)
         });
         folders

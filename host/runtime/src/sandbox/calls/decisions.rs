@@ -4,7 +4,7 @@ use crate::wit::decisions::{self, Entry};
 use crate::wit::history::{self, Commit, Shortlist};
 
 interfaces! {
-    history: HistoryCalls = neuralmind_memory_history {
+    history: HistoryCalls {
         position() -> Option<String> = try_call call_position;
         update[Build](difference: &history::Difference) -> () = try_call call_update;
         set_uncommitted[Build](files: &[String]) -> () = try_call call_set_uncommitted;
@@ -15,7 +15,7 @@ interfaces! {
         explain(question: &str, shortlist: &Shortlist, listed: &[Commit], at_places: &[Commit], limit: u32)
             -> history::Explanations = try_call call_explain;
     }
-    decisions: DecisionsCalls = neuralmind_memory_decisions {
+    decisions: DecisionsCalls {
         find(query: &str, limit: u32) -> decisions::Provenance = try_call call_find;
         count() -> u32 = try_call call_count;
         keep[Build](notes: &[decisions::Note]) -> () = try_call call_keep;

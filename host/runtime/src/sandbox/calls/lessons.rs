@@ -4,7 +4,7 @@ use crate::wit::types::Session;
 use crate::wit::{capture, fleet, lessons};
 
 interfaces! {
-    lessons: LessonsCalls = neuralmind_memory_lessons {
+    lessons: LessonsCalls {
         add[Lessons](draft: &lessons::Draft, quarantined: bool, now: f64)
             -> lessons::Lesson = try_call call_add;
         all(now: f64) -> lessons::Listing = try_call call_all;
@@ -26,7 +26,7 @@ interfaces! {
         mark_shared[Lessons](id: &str, name: &str, now: f64) -> () = try_call call_mark_shared;
         shared_copies() -> Vec<lessons::Sharing> = try_call call_shared_copies;
     }
-    capture: CaptureCalls = neuralmind_memory_capture {
+    capture: CaptureCalls {
         store_turn[Queue](session: &Session, exchange: &capture::Exchange, now: f64)
             -> Option<capture::Receipt> = try_call call_store_turn;
         pending() -> Vec<capture::Entry> = try_call call_pending;
@@ -39,7 +39,7 @@ interfaces! {
         expire[Queue](cutoff: f64) -> u32 = try_call call_expire;
         keep_for[Queue](days: f64, now: f64) -> u32 = try_call call_keep_for;
     }
-    fleet: FleetCalls = neuralmind_memory_fleet {
+    fleet: FleetCalls {
         recall(prompt: &str, domain_hint: &str, now: f64) -> fleet::Context = try_call call_recall;
         log_recall(measurement: &fleet::Measurement, now: f64) -> String = try_call call_log_recall;
         stats(lines: Option<&[u8]>, since: f64) -> (fleet::Window, fleet::Window) = try_call call_stats;

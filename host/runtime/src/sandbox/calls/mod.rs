@@ -6,8 +6,23 @@
 use crate::wit::types::{Document, Path, Request};
 use crate::wit::*;
 
+/// Calls a function of `$interface`, and binds no other interface.
+macro_rules! invoke {
+    (call, $($rest:tt)*) => { invoke!(@call_in, $($rest)*) };
+    (try_call, $($rest:tt)*) => { invoke!(@try_call_in, $($rest)*) };
+    (@$how:ident, $sandbox:expr, $interface:ident, $function:expr) => {
+        $sandbox.$how(
+            |store, instance| {
+                let indices = $crate::wit::$interface::GuestIndices::new(&instance.instance_pre(&*store))?;
+                indices.load(store, instance)
+            },
+            $function,
+        )
+    };
+}
+
 macro_rules! interfaces {
-    ($($name:ident: $type:ident = $export:ident {
+    ($($name:ident: $type:ident {
         $($function:ident $([$lock:ident])? ($($arg:ident: $of:ty),*) -> $result:ty = $how:ident $raw:ident;)*
     })*) => { $(
         #[doc = concat!("The functions of the interface `", stringify!($name), "`.")]
@@ -24,7 +39,7 @@ macro_rules! interfaces {
         impl $type<'_> { $(
             #[doc = concat!("See `", stringify!($function), "` in `wit/", stringify!($name), ".wit`.")]
             pub fn $function(self, $(_: &$crate::Guard<$crate::locks::$lock>,)? $($arg: $of),*) -> anyhow::Result<$result> {
-                self.0.$how(|guest, store| guest.$export().$raw(store, $($arg),*))
+                invoke!($how, self.0, $name, |guest, store| guest.$raw(store, $($arg),*))
             }
         )* }
     )* };
@@ -45,8 +60,7 @@ macro_rules! resources {
         impl $crate::Sandbox {
             #[doc = concat!("Constructs a `", stringify!($name), "` in this guest.")]
             pub fn $constructor(mut self, $($part: $part_of),*) -> anyhow::Result<$type> {
-                let handle = self
-                    .call(|guest, store| guest.$export().$name().call_constructor(store, $($part),*))?;
+                let handle = invoke!(call, self, $export, |guest, store| guest.$name().call_constructor(store, $($part),*))?;
                 Ok($type { sandbox: self, handle })
             }
         }
@@ -60,7 +74,7 @@ macro_rules! resources {
                 #[doc = concat!("See `", stringify!($method), "` of the WIT's `", stringify!($name), "`.")]
                 pub fn $method(&mut self, $($arg: $of),*) -> anyhow::Result<$result> {
                     let handle = self.handle;
-                    self.sandbox.$how(|guest, store| guest.$export().$name().$raw(store, handle, $($arg),*))
+                    invoke!($how, self.sandbox, $export, |guest, store| guest.$name().$raw(store, handle, $($arg),*))
                 }
             )*
         }
@@ -76,13 +90,13 @@ pub use self::lessons::*;
 pub use self::turn::*;
 
 resources! {
-    Trace = neuralmind_memory_tracing.trace {
+    Trace = tracing.trace {
         into_trace(target: &str, is_file: bool, depth: u32);
         leads() -> Option<navigate::Trail> = try_call call_leads;
         follow(documents: &[Document]) -> () = try_call call_follow;
         finish() -> tracing::Impact = try_call call_finish;
     }
-    Inquiry = neuralmind_memory_graph.inquiry {
+    Inquiry = graph.inquiry {
         into_inquiry(target: &str, is_file: bool, depth: u32);
         leads() -> Option<navigate::Trail> = try_call call_leads;
         follow(files: &[analysis::Parsed]) -> () = try_call call_follow;
@@ -93,26 +107,26 @@ resources! {
 }
 
 interfaces! {
-    index: IndexCalls = neuralmind_memory_index {
+    index: IndexCalls {
         files() -> Vec<index::File> = try_call call_files;
         add[Build](documents: &[Document]) -> index::Batch = try_call call_add;
         commit[Build](batches: &[index::Batch], files: &[index::File], now: f64)
             -> index::Summary = try_call call_commit;
         describe() -> index::Summary = try_call call_describe;
     }
-    atlas: AtlasCalls = neuralmind_memory_atlas {
+    atlas: AtlasCalls {
         survey(uncommitted: &[String], now: f64) -> atlas::Project = try_call call_survey;
     }
-    graph: GraphCalls = neuralmind_memory_graph {
+    graph: GraphCalls {
         add[Build](files: &[analysis::Parsed]) -> index::Batch = try_call call_add;
     }
-    recall: RecallCalls = neuralmind_memory_recall {
+    recall: RecallCalls {
         rank(request: &Request, message: &str, changes: &recall::Changes, limit: u32, roles: &[recall::Role])
             -> recall::Ranking = try_call call_rank;
         answer(message: &str, ranking: &recall::Ranking, sources: &[recall::Source], max_chars: u32)
             -> recall::Findings = call call_answer;
     }
-    navigate: NavigateCalls = neuralmind_memory_navigate {
+    navigate: NavigateCalls {
         skeleton(document: &Document) -> navigate::FileSkeleton = try_call call_skeleton;
         search(query: &str, ranking: &recall::Ranking, sources: &[recall::Source], limit: u32)
             -> Vec<navigate::Hit> = try_call call_search;
@@ -121,21 +135,21 @@ interfaces! {
         wakeup(request: &Request, name: &str, readme: Option<&recall::Source>)
             -> String = try_call call_wakeup;
     }
-    privacy: PrivacyCalls = neuralmind_memory_privacy {
+    privacy: PrivacyCalls {
         withhold(root: &str, lists: &[privacy::Rules]) -> () = call call_withhold;
         allowed(paths: &[String]) -> Vec<String> = call call_allowed;
     }
-    recap: RecapCalls = neuralmind_memory_recap {
+    recap: RecapCalls {
         previous(request: &Request) -> Option<recap::Summary> = try_call call_previous;
         clear() -> u32 = try_call call_clear;
         erase[Queue]() -> recap::Erasure = try_call call_erase;
         last() -> Option<recap::LastRun> = try_call call_last;
     }
-    redact: RedactCalls = neuralmind_memory_redact {
+    redact: RedactCalls {
         text(text: &str) -> redact::Redaction = call call_text;
         filter(input: &[u8], more: bool) -> redact::Piece = call call_filter;
     }
-    synapses: SynapsesCalls = neuralmind_memory_synapses {
+    synapses: SynapsesCalls {
         neighbours(seeds: &[String], depth: u32, now: f64)
             -> Vec<synapses::Neighbour> = try_call call_neighbours;
         next(file: &Path, layer: Option<synapses::Layer>, now: f64)
@@ -148,11 +162,11 @@ interfaces! {
         describe[Links](now: f64) -> synapses::Figures = try_call call_describe;
         overview(now: f64) -> String = try_call call_overview;
     }
-    worktrees: WorktreesCalls = neuralmind_memory_worktrees {
+    worktrees: WorktreesCalls {
         enter(name: &str) -> () = try_call call_enter;
         absorb[Links](name: &str, now: f64) -> () = try_call call_absorb;
     }
-    bundles: BundlesCalls = neuralmind_memory_bundles {
+    bundles: BundlesCalls {
         inspect(text: &str) -> bundles::Counts = try_call call_inspect;
         publish[Links](earlier: Option<&str>, tracked: &[String], deleted: &[String], now: f64)
             -> bundles::Bundle = try_call call_publish;

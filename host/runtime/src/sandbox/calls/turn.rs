@@ -4,7 +4,7 @@ use crate::wit::types::{Path, Request};
 use crate::wit::{conversation, log, recall, recap, sessions, turn};
 
 resources! {
-    Turn = neuralmind_memory_conversation.turn {
+    Turn = conversation.turn {
         into_turn(request: &Request);
         set(name: &str, value: &str) -> () = try_call call_set;
         limit_bytes(max: u32) -> () = call call_limit_bytes;
@@ -46,10 +46,10 @@ resources! {
 }
 
 interfaces! {
-    sessions: SessionsCalls = neuralmind_memory_sessions {
+    sessions: SessionsCalls {
         attribute(changed: &[sessions::ChangedFile]) -> () = try_call call_attribute;
     }
-    turn: TurnCalls = neuralmind_memory_turn {
+    turn: TurnCalls {
         start(request: &Request, kind: turn::StartKind) -> turn::Reply = call call_start;
         prompt(request: &Request, message: &str, ranking: &recall::Ranking, sources: &[recall::Source])
             -> turn::Reply = call call_prompt;

@@ -2,6 +2,7 @@ use std::fs::{self, DirBuilder, Metadata, OpenOptions, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 /// Creates a directory that only this user can enter.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -42,7 +43,10 @@ pub fn is_ours(metadata: &Metadata) -> bool {
 /// What the file system, and no copy, gives a file: its inode and the moment it was made.
 pub fn identity(metadata: &Metadata) -> String {
     match metadata.created() {
-        Ok(born) => format!("{} {}", metadata.ino(), crate::clock::nanos(born)),
+        Ok(born) => {
+            let since = born.duration_since(UNIX_EPOCH).unwrap_or_default();
+            format!("{} {}", metadata.ino(), since.as_nanos().max(1))
+        }
         Err(_) => format!("{} {}.{}", metadata.ino(), metadata.ctime(), metadata.ctime_nsec()),
     }
 }
