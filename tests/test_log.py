@@ -270,8 +270,9 @@ def test_an_agent_is_not_shown_what_it_may_not_read(taught):
     taught.write(".claude/settings.json", json.dumps(denied))
     telltales = ["uploader.py", "invoice.py", "wombats"]
     assert all(it in taught.run("log", "--json").stdout for it in telltales)
-    shown = taught.run("log", "--json", env={"CLAUDECODE": 1}).stdout
-    assert [it for it in telltales if it in shown] == []
+    shown = taught.run("log", "--json", env={"CLAUDECODE": 1})
+    assert [it for it in telltales if it in shown.stdout] == []
+    assert "leave out 2 files" in shown.stderr
     assert ".py" not in json.dumps(call_tool(taught, "stats", {}))
 
 

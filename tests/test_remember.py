@@ -41,6 +41,13 @@ def test_a_prompt_becomes_a_lesson_and_both_are_told(shop):
     assert stored(shop) == []
 
 
+def test_a_lesson_is_no_question(shop):
+    rule = "upload_with_retry must never sleep"
+    assert "uploader.py" in shop.prompt(rule, session="asked")
+    assert "uploader.py" not in send(shop, f"remember: {rule}")[1]
+    assert shop.json("log", "--session", "s1")["sessions"][0]["turns"][0]["silence"] == "dictated"
+
+
 def test_a_credential_is_neither_stored_nor_repeated(shop):
     told = "".join(send(shop, f"remember: deploy with {TOKEN}"))
     [file] = shop.state.glob("lessons/*")

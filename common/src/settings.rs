@@ -73,13 +73,13 @@ macro_rules! settings {
 
 settings! {
     "Everything" {
-        /// Every hook and fleet shim does nothing.
+        /// Hooks do nothing, and nor do a [fleet](fleet.md)'s scripts.
         BYPASS: bool = false, Silencing;
-        /// Sessions record nothing: no recap, link, transcript, shell output or metric, and no team
-        /// bundle is imported. What is stored is still used, and excerpts and decisions may repeat.
+        /// Nothing of a session is recorded, and the team's links are not imported. What is stored
+        /// is still used, and code and decisions may be shown twice.
         NO_LEARN: bool = false, Silencing;
-        /// The most characters that one hook adds, all blocks together. It can only be lowered: most
-        /// agents move text of over 10,000 to a file.
+        /// The most characters that one hook adds, all blocks together. It can only be lowered:
+        /// most agents move text of over 10,000 to a file.
         MAX_CHARS: u32 = 9_500;
         /// You are shown [one line for each block](log.md#a-line-for-each-block), which the model
         /// does not get.
@@ -89,40 +89,41 @@ settings! {
         /// Hooks and commands say what they do, on standard error and in
         /// [`.neuralmind/debug.log`](doctor.md#the-debug-log).
         DEBUG: bool = false;
-        /// The project for Hermes, the fleet shims and the MCP server, wherever they run. Claude
-        /// Code's hooks do not read it.
+        /// The project for Hermes, the fleet shims and the MCP server, wherever they run. Other
+        /// agents' hooks do not read it.
         PROJECT: Option<String> = None;
     }
     "[Recall](recall.md)" {
-        /// Prompts get the files that they are about.
+        /// Recall: prompts get the files that they are about.
         SYNAPSE_INJECT: bool = true, Silencing;
-        /// They also get the code of the likeliest definitions, and the lines that hold their words.
+        /// Recall also shows code: the likeliest definitions, and the lines that hold the prompt's
+        /// words.
         RECALL_EXCERPT: bool = true;
         /// How sure recall must be that the agent will need a file, up to 1. With `0` it answers
         /// whenever anything matches.
         RECALL_MIN_SIMILARITY: f64 = 0.35;
-        /// Claude Code's subagents get recall, lessons and decisions for their task.
+        /// Subagents get recall, lessons and decisions for their task.
         SUBAGENT_RECALL: bool = true;
     }
     "[Recap](recap.md)" {
         /// Prompts, edits and [the log](log.md) are recorded, and a new session gets the recap.
         SESSION_RECAP: bool = true, Silencing;
-        /// An older session gives no recap.
+        /// A session that is older than this many days gives no recap.
         SESSION_RECAP_MAX_AGE_DAYS: f64 = 14.0;
         /// A recap also has how its session ended: the agent's last words, its commits, and the
         /// files that its shell commands changed.
         RECAP_OUTCOME: bool = true, ForGuest;
-        /// How long `neuralmind sessions` can find a session whose record is gone, and `stats` counts
-        /// it. `0` keeps no digests.
+        /// How long `neuralmind sessions` can find a session whose record is gone, and `stats`
+        /// counts it. `0` keeps no digests.
         SESSION_DIGEST_DAYS: f64 = 90.0, ForGuest;
-        /// The gateway senders who share a recap with your own sessions, as
+        /// The [gateway senders](recap.md#gateways) who share a recap with your own sessions, as
         /// `telegram:123,discord:456`, or `none`. Unset, all of them do.
         RECAP_SENDERS: Option<String> = None;
         /// Bytes of shell output kept for `neuralmind last`, from both ends. `0` keeps none.
         OUTPUT_CACHE_MAX: u32 = 2 << 20, ForGuest;
     }
     "[Decisions](decisions.md)" {
-        /// Prompts get the decisions that bear on them.
+        /// Prompts get the decisions that are related to them.
         PROVENANCE_INJECT: bool = true;
         /// A file's decisions and lessons are shown when the agent first reads or edits it.
         STALE_GUARD: bool = true;
@@ -130,11 +131,12 @@ settings! {
         DECISION_SCAN: bool = true;
     }
     "[Learning](learning.md)" {
-        /// Files that a session edits together are linked. Transitions are recorded either way.
+        /// Files that a session edits together are linked. The order in which it opens files is
+        /// recorded either way.
         REUSE_FEEDBACK: bool = true;
-        /// The project's team bundle is imported.
+        /// The team's links are imported from `.neuralmind-team-memory.json`.
         TEAM_MEMORY: bool = true;
-        /// `SYNAPSE_MEMORY.md` and its copy are written when a session starts.
+        /// A [summary of the links](learning.md#synapse_memorymd) is written when a session starts.
         SYNAPSE_EXPORT: bool = true;
     }
     "[Lessons](lessons.md)" {
@@ -142,7 +144,7 @@ settings! {
         LESSONS_INJECT: bool = true;
         /// Each turn's prompt and answer are kept, redacted, for `neuralmind lessons drain`.
         CAPTURE: bool = false;
-        /// How long a transcript that has not been drained is kept.
+        /// Days after its last turn for which a captured session is kept, unless it is drained.
         TRANSCRIPT_DAYS: f64 = 30.0;
     }
     "[Benchmarks](benchmarks.md#fitting)" {

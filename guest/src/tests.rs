@@ -22,8 +22,8 @@ fn a_sessions_times_are_read_back_exactly() {
         let (store, asked) = (MemoryStore::default(), request("s", time));
         let [command, stdout, stderr] = ["ls", "", ""].map(String::from);
         let run = ShellRun { command, exit_code: 0, stdout, stderr };
-        recap::shell::record(&store, &asked, &run, 100).unwrap();
-        assert_eq!(recap::shell::last(&store).unwrap().unwrap().time, time);
+        recap::last_run::record(&store, &asked, &run, 100).unwrap();
+        assert_eq!(recap::last_run::last(&store).unwrap().unwrap().time, time);
 
         recap::Asker::new(&store, &asked).record_prompt(None, "add retries").unwrap();
         let summary = recap::Asker::new(&store, &request("next", time)).preview().unwrap();

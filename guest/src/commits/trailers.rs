@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::lines::{goes_on, is_prose};
-use crate::redact::redact;
+use crate::redact::{MARKER_START, redact};
 use crate::text::{abridged, one_line};
 
 /// These keep five decisions well within a turn's budget.
@@ -38,7 +38,7 @@ impl Trailer {
             let subject = subject.trim().trim_matches('`').trim_end_matches("()").trim();
             let is_new = !subjects.iter().any(|seen| seen.to_lowercase() == subject.to_lowercase());
             let fits = (1..=MAX_SUBJECT_CHARS).contains(&subject.chars().count());
-            if is_new && fits && subjects.len() < MAX_SUBJECTS && !subject.contains("[REDACTED:") {
+            if is_new && fits && subjects.len() < MAX_SUBJECTS && !subject.contains(MARKER_START) {
                 subjects.push(subject.to_owned());
             }
         }

@@ -159,7 +159,7 @@ impl wit::recap::Guest for Component {
     }
 
     fn last() -> Result<Option<LastRun>> {
-        recap::shell::last(&store()?)
+        recap::last_run::last(&store()?)
     }
 }
 

@@ -15,14 +15,14 @@ pub use metrics::{log_recall, stats, stored_metrics};
 
 use serde_json::json;
 
-use crate::redact::redact;
+use crate::redact::{MARKER_START, redact};
 use crate::text::head;
 use crate::wit::types::Timestamp;
 
 /// The text of a `last-event.json`.
 pub fn breadcrumb(hook: &str, kind: &str, detail: &str, now: Timestamp) -> String {
     let redacted = redact(detail);
-    let mut parts = redacted.split("[REDACTED:");
+    let mut parts = redacted.split(MARKER_START);
     let mut detail = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         detail = detail + "***REDACTED***" + part.split_once(']').map_or(part, |(_, rest)| rest);

@@ -3,7 +3,7 @@
 use super::keep;
 use super::passages::without_bullet;
 use crate::error::{Error, Result};
-use crate::recap::typed_text;
+use crate::recap::{split_sender, typed_text};
 use crate::redact::{line, redact};
 use crate::store::Store;
 use crate::text::with_plain_line_ends;
@@ -45,9 +45,7 @@ pub struct Receipt {
 pub fn dictated<'a>(message: &'a str, request: &Request) -> Option<&'a str> {
     let is_gateway = request.session.sender.is_some();
     let typed = typed_text(message)?;
-    // In a shared chat the sender's name comes first.
-    let named = typed.strip_prefix('[').and_then(|rest| rest.split_once("] "));
-    let named = named.filter(|(name, _)| is_gateway && !name.contains('\n'));
+    let named = split_sender(typed).filter(|(name, _)| is_gateway && !name.contains('\n'));
     let text = after_opening(named.map_or(typed, |(_, rest)| rest))?;
 
     // Only what comes before `typed` can hide the start of text that is not the user's.

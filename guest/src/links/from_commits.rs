@@ -1,6 +1,6 @@
 //! Links from commits: how likely a change to one file is to come with a change to another.
 //!
-//! `python -m bench replay` measures a change to the constants: see docs/learning.md.
+//! `python -m bench replay` measures a change to the constants: see docs/benchmarks.md.
 
 use std::collections::BTreeMap;
 

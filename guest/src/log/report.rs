@@ -1,5 +1,6 @@
 //! Answers those who ask for the log: commands and tools. It changes nothing.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
@@ -37,14 +38,17 @@ pub fn report(asker: &Asker, session: Option<&str>, limit: usize) -> Result<Repo
     stored.values().flat_map(|it| &it.tallies).for_each(|tally| periods.extend(&tally.periods));
     let more_turns = keep_latest(&mut stored, limit, asker.request.now);
 
-    let presenter = Presenter { store: asker.store, titles: Titles::new(asker.store) };
+    let titles = Titles::new(asker.store);
+    let presenter = Presenter { store: asker.store, titles, withheld: RefCell::default() };
     let mut sessions = Vec::new();
     for (id, stored) in stored.iter().filter(|(_, it)| session.is_some() || !it.turns.is_empty()) {
         sessions.push(presenter.session(id, stored, asker.prompts(id)?));
     }
     let recency = |it: &LoggedSession| recency(it.last_active, asker.request.now);
     sessions.sort_by(|a, b| recency(b).total_cmp(&recency(a)));
-    Ok(Report { sessions, more_turns, figures: periods.total(), periods: periods.list() })
+    let (figures, periods) = (periods.total(), periods.list());
+    let withheld_files = presenter.withheld.borrow().len() as u32;
+    Ok(Report { sessions, more_turns, withheld_files, figures, periods })
 }
 
 /// What `asker` may see, by session.
@@ -111,6 +115,8 @@ fn recency(time: Timestamp, now: Timestamp) -> Timestamp {
 struct Presenter<'a> {
     store: &'a dyn Store,
     titles: Titles<'a>,
+    /// The paths that it has left out.
+    withheld: RefCell<FxHashSet<String>>,
 }
 
 impl Presenter<'_> {
@@ -188,6 +194,11 @@ impl Presenter<'_> {
     }
 
     fn path(&self, path: &str) -> Option<String> {
-        (path::is_valid(path) && !self.store.withheld().has(path)).then(|| redact(path).into())
+        let path = path::check(path).ok()?;
+        if self.store.withheld().has(path) {
+            self.withheld.borrow_mut().insert(path.to_owned());
+            return None;
+        }
+        Some(redact(path).into())
     }
 }

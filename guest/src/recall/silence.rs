@@ -19,11 +19,12 @@ pub enum Silence {
     Fault,
     Scheduled,
     Untyped,
+    Dictated,
 }
 
 /// Each one's code, which is stored, and its words.
 #[rustfmt::skip]
-const TABLE: [(Silence, &str, &str); 11] = [
+const TABLE: [(Silence, &str, &str); 12] = [
     (Silence::NothingToGoOn, "nothing_to_go_on", "the prompt has nothing to go on"),
     (Silence::NoMatch, "no_match", "no file has the prompt's words"),
     (Silence::AlreadyOpen, "already_open", "the best matches were open already, and no other was likely"),
@@ -35,6 +36,7 @@ const TABLE: [(Silence, &str, &str); 11] = [
     (Silence::Fault, "fault", "recall failed; `neuralmind doctor` has the cause"),
     (Silence::Scheduled, "scheduled", "it was a scheduled prompt"),
     (Silence::Untyped, "untyped", "no words of yours began it, but a notice, a timer or another agent"),
+    (Silence::Dictated, "dictated", "the prompt was a lesson to remember"),
 ];
 
 impl Silence {

@@ -1,5 +1,7 @@
 //! Tells a prompt that says something from an assent, a greeting or "where were we?".
 
+use super::split_sender;
+
 /// A prompt made of these alone would tell the next session nothing. Sorted.
 #[rustfmt::skip]
 const FILLER: &[&str] = &[
@@ -65,9 +67,7 @@ pub fn says_something(prompt: &str) -> bool {
 }
 
 fn words(prompt: &str) -> impl Iterator<Item = String> {
-    // In a shared chat, Hermes puts the sender's name first.
-    let named = prompt.strip_prefix('[').and_then(|rest| rest.split_once("] "));
-    let prompt = named.map_or(prompt, |(_, rest)| rest);
+    let prompt = split_sender(prompt).map_or(prompt, |(_, rest)| rest);
     let words = prompt.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.map(str::to_lowercase)
 }

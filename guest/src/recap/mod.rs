@@ -8,13 +8,13 @@ mod condense;
 mod digest;
 mod effects;
 mod filler;
+pub mod last_run;
 mod lookup;
 mod notices;
 mod record;
 mod retention;
 mod runs;
 mod search;
-pub mod shell;
 #[cfg(test)]
 mod tests;
 mod typed;
@@ -28,7 +28,7 @@ pub use record::plausible;
 pub use retention::clear;
 pub use runs::attribute;
 pub use search::ambiguous;
-pub use typed::typed_text;
+pub use typed::{split_sender, typed_text};
 pub use weeks::Weeks;
 
 use self::block::Occasion;

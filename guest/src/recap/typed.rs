@@ -71,6 +71,11 @@ pub fn typed_text(message: &str) -> Option<&str> {
     (!text.is_empty()).then_some(text)
 }
 
+/// A name and the rest: in a shared chat, Hermes puts the sender's name first.
+pub fn split_sender(typed: &str) -> Option<(&str, &str)> {
+    typed.strip_prefix('[')?.split_once("] ")
+}
+
 /// What follows the first addition, if `text` starts with one. A search for a channel's end reads
 /// all of `text` if it fails, so it is not made again.
 fn after_addition<'a>(text: &'a str, may_have_channel: &mut bool) -> Option<&'a str> {

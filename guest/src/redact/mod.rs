@@ -32,7 +32,7 @@ use serde::{Deserialize, Serialize};
 pub use self::cut::line;
 pub use self::part::lines;
 
-const MARKER_START: &str = "[REDACTED:";
+pub const MARKER_START: &str = "[REDACTED:";
 
 /// The most bytes that a marker takes.
 const MAX_MARKER: usize = 52;
@@ -41,7 +41,7 @@ const MAX_MARKER: usize = 52;
 /// Going over the result again makes redaction idempotent; the limit keeps it linear.
 const MAX_PASSES: usize = 4;
 
-/// Text that has been through [`redact`]. Whatever stores or shows text takes this type.
+/// Text that has been through [`redact`].
 ///
 /// Reading one from a file redacts it again, so that new rules cover old records.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -68,6 +68,7 @@ impl Turn {
         };
         let is_on = self.request.settings.features.contains(Features::RECALL);
         ranking.matches.is_empty().then(|| match is_on {
+            true if self.dictated.is_some() => Silence::Dictated,
             true => Silence::noted_in(ranking).unwrap_or_else(failure),
             false => Silence::Off,
         })

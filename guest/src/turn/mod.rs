@@ -279,7 +279,7 @@ impl Turn {
 
     pub fn shell(&mut self, store: &dyn Store, run: &ShellRun) -> Reply {
         let max_bytes = self.options.read(OUTPUT_CACHE_MAX);
-        self.draft.attempt(recap::shell::record(store, &self.request, run, max_bytes));
+        self.draft.attempt(recap::last_run::record(store, &self.request, run, max_bytes));
         self.draft.reply()
     }
 
@@ -311,17 +311,20 @@ impl Turn {
         self.log_touch(store, path, was_open, is_edit)
     }
 
-    /// The user's own words, if recall is on.
+    /// The user's own words, if recall is on and they ask for more than a lesson.
     fn to_recall<'a>(&self, message: &'a str) -> Option<&'a str> {
-        recap::typed_text(message)
-            .filter(|_| self.request.settings.features.contains(Features::RECALL))
+        let is_on = self.request.settings.features.contains(Features::RECALL);
+        recap::typed_text(message).filter(|_| is_on && self.dictated.is_none())
     }
 
     /// Adds what was lent, but for attachments: the project may have ruled those out.
     fn showable(&self, message: &str, mut sources: Vec<Source>) -> Vec<Source> {
         let Some(message) = self.to_recall(message) else { return sources };
         let attached = recall::attachments(message, &self.folder);
-        sources.extend(self.lent.iter().filter(|it| !attached.contains(&it.path)).cloned());
+        let is_new = |lent: &&Source| sources.iter().all(|it| it.path != lent.path);
+        let lent = self.lent.iter().filter(|it| !attached.contains(&it.path)).filter(is_new);
+        let lent: Vec<_> = lent.cloned().collect();
+        sources.extend(lent);
         sources
     }
 

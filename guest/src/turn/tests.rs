@@ -51,7 +51,7 @@ fn an_option_holds_for_later_events_unless_it_is_refused() {
     let run = ShellRun { command: "ls".into(), exit_code: 0, stdout, stderr: String::new() };
     let kept = |turn: &mut Turn| {
         turn.shell(&store, &run);
-        recap::shell::last(&store).unwrap().unwrap().run.stdout
+        recap::last_run::last(&store).unwrap().unwrap().run.stdout
     };
     assert_eq!(kept(&mut turn), "abcdefgh");
     turn.set("OUTPUT_CACHE_MAX", "4".into()).unwrap();

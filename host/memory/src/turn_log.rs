@@ -7,7 +7,7 @@ use std::ops::AddAssign;
 use anyhow::Result;
 use neuralmind_runtime::wit::log as wit;
 use neuralmind_runtime::wit::types::Request;
-use neuralmind_runtime::{Project, clock};
+use neuralmind_runtime::{Limits, Project, clock};
 use serde::{Serialize, Serializer};
 
 use crate::sessions;
@@ -20,7 +20,7 @@ pub fn read(
     session: Option<&str>,
     limit: u32,
 ) -> Result<Log> {
-    let report = sessions::turn(project, request)?.log(session, limit)?;
+    let report = project.turn(request, Limits::COMMAND)?.log(session, limit)?;
     let mut days: Vec<Day> = Vec::new();
     for (start, figures) in report.periods {
         let (date, figures) = (sessions::in_local_zone(start, "%Y-%m-%d"), figures.into());
@@ -32,6 +32,7 @@ pub fn read(
     Ok(Log {
         sessions: report.sessions.into_iter().map(Session::from).collect(),
         more_turns: report.more_turns,
+        withheld_files: report.withheld_files,
         figures: report.figures.into(),
         days,
     })
@@ -43,6 +44,8 @@ pub struct Log {
     pub sessions: Vec<Session>,
     /// How many more a higher limit would list.
     pub more_turns: u32,
+    /// How many of the listed turns' files are left out.
+    pub withheld_files: u32,
     pub figures: Figures,
     /// Oldest first, and only those with a turn.
     pub days: Vec<Day>,

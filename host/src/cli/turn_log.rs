@@ -48,6 +48,10 @@ pub fn run(args: Args) -> Result<()> {
         ensure!(settings::get(settings::SESSION_RECAP), why_none());
         bail!("no session with the id `{id}` is in the log; `neuralmind log` has the latest");
     }
+    if log.withheld_files > 0 {
+        let files = count(log.withheld_files as usize, "file");
+        output::note(format!("the turns leave out {files} that the agent may not read"));
+    }
     if args.json {
         return output::json(&log);
     }
@@ -137,7 +141,7 @@ fn named(file: &NamedFile) -> String {
     }
 }
 
-/// Those that recall could have named, the edited ones first.
+/// Those that were neither open nor new, the edited ones first.
 fn missed(files: &[MissedFile]) -> Vec<String> {
     let mut files: Vec<_> = files.iter().filter(|file| !file.was_open && !file.created).collect();
     files.sort_by_key(|file| !file.edited);

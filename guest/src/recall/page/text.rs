@@ -99,11 +99,19 @@ impl Census {
             0 => String::new(),
             files => format!(" Up to {} that may hold it went unread.", count(files, "other file")),
         };
-        format!("{more} more: {} is on {lines} in {files}.{unread}", names.join(" or "))
+        let more = if more < found { format!("{more} more: ") } else { String::new() };
+        format!("{more}{} is on {lines} in {files}.{unread}", names.join(" or "))
     }
 }
 
 fn fenced(text: &str) -> String {
     let fence = fence(text);
     format!("{fence}\n{text}\n{fence}")
+}
+
+#[test]
+fn a_count_says_more_only_after_some_lines() {
+    let census = Census { names: vec!["total".into()], files: 1, unread_files: 0 };
+    assert_eq!(census.text(3, 2), "2 more: `total` is on 3 lines in 1 file.");
+    assert_eq!(census.text(3, 3), "`total` is on 3 lines in 1 file.");
 }

@@ -334,7 +334,7 @@ fn long_shell_output_keeps_both_ends_and_its_errors() {
     let world = World::new();
     let stdout = format!("first{}last", "-".repeat(1000));
     let run = ShellRun { command: "make".into(), exit_code: 2, stdout, stderr: "failed".into() };
-    shell::record(&world.store, &world.request("a"), &run, 26).unwrap();
+    last_run::record(&world.store, &world.request("a"), &run, 26).unwrap();
     let stdout = "first-----\n[… 989 bytes left out …]\n------last".into();
-    assert_eq!(shell::last(&world.store).unwrap().unwrap().run, ShellRun { stdout, ..run });
+    assert_eq!(last_run::last(&world.store).unwrap().unwrap().run, ShellRun { stdout, ..run });
 }
