@@ -122,6 +122,7 @@ def test_the_page_is_private_ignored_by_git_and_erased_with_the_prompts(worked):
 
 def test_it_holds_no_code_no_credential_and_nothing_withheld(worked):
     worked.write("src/shop/vault.py", "def unlock_vault():\n    return 'zyzzyva'\n")
+    worked.git("checkout", "-qb", f"fix-{TOKEN}")
     worked.write(f"notes/{TOKEN}.md", "A note")
     worked.prompt(f"fix unlock_vault with {TOKEN}", session="third")
     html = worked.run("view", "-o", "-").stdout
@@ -164,9 +165,10 @@ def test_a_lesson_is_on_the_files_that_it_declares_or_names(shop):
     assert sorted(titles) == ["Declared", "General", "Named"]
 
 
-def test_output_is_private_and_replaces_only_a_plain_file(shop):
-    page = shop.write("../page.html", "old")
-    assert shop.run("view", "--output", page).stdout == f"Wrote {page}\n"
+def test_output_is_private_and_replaces_only_an_earlier_page(shop):
+    page, source = shop.write("../page.html", ""), (shop.root / UPLOADER).read_text()
+    for _ in range(2):
+        assert shop.run("view", "--output", page).stdout == f"Wrote {page}\n"
     assert stat.S_IMODE(page.stat().st_mode) == 0o600 and UPLOADER in page.read_text()
     assert not (shop.own / "view.html").exists()
 
@@ -176,9 +178,11 @@ def test_output_is_private_and_replaces_only_a_plain_file(shop):
         (shop.home / "link", "not a plain file"),
         ("absent/page.html", "no folder"),
         ("absent/", "no folder"),
+        ("absent/.", "no folder"),
+        (UPLOADER, "not a page"),
     ]:
         assert cause in shop.run("view", "--output", name, code=1).stderr
-    assert (shop.home / "link").is_symlink()
+    assert (shop.home / "link").is_symlink() and (shop.root / UPLOADER).read_text() == source
     assert "neuralmind build" in shop.run("view", shop.home, code=1).stderr
 
 

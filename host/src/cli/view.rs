@@ -50,13 +50,22 @@ pub fn run(args: Args) -> Result<()> {
     }
 }
 
-/// The page takes the place of whatever has its name, so that must be no device, folder or link.
+/// The page takes the place of whatever has its name, so that must be an earlier page.
 fn check(file: &Path) -> Result<()> {
     let shown = file.display();
-    let is_replaceable = fs::symlink_metadata(file).ok().is_none_or(|it| it.is_file());
-    ensure!(is_replaceable, "{shown} is not a plain file; give --output a name such as map.html");
+    if let Ok(found) = fs::symlink_metadata(file) {
+        ensure!(
+            found.is_file(),
+            "{shown} is not a plain file; give --output a name such as map.html"
+        );
+        ensure!(
+            view::is_replaceable(file).unwrap_or(false),
+            "{shown} is not a page that this command wrote; delete it, or give --output another name"
+        );
+    }
     let folder = std::path::absolute(file)?.with_file_name("");
-    let is_folders_name = file.to_string_lossy().ends_with(std::path::is_separator);
+    let is_folders_name =
+        file.to_string_lossy().trim_end_matches('.').ends_with(std::path::is_separator);
     ensure!(
         folder.is_dir() && !is_folders_name,
         "there is no folder for {shown}; create it first, and give --output a file in it"

@@ -29,9 +29,12 @@ pub fn gather(Reading { project, notes, .. }: &mut Reading) -> Result<Value> {
     let mut decisions = sandbox.decisions().entries(None)?;
     decisions.retain(|entry| entry.decision.status != Status::Invalidated);
     let log = turn_log::read(project, &request, None, MAX_TURNS)?;
+    // All else has come through the guest.
+    let mut redact = |text: &str| sandbox.redact().text(text).map(|it| it.text);
+    let notes = notes.iter().map(|note| redact(note)).collect::<Result<Vec<_>>>()?;
     Ok(json!({
-        "name": project.root().file_name().unwrap_or_default().to_string_lossy(),
-        "branch": request.session.branch,
+        "name": redact(&project.root().file_name().unwrap_or_default().to_string_lossy())?,
+        "branch": request.session.branch.as_deref().map(redact).transpose()?,
         "time": request.now,
         "notes": notes,
         "is_recording": request.settings.features.contains(Features::RECAP | Features::LEARN),

@@ -1,5 +1,9 @@
 //! Joins the page's source files and its data into one document.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -8,6 +12,7 @@ macro_rules! joined {
     ($($name:literal),*) => { concat!($(include_str!(concat!("page/", $name))),*) };
 }
 
+const TITLE: &str = "<title>neuralmind</title>";
 const BODY: &str = include_str!("page/body.html");
 const STYLE: &str =
     joined!("theme.css", "shell.css", "parts.css", "map.css", "sessions.css", "figures.css");
@@ -34,13 +39,20 @@ pub fn with(data: &Value) -> String {
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>neuralmind</title>
+{TITLE}
 <style>{STYLE}</style>
 {BODY}<script type="application/json" id="data">{data}</script>
 <script type="module">{SCRIPT}</script>
 </html>
 "#
     )
+}
+
+/// Whether `file` holds such a page, or nothing at all.
+pub fn is_replaceable(file: &Path) -> io::Result<bool> {
+    let mut head = Vec::new();
+    File::open(file)?.take(1024).read_to_end(&mut head)?;
+    Ok(head.is_empty() || String::from_utf8_lossy(&head).lines().any(|line| line == TITLE))
 }
 
 fn hash(text: &str) -> String {

@@ -7,6 +7,8 @@ mod html;
 use anyhow::Result;
 use neuralmind_memory::reading::Reading;
 
+pub use self::html::is_replaceable;
+
 /// The whole page. What it could not find out is added to the reading's notes.
 pub fn page(reading: &mut Reading) -> Result<String> {
     Ok(html::with(&data::gather(reading)?))
