@@ -33,6 +33,7 @@ def main() -> None:
     parser.add_argument("--cases", type=path, help="the folder of recall cases")
     parser.add_argument("--clones", type=path, help="a folder of clones, each named OWNER+NAME")
     parser.add_argument("--source", type=path, nargs="+", default=[], help="folders of real code")
+    parser.add_argument("--baseline", type=path, help="an earlier release's program")
     parser.add_argument("--peer", type=path, help="the Python NeuralMind's executable")
     parser.add_argument("--repository", type=path, default=".", help="the history to replay")
     parser.add_argument("--kernel", type=path, help="an unpacked Linux source tree")

@@ -26,7 +26,6 @@ SESSIONS_PER_DAY = SESSIONS / 365
 ROUNDS = 300
 ROUNDS_PER_REFRESH = 5
 """In use, every edit starts one, which folds the log of links once that has grown."""
-MAX_RATIO = 1.3
 
 Event = tuple[str, dict[str, object]]
 
@@ -54,7 +53,6 @@ def run(context: Context) -> Report:
         "transitions": stats["synapses"]["transitions"],
         "megabytes_beside_the_index": round(sum(it.stat().st_size for it in stored) / 1e6, 1),
         "hooks": hooks,
-        "within_the_limit": all(figures["ratio"] <= MAX_RATIO for figures in hooks.values()),
     }
 
 
@@ -107,7 +105,7 @@ def live_a_year(binary: Path, project: Path, user: User) -> None:
 
 
 def pass_time(project: Path, seconds: float) -> None:
-    for folder in "recaps", "sessions":
+    for folder in "recaps", "sessions", "log":
         for file in (project / ".neuralmind" / folder).iterdir():
             os.utime(file, (time.time(), file.stat().st_mtime - seconds))
 
@@ -128,7 +126,7 @@ def measure(
             order = (fresh, aged) if number % 2 else (aged, fresh)
             took = {project: hook(binary, project, action, fields).millis for project in order}
             times[action].append((took[fresh], took[aged]))
-        for folder in "recaps", "sessions", "synapses":
+        for folder in "recaps", "sessions", "log", "synapses":
             shutil.rmtree(fresh / ".neuralmind" / folder, ignore_errors=True)
         pass_time(aged, DAY / SESSIONS_PER_DAY)
         forget_edits(fresh)

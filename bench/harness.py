@@ -27,6 +27,8 @@ class Context:
     """The repositories that benchmarks read, each in a folder named `OWNER+NAME`."""
     source: Sequence[Path]
     """Folders of real code, which redaction should leave alone."""
+    baseline: Path | None
+    """An earlier release's program."""
     peer: Path | None
     """The Python NeuralMind's executable."""
     repository: Path
@@ -91,6 +93,12 @@ def without_refresh(project: Path) -> Iterator[None]:
     with (project / ".neuralmind/refresh.lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+def settle(project: Path) -> None:
+    """Waits for the refresh that a hook has started, if it has."""
+    with without_refresh(project):
+        pass
 
 
 def percentile(values: Sequence[float], share: float) -> float:

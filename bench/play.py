@@ -89,7 +89,7 @@ def in_release(
     project = cases.built(context, some[0].place)
     state = project / ".neuralmind"
     for conversation in some:
-        for folder in ("sessions", "recaps"):
+        for folder in ("sessions", "recaps", "log"):
             shutil.rmtree(state / folder, ignore_errors=True)
         for file in ("synapses/log", "synapses/personal", "edited"):
             (state / file).unlink(missing_ok=True)

@@ -79,7 +79,7 @@ def measure(binary: Path, projects: list[Path], user: User) -> dict[tuple[Path, 
             times[project, "start"].append(start)
             times[project, "prompt"].append(prompt)
             times[project, "search"].append(timed([binary, "sessions", question], project).millis)
-        for folder in "recaps", "sessions", "synapses":
+        for folder in "recaps", "sessions", "log", "synapses":
             shutil.rmtree(projects[0] / ".neuralmind" / folder, ignore_errors=True)
         if number % 5 == 0:
             for project in projects:

@@ -1,76 +1,159 @@
-"""Times whole processes, each beside its peer. Needs ripgrep, git and GNU time."""
+"""Times whole processes, taking turns with what they are compared to.
 
+Needs ripgrep, git and GNU time.
+"""
+
+import itertools
 import json
 import shutil
 import statistics
 import time
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench import cases, peers
 from bench.cases import Case
-from bench.checkout import Checkout
-from bench.harness import Context, Report, hook, percentile, timed
+from bench.harness import Context, Report, hook, percentile, settle, timed
 
 DJANGO = "pypi:django==3.2"
-WITH_HISTORY = "sympy/sympy"
 ROUNDS = 5
+BUILDS = 5
 PEER_PROMPTS = 20
+PROMPTS_PER_SESSION = 10
 GIT = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
+OURS = "ours"
+
+Event = tuple[str, dict[str, object]]
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A program, and a project that is its alone."""
+
+    binary: Path
+    project: Path
+    env: Mapping[str, str] = field(default_factory=dict)
 
 
 def run(context: Context) -> Report:
     every = cases.load(context)
     issues = [it for it in every if it.set == "swebench_lite" and "django" in it.corpus]
-    django = cases.copy(context, DJANGO, context.scratch("speed"))
-    report: Report = {"django_build": cold_build(context, django)}
-    timed([*GIT, "init", "--quiet"], django)
-    timed([*GIT, "add", "--all"], django)
-    timed([*GIT, "commit", "--quiet", "--message", "Import"], django)
-    report["django_unchanged_ms"] = unchanged_build(context, django)
-    report["django_prompt"] = prompts(context, django, issues)
-    report["django_other_hooks_ms"] = other_hooks(context, django)
+    programs = {OURS: context.binary} | ({"baseline": context.baseline} if context.baseline else {})
+    django = {
+        name: Seat(binary, repository(context, DJANGO, context.scratch(f"speed/{name}")))
+        for name, binary in programs.items()
+    }
+    ours = django[OURS]
+    report: Report = {"django_build": cold_builds(context, django, BUILDS)}
+    report["django_unchanged_ms"] = unchanged_build(ours)
+    asked = [*prompts(issues * ROUNDS)]
+    report["django_prompt"] = take_turns((django, it) for it in asked)
+    report["django_prompt_peak_mb"] = peak_megabytes(context, ours, issues)
+    files = sorted(it.relative_to(ours.project) for it in ours.project.glob("django/db/**/*.py"))
+    for name, event in OTHER_HOOKS.items():
+        report[f"django_{name}"] = take_turns((django, event(*it)) for it in enumerate(files))
     search = ["rg", "--files-with-matches", "get_queryset", "."]
-    report["django_ripgrep_ms"] = median(timed(search, django).millis for _ in range(20))
+    report["django_ripgrep_ms"] = median(timed(search, ours.project).millis for _ in range(20))
 
-    if context.clones:
-        report["sympy_prompt"] = with_history(context)
-
-    questions = [it for it in every if it.set == "questions"]
-    projects = {spec: cases.built(context, spec) for spec in {it.corpus for it in questions}}
-    asked = [(projects[case.corpus], case) for case in questions] * ROUNDS
-    report["questions_ms"] = median(ask(context, *each, nth) for nth, each in enumerate(asked))
+    report["questions"] = questions(context, [it for it in every if it.set == "questions"])
     if context.peer:
         peer = peers.PythonNeuralMind(context, context.peer)
-        in_django = [Case(it.id, it.set, DJANGO, it.prompt, ()) for it in issues[:PEER_PROMPTS]]
-        report["peer"] = {
-            "django_build_seconds": round(peer.build(DJANGO)[1], 1),
-            "django_prompt_ms": median(peer.ask(case, learn=True).millis for case in in_django),
-            "questions_ms": median(peer.ask(case).millis for case in questions),
-        }
+        project, seconds = peer.build(DJANGO)
+        seats = {OURS: ours, "peer": Seat(peer.binary, project, peer.env)}
+        report["peer_django_build_seconds"] = round(seconds, 1)
+        report["peer_django_prompt"] = take_turns((seats, it) for it in asked[:PEER_PROMPTS])
     if context.kernel:
-        report["kernel_build"] = cold_build(context, context.kernel)
-        report["kernel_prompt"] = prompts(context, context.kernel, issues)
+        kernel = Seat(context.binary, context.kernel)
+        report["kernel_build"] = cold_builds(context, {OURS: kernel}, 1)
+        report["kernel_prompt"] = take_turns(({OURS: kernel, "django": ours}, it) for it in asked)
+        report["kernel_prompt_peak_mb"] = peak_megabytes(context, kernel, issues)
     return report
 
 
-def with_history(context: Context) -> Report:
-    """A large repository's issues, at the newest of their commits."""
-    files = cases.folder_of(context).glob("history/*.jsonl")
-    rows = [row for row in cases.rows(files) if row["repo"] == WITH_HISTORY]
-    checkout = Checkout(context, WITH_HISTORY)
-    checkout.move_to(max((row["commit"] for row in rows), key=checkout.time_of))
-    timed([context.binary, "build"], checkout.root)
-    issues = [Case(row["id"], row["set"], WITH_HISTORY, row["prompt"], ()) for row in rows]
-    return prompts(context, checkout.root, issues)
+def repository(context: Context, spec: str, folder: Path) -> Path:
+    """A corpus's copy, committed to git."""
+    project = cases.copy(context, spec, folder)
+    for command in "init --quiet", "add --all", "commit --quiet --message Import":
+        timed([*GIT, *command.split()], project)
+    return project
 
 
-def cold_build(context: Context, project: Path) -> Report:
-    shutil.rmtree(project / ".neuralmind", ignore_errors=True)
+def questions(context: Context, asked: Sequence[Case]) -> Report:
+    peer = context.peer and peers.PythonNeuralMind(context, context.peer)
+    seats = {}
+    for spec in {it.corpus for it in asked}:
+        seats[spec] = {OURS: Seat(context.binary, cases.built(context, spec))}
+        if peer:
+            seats[spec]["peer"] = Seat(peer.binary, peer.build(spec)[0], peer.env)
+    return take_turns(zip((seats[it.corpus] for it in asked), prompts(asked), strict=True))
+
+
+def prompts(asked: Iterable[Case]) -> Iterable[Event]:
+    for nth, case in enumerate(asked):
+        yield "prompt-submit", {"session": nth // PROMPTS_PER_SESSION, "prompt": case.prompt}
+
+
+def using(action: str, tool: str) -> Callable[[int, Path], Event]:
+    return lambda _, file: (action, {"tool_name": tool, "tool_input": {"file_path": str(file)}})
+
+
+def shell(_: int, file: Path) -> Event:
+    ran = {"tool_input": {"command": f"pytest {file}"}, "tool_response": {"stdout": "ok\n" * 40}}
+    return "compress-bash", {"tool_name": "Bash", **ran}
+
+
+OTHER_HOOKS: Mapping[str, Callable[[int, Path], Event]] = {
+    "read": using("compress-read", "Read"),
+    "shell": shell,
+    "before_edit": using("stale-guard", "Edit"),
+    "edit": using("edit-activity", "Edit"),
+    "start": lambda nth, _: ("session-start", {"session": nth, "source": "startup"}),
+}
+
+
+def take_turns(events: Iterable[tuple[Mapping[str, Seat], Event]]) -> Report:
+    """Gives each event to each of its seats, with recording on.
+
+    A refresh that a hook starts ends before the next hook, as it does between an agent's steps.
+    """
+    times, series = defaultdict(list), time.time_ns()
+    for nth, (seats, (action, fields)) in enumerate(events):
+        fields = fields | {"session_id": f"{series}-{fields.get('session')}"}
+        for name, seat in sorted(seats.items(), reverse=nth % 2 == 1):
+            times[name].append(hook(seat.binary, seat.project, action, fields, seat.env).millis)
+            settle(seat.project)
+    figures = {
+        name: {"median_ms": median(own), "p99_ms": percentile(own, 0.99)}
+        for name, own in times.items()
+    }
+    return with_ratios(figures, "median_ms")
+
+
+def cold_builds(context: Context, seats: Mapping[str, Seat], rounds: int) -> Report:
+    """Each seat's median build."""
+    builds = defaultdict(list)
+    for _, (name, seat) in itertools.product(range(rounds), seats.items()):
+        builds[name].append(cold_build(context, seat))
+    middle = {
+        name: sorted(own, key=lambda it: it["seconds"])[rounds // 2] for name, own in builds.items()
+    }
+    return with_ratios(middle, "seconds")
+
+
+def with_ratios(figures: Mapping[str, Mapping[str, float]], key: str) -> Report:
+    others = [name for name in figures if name != OURS]
+    ratios = {f"of_{it}": float(f"{figures[OURS][key] / figures[it][key]:.3g}") for it in others}
+    return {**figures, **ratios}
+
+
+def cold_build(context: Context, seat: Seat) -> dict[str, float]:
+    shutil.rmtree(seat.project / ".neuralmind", ignore_errors=True)
     # Into the page cache, as a tree that someone works in is.
-    timed(["rg", "--count", "--no-ignore", "--hidden", "e", "."], project)
-    seconds, cpu, megabytes = usage(context, [context.binary, "build"], project)
-    summary = json.loads(timed([context.binary, "build", "--json"], project).stdout)
+    timed(["rg", "--count", "--no-ignore", "--hidden", "e", "."], seat.project)
+    seconds, cpu, megabytes = usage(context, [seat.binary, "build"], seat.project)
+    summary = json.loads(timed([seat.binary, "build", "--json"], seat.project).stdout)
     return {
         "files": summary["files"],
         "text_mb": round(summary["text_bytes"] / 1e6, 1),
@@ -82,9 +165,9 @@ def cold_build(context: Context, project: Path) -> Report:
     }
 
 
-def unchanged_build(context: Context, project: Path) -> Report:
+def unchanged_build(seat: Seat) -> Report:
     pairs = [
-        (timed([context.binary, "build"], project), timed(["git", "status"], project))
+        (timed([seat.binary, "build"], seat.project), timed(["git", "status"], seat.project))
         for _ in range(20)
     ]
     return {
@@ -93,36 +176,12 @@ def unchanged_build(context: Context, project: Path) -> Report:
     }
 
 
-def prompts(context: Context, project: Path, issues: list[Case]) -> Report:
-    """With recording on, and with whatever refreshes the prompts start."""
-    times = [ask(context, project, case, nth) for nth, case in enumerate(issues * ROUNDS)]
-    command: list[str | Path] = [context.binary, "_hook", "prompt-submit"]
-    events = [{"cwd": str(project), "session_id": "peak", "prompt": it.prompt} for it in issues]
-    peaks = [usage(context, command, project, json.dumps(event))[2] for event in events]
-    return {"median_ms": median(times), "p99_ms": percentile(times, 0.99), "peak_mb": max(peaks)}
-
-
-def ask(context: Context, project: Path, case: Case, nth: int) -> float:
-    """In sessions of ten prompts."""
-    fields = {"session_id": f"speed-{nth // 10}", "prompt": case.prompt}
-    return hook(context.binary, project, "prompt-submit", fields).millis
-
-
-def other_hooks(context: Context, project: Path) -> Report:
-    files = sorted(project.glob("django/db/models/*.py"))
-    report: Report = {}
-    for action in ("compress-read", "stale-guard", "edit-activity", "session-start"):
-        times = []
-        for nth, file in enumerate(files):
-            session = f"new-{nth}" if action == "session-start" else "work"
-            event = {"session_id": session, "tool_input": {"file_path": str(file)}}
-            times.append(
-                hook(context.binary, project, action, event | {"source": "startup"}).millis
-            )
-            # An agent's next step comes after the refresh that this one started.
-            time.sleep(0.3)
-        report[action] = median(times)
-    return report
+def peak_megabytes(context: Context, seat: Seat, issues: Iterable[Case]) -> int:
+    command: list[str | Path] = [seat.binary, "_hook", "prompt-submit"]
+    events = [
+        {"cwd": str(seat.project), "session_id": "peak", "prompt": it.prompt} for it in issues
+    ]
+    return max(usage(context, command, seat.project, json.dumps(it))[2] for it in events)
 
 
 def usage(
