@@ -26,6 +26,7 @@ SESSIONS_PER_DAY = SESSIONS / 365
 ROUNDS = 300
 ROUNDS_PER_REFRESH = 5
 """In use, every edit starts one, which folds the log of links once that has grown."""
+MAX_RATIO = 1.3
 
 Event = tuple[str, dict[str, object]]
 
@@ -53,6 +54,7 @@ def run(context: Context) -> Report:
         "transitions": stats["synapses"]["transitions"],
         "megabytes_beside_the_index": round(sum(it.stat().st_size for it in stored) / 1e6, 1),
         "hooks": hooks,
+        "within_the_limit": all(figures["ratio"] <= MAX_RATIO for figures in hooks.values()),
     }
 
 

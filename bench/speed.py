@@ -15,9 +15,11 @@ from pathlib import Path
 
 from bench import cases, peers
 from bench.cases import Case
+from bench.checkout import Checkout
 from bench.harness import Context, Report, hook, percentile, settle, timed
 
 DJANGO = "pypi:django==3.2"
+WITH_HISTORY = "sympy/sympy"
 ROUNDS = 5
 BUILDS = 5
 PEER_PROMPTS = 20
@@ -57,6 +59,8 @@ def run(context: Context) -> Report:
     search = ["rg", "--files-with-matches", "get_queryset", "."]
     report["django_ripgrep_ms"] = median(timed(search, ours.project).millis for _ in range(20))
 
+    if context.clones:
+        report["sympy_prompt"] = with_history(context)
     report["questions"] = questions(context, [it for it in every if it.set == "questions"])
     if context.peer:
         peer = peers.PythonNeuralMind(context, context.peer)
@@ -78,6 +82,19 @@ def repository(context: Context, spec: str, folder: Path) -> Path:
     for command in "init --quiet", "add --all", "commit --quiet --message Import":
         timed([*GIT, *command.split()], project)
     return project
+
+
+def with_history(context: Context) -> Report:
+    """A large repository's issues, at the newest of their commits."""
+    files = cases.folder_of(context).glob("history/*.jsonl")
+    rows = [row for row in cases.rows(files) if row["repo"] == WITH_HISTORY]
+    checkout = Checkout(context, WITH_HISTORY)
+    checkout.move_to(max((row["commit"] for row in rows), key=checkout.time_of))
+    timed([context.binary, "build"], checkout.root)
+    issues = [Case(row["id"], row["set"], WITH_HISTORY, row["prompt"], ()) for row in rows]
+    seat = Seat(context.binary, checkout.root)
+    times = take_turns(({OURS: seat}, it) for it in prompts(issues * ROUNDS))
+    return times | {"peak_mb": peak_megabytes(context, seat, issues)}
 
 
 def questions(context: Context, asked: Sequence[Case]) -> Report:
