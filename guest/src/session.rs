@@ -126,8 +126,7 @@ impl<'a> Session<'a> {
             }),
             _ => None,
         };
-        let mut trail: Vec<_> =
-            journal::records(&String::from_utf8_lossy(&bytes)).filter_map(visit).collect();
+        let mut trail: Vec<_> = journal::records(&journal::text(bytes)).filter_map(visit).collect();
         trail.reverse();
         Ok(trail)
     }

@@ -2,7 +2,6 @@
 
 use neuralmind_common::figures;
 use neuralmind_memory::navigate::{Impact, Inquiry, Resolution};
-use neuralmind_memory::recall::CHARS_PER_TOKEN;
 use neuralmind_runtime::wit::graph::{Doubt, TextMatch};
 use neuralmind_runtime::wit::navigate::{Definition, FileSkeleton, Hit, Relation};
 use neuralmind_runtime::wit::recall::{Candidate, Findings};
@@ -105,7 +104,7 @@ pub fn relevance(findings: &Findings) -> Value {
 }
 
 pub fn wakeup(context: &str) -> Value {
-    let tokens = context.chars().count().div_ceil(CHARS_PER_TOKEN);
+    let tokens = figures::tokens(context.chars().count());
     json!({ "type": "wakeup", "tokens": tokens, "context": context })
 }
 

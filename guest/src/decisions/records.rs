@@ -101,8 +101,7 @@ impl Records {
         // A log that has shrunk was deleted, and begun again.
         let start = if logged < log.size() { logged } else { 0 };
         let start = start.max(log.size().saturating_sub(MAX_LOG_BYTES));
-        let tail = log.read_at(start, (log.size() - start) as usize)?;
-        let tail = String::from_utf8_lossy(&tail);
+        let tail = journal::text(log.read_at(start, (log.size() - start) as usize)?);
         Ok(Self::named(store, journal::records(&tail).map(|fields| fields[0]).collect()))
     }
 

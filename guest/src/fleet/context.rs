@@ -1,5 +1,7 @@
 //! The `fleet-context/v1` block.
 
+use neuralmind_common::figures::CHARS_PER_TOKEN;
+
 use crate::error::Result;
 use crate::lessons::document::first_of;
 use crate::lessons::search::{Hit, Query, search};
@@ -24,7 +26,6 @@ const ADVISORY: usize = 2;
 
 const MAX_ITEMS: usize = 5;
 const MAX_TOKENS: usize = 2_000;
-const CHARS_PER_TOKEN: usize = 4;
 /// Any one item then fits in the block.
 const MAX_FIELD: usize = 2_000;
 

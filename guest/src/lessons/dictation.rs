@@ -45,7 +45,7 @@ pub struct Receipt {
 pub fn dictated<'a>(message: &'a str, request: &Request) -> Option<&'a str> {
     let is_gateway = request.session.sender.is_some();
     let typed = typed_text(message)?;
-    let named = split_sender(typed).filter(|(name, _)| is_gateway && !name.contains('\n'));
+    let named = split_sender(typed).filter(|_| is_gateway);
     let text = after_opening(named.map_or(typed, |(_, rest)| rest))?;
 
     // Only what comes before `typed` can hide the start of text that is not the user's.

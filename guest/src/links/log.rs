@@ -89,10 +89,9 @@ pub fn append(store: &dyn Store, events: &[Event]) -> Result<()> {
 
 /// The latest events, oldest first.
 pub fn latest(store: &dyn Store) -> Result<Vec<Event>> {
-    Ok(parse(&store.tail(LOG, TAIL_BYTES)?))
+    Ok(parse(store.tail(LOG, TAIL_BYTES)?))
 }
 
-pub fn parse(bytes: &[u8]) -> Vec<Event> {
-    let text = String::from_utf8_lossy(bytes);
-    journal::records(&text).filter_map(|fields| Event::parse(&fields)).collect()
+pub fn parse(bytes: Vec<u8>) -> Vec<Event> {
+    journal::records(&journal::text(bytes)).filter_map(|fields| Event::parse(&fields)).collect()
 }

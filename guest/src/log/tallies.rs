@@ -72,7 +72,7 @@ pub fn read(asker: &Asker) -> Result<Vec<Tally>> {
     let mut tallies = Vec::new();
     for name in WEEKS.since(asker.store, asker.oldest_digest())? {
         let bytes = asker.store.read(&name)?.unwrap_or_default();
-        tallies.extend(journal::records(&String::from_utf8_lossy(&bytes)).filter_map(Tally::parse));
+        tallies.extend(journal::records(&journal::text(bytes)).filter_map(Tally::parse));
     }
     tallies.retain(|tally| tally.last_active >= asker.oldest_digest());
     Ok(tallies)

@@ -1,5 +1,6 @@
 //! Messages that arrive as the user's, though nobody typed them.
 
+use super::split_sender;
 use crate::wrappers::first_element;
 
 /// How they open.
@@ -98,15 +99,10 @@ pub fn is_notice(text: &str) -> bool {
     let opens_chat = |text: &str| CHAT_OPENINGS.iter().any(|opening| text.starts_with(opening));
     OPENINGS.iter().any(|opening| text.starts_with(opening))
         || opens_chat(text)
-        || after_name(text).is_some_and(opens_chat)
+        || split_sender(text).is_some_and(|(_, rest)| opens_chat(rest))
         || first_element(text, ELEMENTS).is_some()
         || text.split_once('\n').is_some_and(is_introduced)
         || text.strip_prefix(KANBAN).is_some_and(|id| !id.contains(char::is_whitespace))
-}
-
-fn after_name(text: &str) -> Option<&str> {
-    let rest = text.strip_prefix('[')?;
-    rest[rest.find([']', '\n'])?..].strip_prefix("] ")
 }
 
 #[cfg(test)]

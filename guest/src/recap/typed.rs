@@ -73,7 +73,7 @@ pub fn typed_text(message: &str) -> Option<&str> {
 
 /// A name and the rest: in a shared chat, Hermes puts the sender's name first.
 pub fn split_sender(typed: &str) -> Option<(&str, &str)> {
-    typed.strip_prefix('[')?.split_once("] ")
+    typed.strip_prefix('[')?.split_once("] ").filter(|(name, _)| !name.contains('\n'))
 }
 
 /// What follows the first addition, if `text` starts with one. A search for a channel's end reads

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use neuralmind_agents::hermes::Home;
+use neuralmind_common::figures;
 use neuralmind_memory::build;
-use neuralmind_memory::recall::CHARS_PER_TOKEN;
 use neuralmind_runtime::{Limits, Project, settings};
 use serde::Serialize;
 use serde_json::Value;
@@ -60,7 +60,7 @@ struct Size {
 
 impl Size {
     fn new(chars: u64, bytes: u64) -> Self {
-        Self { chars, bytes, tokens: chars.div_ceil(CHARS_PER_TOKEN as u64) }
+        Self { chars, bytes, tokens: figures::tokens(chars as usize) as u64 }
     }
 
     fn of(text: &str) -> Self {
