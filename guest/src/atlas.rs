@@ -7,11 +7,12 @@ use crate::error::Result;
 use crate::index::{self, DocId, Index};
 use crate::lessons::Coverage;
 use crate::links::Links;
+use crate::lists;
 use crate::redact::redact;
+use crate::role::Role;
 use crate::store::Store;
 use crate::wit::atlas::{File, FileNumber, Project};
 use crate::wit::types::Timestamp;
-use crate::{lists, role};
 
 /// One large commit in common gives about this weight, and is no reason to name a file.
 const MIN_LINK_WEIGHT: f64 = 0.1;
@@ -20,9 +21,7 @@ const MAX_LINKS: usize = 8;
 type Numbers<'a> = FxHashMap<&'a str, FileNumber>;
 
 pub fn survey(store: &dyn Store, uncommitted: &[String], now: Timestamp) -> Result<Project> {
-    let withheld = store.withheld();
-    let mut listed = index::files(store)?;
-    listed.retain(|file| file.skipped.is_none() && !withheld.has(&file.path));
+    let listed: Vec<_> = index::files_to_show(store)?.collect();
     let numbers: Numbers = listed.iter().map(|file| &*file.path).zip(0..).collect();
     let uncommitted: FxHashSet<_> = uncommitted.iter().collect();
     let (links, coverage) = (Links::open(store, now)?, Coverage::load(store, now)?);
@@ -35,7 +34,7 @@ pub fn survey(store: &dyn Store, uncommitted: &[String], now: Timestamp) -> Resu
         Ok(File {
             path: redact(&file.path).into(),
             size: file.size,
-            role: role::of(&file.path),
+            role: Role::Other,
             commits: 0,
             committed: None,
             uncommitted: uncommitted.contains(&file.path).then_some(written),
@@ -47,13 +46,13 @@ pub fn survey(store: &dyn Store, uncommitted: &[String], now: Timestamp) -> Resu
         })
     };
     let mut files = listed.iter().map(describe).collect::<Result<Vec<_>>>()?;
-    add_dependencies(store, &numbers, &mut files)?;
+    add_indexed(store, &numbers, &mut files)?;
     let commits = add_commits(store, &numbers, &mut files)?;
     Ok(Project { files, commits, lessons: coverage.into_lessons() })
 }
 
-/// A dependency that is too weak for one file's list may still be in the other's.
-fn add_dependencies(store: &dyn Store, numbers: &Numbers, files: &mut [File]) -> Result<()> {
+/// Roles and dependencies. One that is too weak for one file's list may still be in the other's.
+fn add_indexed(store: &dyn Store, numbers: &Numbers, files: &mut [File]) -> Result<()> {
     let index = Index::open(store)?;
     let mut known: Vec<Option<FileNumber>> = vec![None; index.id_limit()];
     for id in index.ids() {
@@ -62,6 +61,7 @@ fn add_dependencies(store: &dyn Store, numbers: &Numbers, files: &mut [File]) ->
     let number = |id: DocId| known.get(id as usize).copied().flatten();
     let mut weaker = Vec::new();
     for (id, own) in index.ids().filter_map(|id| Some((id, number(id)?))) {
+        files[own as usize].role = index.traits(id).role().unwrap_or(Role::Other);
         for edge in index.dependencies_of(id)? {
             match number(edge.to) {
                 Some(other) if edge.is_outgoing() => files[own as usize].uses.push(other),
@@ -96,7 +96,7 @@ fn add_commits(store: &dyn Store, numbers: &Numbers, files: &mut [File]) -> Resu
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::index::testing::build;
+    use crate::index::testing::{build, build_script};
     use crate::store::MemoryStore;
     use crate::testing::{commit, index_files, set_history};
 
@@ -112,6 +112,13 @@ mod tests {
         let work: Vec<_> = project.files.iter().map(work).collect();
         assert_eq!(work, [(2, Some(2.0), false), (1, Some(1.0), true), (0, None, false)]);
         assert_eq!((project.commits, &project.files[0].changes_with[..]), (2, &[1][..]));
+    }
+
+    #[test]
+    fn a_script_without_an_extension_is_source() {
+        let store = MemoryStore::default();
+        build_script(&store, "bin/deploy");
+        assert_eq!(survey(&store, &[], 0.0).unwrap().files[0].role, Role::Source);
     }
 
     #[test]

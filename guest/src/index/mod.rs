@@ -42,10 +42,15 @@ pub fn paths(store: &dyn Store) -> Result<impl Iterator<Item = String>> {
     Ok(files(store)?.into_iter().filter(|file| file.skipped.is_none()).map(|file| file.path))
 }
 
-/// Those [`paths`] that are not withheld.
-pub fn paths_to_show(store: &dyn Store) -> Result<impl Iterator<Item = String>> {
+/// Those [`files`] that were not skipped and are not withheld.
+pub fn files_to_show(store: &dyn Store) -> Result<impl Iterator<Item = File>> {
     let withheld = store.withheld();
-    Ok(paths(store)?.filter(move |path| !withheld.has(path)))
+    Ok(files(store)?.into_iter().filter(move |it| it.skipped.is_none() && !withheld.has(&it.path)))
+}
+
+/// Their paths.
+pub fn paths_to_show(store: &dyn Store) -> Result<impl Iterator<Item = String>> {
+    Ok(files_to_show(store)?.map(|file| file.path))
 }
 
 /// The figures of the last commit, if the index opens.

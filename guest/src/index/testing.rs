@@ -50,6 +50,17 @@ pub fn listing(documents: &[Document]) -> Vec<File> {
     documents.iter().map(file).collect()
 }
 
+/// Indexes one file whose language only its first line tells.
+#[cfg(test)]
+pub fn build_script(store: &dyn Store, path: &str) {
+    use crate::wit::analysis::Parsed;
+
+    let document = document(path, "#!/usr/bin/env python3\ndef run");
+    let (files, language) = (listing(std::slice::from_ref(&document)), Some("Python".into()));
+    let batch = super::add(store, &[Parsed { document, language, package: None, structure: None }]);
+    super::commit(store, &[batch.unwrap()], files, 0.0).unwrap();
+}
+
 /// Indexes files given as path and text.
 pub fn build(store: &dyn Store, files: &[(&str, &str)]) {
     let documents: Vec<_> = files.iter().map(|(path, text)| document(path, text)).collect();

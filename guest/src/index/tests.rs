@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 
-use super::testing::{build, document, listing};
+use super::testing::{build, build_script, document, listing};
 use super::*;
 use crate::error::Error;
+use crate::role::Role;
 use crate::store::{Durability, MemoryStore};
 use crate::wit::recall::Changes;
 use crate::wit::types::Document;
@@ -88,6 +89,17 @@ fn changes_hide_what_they_replace_and_keep_its_links() {
     assert!(index.definers("old").unwrap().is_empty() && !index.contains("c.py").unwrap());
     assert_eq!(index.definers("new").unwrap()[0].symbols[0].line, 3);
     assert_eq!(index.dependencies("b.py").unwrap()[0].0, "a.py");
+}
+
+#[test]
+fn a_script_that_is_edited_stays_source() {
+    let store = MemoryStore::default();
+    build_script(&store, "bin/deploy");
+    let mut index = Index::open(&store).unwrap();
+    let documents = ["bin/deploy", "bin/unknown"].map(|path| document(path, "def new")).into();
+    index.apply(&Changes { documents, removed: Vec::new() }).unwrap();
+    let role = |path| index.traits(index.id_of(path).unwrap().unwrap()).role();
+    assert_eq!(["bin/deploy", "bin/unknown"].map(role), [Role::Source, Role::Other].map(Some));
 }
 
 #[test]
