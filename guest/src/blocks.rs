@@ -5,7 +5,7 @@
 //! ```
 //! Each block is checked as it is read, so damage is found without reading a file whole.
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -22,6 +22,8 @@ const CHECKSUM_BYTES: usize = 4;
 const TAIL_BYTES: usize = 4 + size_of::<Magic>();
 /// How much is gathered before a write, and read ahead in a pass over a whole file.
 const BUFFER_BYTES: usize = 64 * 1024;
+/// Copying this much costs as much as a call to the host.
+const BYTES_PER_READ: u32 = 8 * 1024;
 
 /// Where a block is, its checksum included.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -60,6 +62,30 @@ impl SpanTable {
             offset: packed >> Self::LEN_BITS,
             len: (packed & ((1 << Self::LEN_BITS) - 1)) as u32,
         }
+    }
+}
+
+/// A table in which many entries may be looked up. It is read whole once those that were read alone
+/// have cost as much.
+#[derive(Default)]
+pub struct KeptTable {
+    reads: Cell<u32>,
+    whole: OnceCell<Vec<u8>>,
+}
+
+impl KeptTable {
+    /// One entry of `table`, which is the same each time.
+    pub fn span(&self, file: &BlockFile, table: SpanTable, index: usize) -> Result<Span> {
+        if self.whole.get().is_none() {
+            self.reads.update(|reads| reads + 1);
+            if self.reads.get() <= table.0.len / BYTES_PER_READ {
+                return file.span(table, index);
+            }
+            let bytes = file.get(table.0)?;
+            self.whole.get_or_init(|| bytes);
+        }
+        let entry = self.whole.get().and_then(|bytes| bytes.as_chunks().0.get(index));
+        entry.copied().map(SpanTable::entry).ok_or_else(|| file.damaged())
     }
 }
 
@@ -235,6 +261,21 @@ fn checksum(content: &[u8], offset: u64) -> [u8; CHECKSUM_BYTES] {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_table_is_kept_only_once_its_entries_have_cost_as_much() {
+        let mut out = BlockWriter::default();
+        let spans: Vec<_> = (0..3_000).map(|nth| Span::of(nth, 0)).collect();
+        let table = out.put_table(&spans).unwrap();
+        let bytes = out.finish(&(), b"TEST0001", Durability::Unsynced).unwrap();
+        let (file, ()) = BlockFile::open("a", b"TEST0001", Box::new(bytes)).unwrap();
+        let kept = KeptTable::default();
+        for (index, is_kept) in [(2_999, false), (7, false), (1_500, true), (2_999, true)] {
+            assert_eq!(kept.span(&file, table, index).unwrap().offset, index as u64);
+            assert_eq!(kept.whole.get().is_some(), is_kept);
+        }
+        assert_eq!(kept.span(&file, table, 3_000).err(), Some(file.damaged()));
+    }
 
     #[test]
     fn a_span_beyond_the_file_is_damage() {

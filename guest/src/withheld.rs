@@ -1,8 +1,11 @@
 //! The files that the agent may not read, and that nothing may therefore show.
 
+use std::borrow::Cow;
+
 use gix_ignore::glob::Pattern;
 use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::wildmatch::Mode;
+use memchr::memmem::Finder;
 
 use crate::error::{Error, Result};
 use crate::lists::distinct;
@@ -22,7 +25,7 @@ pub struct Withheld {
 struct List {
     patterns: Vec<Pattern>,
     /// A path that has none of these matches no pattern that withholds. Most are told so at once.
-    cues: Vec<String>,
+    cues: Vec<Finder<'static>>,
     ignores_case: bool,
     /// The way from the patterns' base down to the project's root.
     above: String,
@@ -75,18 +78,18 @@ impl Withheld {
 impl List {
     /// None if it cannot bear on the project.
     fn new(root: &str, Rules { base, patterns, ignores_case }: &Rules) -> Option<Self> {
-        let folder = |path: &str| folded(path.trim_end_matches('/'), *ignores_case) + "/";
+        let folder = |path: &str| format!("{}/", folded(path.trim_end_matches('/'), *ignores_case));
         let (root, base) = (folder(root), folder(base));
         let (above, below) = match root.strip_prefix(&base) {
             Some(above) => (above, ""),
             None => ("", base.strip_prefix(&root)?),
         };
-        let lines = folded(&patterns.join("\n"), *ignores_case);
+        let lines = folded(&patterns.join("\n"), *ignores_case).into_owned();
         let patterns = gix_ignore::parse(lines.as_bytes(), false).map(|(pattern, ..)| pattern);
         let patterns: Vec<_> = patterns.collect();
         let cues = patterns.iter().filter(|it| !it.is_negative()).map(cue);
         let mut list = Self {
-            cues: distinct(cues).map(str::to_owned).collect(),
+            cues: distinct(cues).map(|cue| Finder::new(cue).into_owned()).collect(),
             patterns,
             ignores_case: *ignores_case,
             above: above.to_owned(),
@@ -100,9 +103,9 @@ impl List {
     fn matches(&self, path: &str) -> bool {
         let path = folded(path, self.ignores_case);
         let Some(inside) = path.strip_prefix(&self.below) else { return false };
-        let path = [&self.above, inside].concat();
+        let path = Cow::from(&self.above) + inside;
         self.covers_root
-            || self.cues.iter().any(|cue| path.contains(cue))
+            || self.cues.iter().any(|cue| cue.find(path.as_bytes()).is_some())
                 && (self.matches_a_folder(&path, self.above.len()) || self.last_word(&path, false))
     }
 
@@ -130,8 +133,8 @@ fn cue(pattern: &Pattern) -> &str {
 }
 
 /// The matcher folds only ASCII, and macOS stores an accent apart from its letter.
-fn folded(text: &str, ignores_case: bool) -> String {
-    if ignores_case { nfc(text).to_lowercase() } else { nfc(text).into_owned() }
+fn folded(text: &str, ignores_case: bool) -> Cow<'_, str> {
+    if ignores_case { nfc(text).to_lowercase().into() } else { nfc(text) }
 }
 
 #[cfg(test)]
@@ -177,7 +180,7 @@ mod tests {
             let rules = Rules { base: "/a".into(), patterns, ignores_case: false };
             let [quick, slow] = [(); 2].map(|()| List::new("/a/b", &rules).unwrap());
             let (slow, path) =
-                (List { cues: vec![String::new()], ..slow }, text(&["a", "b", "a/b", "é"]));
+                (List { cues: vec![Finder::new("")], ..slow }, text(&["a", "b", "a/b", "é"]));
             assert_eq!(quick.matches(&path), slow.matches(&path), "{:?} {path}", rules.patterns);
             withheld += usize::from(slow.matches(&path) && !slow.covers_root);
         }

@@ -1,6 +1,6 @@
 //! What a segment keeps about each document, beside its terms.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::wit::types::{Symbol, SymbolKind};
 
@@ -32,7 +32,9 @@ pub struct Record<'a> {
 /// A symbol, with its lines as small differences.
 #[derive(Serialize, Deserialize)]
 pub struct Unit<'a> {
-    pub name: &'a str,
+    /// Checked only when it is used: a search reads thousands, and shows a few.
+    #[serde(serialize_with = "in_one_piece")]
+    name: &'a [u8],
     kind: u8,
     line: u32,
     lines_before: u32,
@@ -41,16 +43,24 @@ pub struct Unit<'a> {
     pub length: u32,
 }
 
+fn in_one_piece<S: Serializer>(bytes: &[u8], out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_bytes(bytes)
+}
+
 impl<'a> Unit<'a> {
     pub fn new(name: &'a str, symbol: &Symbol, length: u32) -> Self {
         Self {
-            name,
+            name: name.as_bytes(),
             kind: symbol.kind as u8,
             line: symbol.line,
             lines_before: symbol.line.saturating_sub(symbol.first_line),
             lines_after: symbol.last_line.saturating_sub(symbol.line),
             length,
         }
+    }
+
+    pub fn name(&self) -> &'a str {
+        str::from_utf8(self.name).unwrap_or_default()
     }
 
     pub fn kind(&self) -> SymbolKind {
@@ -67,7 +77,7 @@ impl<'a> Unit<'a> {
 
     pub fn symbol(&self) -> Symbol {
         Symbol {
-            name: self.name.to_owned(),
+            name: self.name().to_owned(),
             kind: self.kind(),
             first_line: self.first_line(),
             line: self.line,

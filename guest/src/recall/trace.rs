@@ -27,7 +27,7 @@ pub fn start(
 ) -> Result<()> {
     let definition = |RankedDefinition { unit, values, .. }: RankedDefinition<'_>| {
         let lines = [unit.symbol().line, unit.last_line()];
-        json!({"name": unit.name, "lines": lines, "values": object(values.named())})
+        json!({"name": unit.name(), "lines": lines, "values": object(values.named())})
     };
     let file = |(place, file): (usize, &Measured)| {
         let definitions = match place < DETAILED_FILES {

@@ -28,8 +28,21 @@ pub fn is_word_char(c: char) -> bool {
     match c {
         '\0'..='\x7f' => IS_ASCII_WORD[c as usize],
         '\u{0300}'..='\u{036f}' | '\u{3099}' | '\u{309a}' => true,
-        // Most of Latin, Cyrillic and Chinese: the general look-up is slow.
-        '\u{f8}'..='\u{2c1}' | '\u{400}'..='\u{481}' | '\u{4e00}'..='\u{9fff}' => true,
+        // The general look-up is slow. Latin, Greek and Cyrillic:
+        '\u{e0}'..='\u{f6}'
+        | '\u{f8}'..='\u{2c1}'
+        | '\u{3a3}'..='\u{3f5}'
+        | '\u{400}'..='\u{481}' => true,
+        // Hebrew, Arabic, Devanagari and Thai:
+        '\u{5d0}'..='\u{5ea}'
+        | '\u{620}'..='\u{657}'
+        | '\u{900}'..='\u{93b}'
+        | '\u{e01}'..='\u{e3a}' => true,
+        // Kana, Chinese and Hangul:
+        '\u{3041}'..='\u{3096}'
+        | '\u{30a1}'..='\u{30fa}'
+        | '\u{4e00}'..='\u{9fff}'
+        | '\u{ac00}'..='\u{d7a3}' => true,
         _ => c.is_alphanumeric(),
     }
 }

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 pub use neuralmind_common::figures::CHARS_PER_TOKEN;
-use neuralmind_common::figures::rounded;
+use neuralmind_common::figures::{rounded, tokens};
 use neuralmind_runtime::sandbox::Turn;
 use neuralmind_runtime::wit::recall::{
     Candidate, Changes, Excerpt, Findings, Ranking, Role, Source,
 };
 use neuralmind_runtime::wit::types::{Request, Settings, Symbol};
 use neuralmind_runtime::{Limits, Project, Sandbox, settings};
-use neuralmind_scan::{self as scan, Parser, Text};
+use neuralmind_scan::{self as scan, Parser, Reader, Text};
 use serde_json::{Value, json};
 
 use crate::background::Pending;
@@ -23,6 +23,7 @@ pub const CANDIDATES: u32 = 8;
 const MAX_ROUNDS: usize = 3;
 /// Parsing is the one slow thing that a prompt may do, so it is bounded. The refresh does the rest.
 const MAX_PARSED_BYTES: usize = 1 << 20;
+/// Ignored files count too, since git may have to be asked about each.
 const MAX_PENDING: usize = 32;
 
 /// A ranking, with the present text of each candidate whose lines are right.
@@ -99,7 +100,7 @@ pub fn to_json(question: &str, findings: &Findings, text_bytes: u64) -> Value {
     json!({
         "query": question,
         "context": findings.text,
-        "tokens": findings.text.chars().count().div_ceil(CHARS_PER_TOKEN),
+        "tokens": tokens(findings.text.chars().count()),
         "reduction_ratio": rounded(text_bytes as f64 / findings.text.len().max(1) as f64, 1),
         "layers": parts.iter().filter(|(_, count)| *count > 0).map(|(name, _)| *name).collect::<Value>(),
         "files": files(&findings.matches),
@@ -117,14 +118,15 @@ pub fn gather(
 ) -> Result<Gathered> {
     let Question { text, roles, candidates, .. } = *question;
     let rank = |changes: &_| sandbox.recall().rank(request, text, changes, candidates, roles);
-    gather_with(project, HashMap::new(), rank)
+    gather_with(project, Reader::new(project.root()), HashMap::new(), rank)
 }
 
 /// Like [`gather`], for a turn, which is first lent the files that it has leads to.
 pub fn gather_for(project: &Project, turn: &mut Turn, question: &Question) -> Result<Gathered> {
     let Question { text, roles, candidates, .. } = *question;
+    let mut reader = Reader::new(project.root());
     let read = |path: String| {
-        let Text { text, digest } = scan::read_path(project.root(), &path)?;
+        let Text { text, digest } = reader.read(&path)?;
         Some((Source { path, text }, digest))
     };
     let (lent, digests): (Vec<_>, Vec<_>) = turn.leads(text)?.into_iter().filter_map(read).unzip();
@@ -133,13 +135,14 @@ pub fn gather_for(project: &Project, turn: &mut Turn, question: &Question) -> Re
     }
     let by_path = |(Source { path, text }, digest)| (path, Text { text, digest });
     let at_hand = lent.into_iter().zip(digests).map(by_path).collect();
-    gather_with(project, at_hand, |changes| turn.rank(text, changes, candidates, roles))
+    gather_with(project, reader, at_hand, |changes| turn.rank(text, changes, candidates, roles))
 }
 
 /// Has `rank` rank again for as long as it names files that have changed. Those `at_hand` have just
 /// been read.
 fn gather_with(
     project: &Project,
+    mut reader: Reader,
     mut at_hand: HashMap<String, Text>,
     mut rank: impl FnMut(&Changes) -> Result<Ranking>,
 ) -> Result<Gathered> {
@@ -150,7 +153,7 @@ fn gather_with(
         let latest = pending.iter().filter(|path| scope.includes(path)).take(MAX_PENDING);
         latest
             .filter(|path| !scan::is_ignored(project.root(), path))
-            .for_each(|path| overlay.replace(path, scan::read_path(project.root(), path)));
+            .for_each(|path| overlay.replace(path, reader.read(path)));
     }
     let mut stale = Vec::new();
     let mut round = 0;
@@ -165,7 +168,7 @@ fn gather_with(
             if sources.iter().any(|source| source.path == *path) {
                 continue;
             }
-            match at_hand.remove(path).or_else(|| scan::read_path(project.root(), path)) {
+            match at_hand.remove(path).or_else(|| reader.read(path)) {
                 Some(Text { text, digest }) if digest == candidate.digest => {
                     sources.push(Source { path: path.clone(), text })
                 }

@@ -22,7 +22,7 @@ pub use language_map::LanguageMap;
 pub use nesting::unlike_a_project;
 pub use notices::{Notice, build_command};
 pub use outline::Parser;
-pub use read::{MAX_FILE_BYTES, MAX_NOTEBOOK_BYTES, SkipReason, Text, read, read_path};
+pub use read::{MAX_FILE_BYTES, MAX_NOTEBOOK_BYTES, Reader, SkipReason, Text, read, read_path};
 pub use rules::{ignores_case, last_notices, trust_config};
 pub use unparsed::unparsed_source;
 pub use walk::{Stat, Survey, is_ignored, stat, walk};

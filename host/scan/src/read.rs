@@ -1,6 +1,8 @@
 //! Reads one file, unless it is of a kind that is not worth indexing or not safe to.
 
+use std::collections::BTreeSet;
 use std::io::{self, Read};
+use std::mem;
 use std::path::Path;
 
 use neuralmind_runtime::platform;
@@ -9,7 +11,7 @@ pub use neuralmind_runtime::wit::index::SkipReason;
 use crate::data_uris::without_data;
 use crate::decode::decode;
 use crate::notebook;
-use crate::walk::{Stat, stat};
+use crate::walk::{Stat, stat_among};
 
 /// Larger files are data or generated code, and would dominate a build's time.
 pub const MAX_FILE_BYTES: u64 = 2 << 20;
@@ -48,7 +50,7 @@ pub struct Text {
     pub digest: u64,
 }
 
-/// The text of `entry`, which came from [`walk`](crate::walk()) or [`stat`].
+/// The text of `entry`, which came from [`walk`](crate::walk()) or [`stat`](crate::stat).
 pub fn read(root: &Path, entry: &Stat) -> Result<Text, SkipReason> {
     if let Some(reason) = reason_in_name(&entry.path) {
         return Err(reason);
@@ -81,7 +83,25 @@ pub fn read(root: &Path, entry: &Stat) -> Result<Text, SkipReason> {
 /// The text of the file at `path`, if it is one that would be indexed. A path from the guest is not
 /// taken at its word: one that leaves the project gives none.
 pub fn read_path(root: &Path, path: &str) -> Option<Text> {
-    read(root, &stat(root, path)?).ok()
+    Reader::new(root).read(path)
+}
+
+/// Reads several files at one moment, and so checks each of their folders only once.
+pub struct Reader<'a> {
+    root: &'a Path,
+    folders: BTreeSet<String>,
+}
+
+impl<'a> Reader<'a> {
+    /// For the project at `root`.
+    pub fn new(root: &'a Path) -> Self {
+        Self { root, folders: BTreeSet::new() }
+    }
+
+    /// As [`read_path`].
+    pub fn read(&mut self, path: &str) -> Option<Text> {
+        read(self.root, &stat_among(self.root, path, &mut self.folders)?).ok()
+    }
 }
 
 /// Stops one byte past the limit, since the file may have grown.
@@ -132,9 +152,12 @@ fn is_minified(text: &str) -> bool {
                 < line.len()
     };
     let mut readable = 0;
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    let lines = ends.map(|end| &text[mem::replace(&mut start, end + 1)..end]);
     // Stops a fifth of the way into an ordinary file.
     text.len() > MIN_BYTES
-        && text.split('\n').filter(|line| !is_packed(line)).all(|line| {
+        && lines.filter(|line| !is_packed(line)).all(|line| {
             readable += line.len() + 1;
             readable * 5 < text.len()
         })
@@ -144,6 +167,7 @@ fn is_minified(text: &str) -> bool {
 mod tests {
     use super::SkipReason::*;
     use super::*;
+    use crate::walk::stat;
 
     fn reason(path: &str, content: &str) -> Option<SkipReason> {
         let root = tempfile::tempdir().unwrap();
@@ -170,6 +194,20 @@ mod tests {
         assert_eq!(reason("tool", "a\0\0\0b"), Some(Binary));
         assert_eq!(reason("app.js", &"var a=f(b,c);".repeat(500)), Some(Minified));
         assert_eq!(reason("big.txt", &"a\n".repeat(MAX_FILE_BYTES as usize)), Some(Oversized));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_reader_that_knows_a_folder_still_follows_no_link_in_it() {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::create_dir_all(root.path().join("src/real")).unwrap();
+        std::fs::write(root.path().join("src/real/a.py"), "a").unwrap();
+        std::os::unix::fs::symlink("real", root.path().join("src/link")).unwrap();
+        let mut reader = Reader::new(root.path());
+        for _ in 0..2 {
+            assert_eq!(reader.read("src/real/a.py").unwrap().text, "a");
+            assert_eq!(reader.read("src/link/a.py"), None);
+        }
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod left_out;
 
+use std::collections::BTreeSet;
 use std::fs::{self, DirEntry, Metadata};
 use std::io;
 use std::path::Path;
@@ -101,13 +102,22 @@ fn report_nesting(root: &Path, notices: &Notices) {
 
 /// The regular file at `path`, whether or not it is ignored; none if a link leads to it.
 pub fn stat(root: &Path, path: &str) -> Option<Stat> {
+    stat_among(root, path, &mut BTreeSet::new())
+}
+
+/// Like [`stat`], for several files. `folders` gathers those that were found to be no links.
+pub fn stat_among(root: &Path, path: &str, folders: &mut BTreeSet<String>) -> Option<Stat> {
     if !is_valid(path) || !is_relative_on_this_system(path) {
         return None;
     }
     let metadata = fs::symlink_metadata(root.join(path)).ok().filter(Metadata::is_file)?;
-    let is_folder = |end| fs::symlink_metadata(root.join(&path[..end])).is_ok_and(|at| at.is_dir());
-    let is_direct = path.match_indices('/').all(|(end, _)| is_folder(end));
-    is_direct.then(|| Stat::new(path.to_owned(), &metadata))
+    for folder in path.match_indices('/').map(|(end, _)| &path[..end]) {
+        if !folders.contains(folder) {
+            fs::symlink_metadata(root.join(folder)).ok().filter(Metadata::is_dir)?;
+            folders.insert(folder.to_owned());
+        }
+    }
+    Some(Stat::new(path.to_owned(), &metadata))
 }
 
 /// Whether [`walk`] leaves out a file at `path`, which need not exist. This reads every ignore file

@@ -22,7 +22,7 @@ pub use merge::merge;
 use super::MAGIC;
 use super::key::Key;
 use super::postings::{read_run, take_varint};
-use crate::blocks::{BlockFile, Span, SpanTable};
+use crate::blocks::{BlockFile, KeptTable, Span, SpanTable};
 use crate::error::Result;
 use crate::store::Reader;
 
@@ -37,6 +37,8 @@ struct Footer {
 pub struct Segment {
     pub file: BlockFile,
     footer: Footer,
+    kept_documents: KeptTable,
+    kept_buckets: KeptTable,
 }
 
 /// Where a key's postings are.
@@ -54,7 +56,8 @@ impl Segment {
         file.count(footer.documents)?;
         // A merge makes room for that many keys.
         file.check(file.count(footer.buckets)?.is_power_of_two() && footer.keys <= file.size())?;
-        Ok(Self { file, footer })
+        let (kept_documents, kept_buckets) = Default::default();
+        Ok(Self { file, footer, kept_documents, kept_buckets })
     }
 
     pub fn len(&self) -> u32 {
@@ -63,7 +66,8 @@ impl Segment {
 
     /// The block that holds a document's record.
     pub fn record(&self, document: u32) -> Result<Vec<u8>> {
-        self.file.get(self.file.span(self.footer.documents, 2 * document as usize)?)
+        let index = 2 * document as usize;
+        self.file.get(self.kept_documents.span(&self.file, self.footer.documents, index)?)
     }
 
     /// The blocks of each document's record and facts, in order.
@@ -75,7 +79,8 @@ impl Segment {
 
     pub fn find(&self, key: Key) -> Result<Option<KeyPostings>> {
         let index = bucket_of(key, self.footer.buckets.len());
-        let mut bucket = self.bucket(index, self.file.span(self.footer.buckets, index)?)?;
+        let span = self.kept_buckets.span(&self.file, self.footer.buckets, index)?;
+        let mut bucket = self.bucket(index, span)?;
         while let Some(found) = self.advance(&mut bucket)?.filter(|found| *found <= key) {
             if found == key {
                 let inline = bucket.inline().to_vec();

@@ -50,7 +50,7 @@ impl Measured<'_> {
             let next = self.record.units.get(at + 1);
             let cover = match score.name_terms.count_ones() {
                 0 => 0.0,
-                held => held as f32 / part_count(unit.name).max(1) as f32,
+                held => held as f32 / part_count(unit.name()).max(1) as f32,
             };
             let values = DefinitionValues::of([
                 (Text, score.text.whole),

@@ -54,7 +54,7 @@ fn is_member(record: &Record, at: usize, owner: &str) -> bool {
     path::file_name(module_path(record.path)) == owner
         || record.units[..at]
             .iter()
-            .any(|outer| outer.name.eq_ignore_ascii_case(owner) && outer.last_line() >= last_line)
+            .any(|outer| outer.last_line() >= last_line && outer.name().eq_ignore_ascii_case(owner))
 }
 
 pub fn by_mentions(files: &mut [Measured], evidence: &Evidence, shortlist: &Shortlist) {
