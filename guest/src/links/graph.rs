@@ -146,6 +146,10 @@ impl Graph {
         self.rows.entry(path.to_owned()).or_default()
     }
 
+    pub fn edges(&self, kind: Kind, path: &str) -> &[Edge] {
+        self.rows.get(path).map_or(&[], |row| row.edges(kind))
+    }
+
     /// Adds a link or a transition from elsewhere. Doing so twice changes nothing.
     pub fn absorb(&mut self, kind: Kind, link: &Link, layer: Layer, now: Timestamp) {
         let Link { source, target, weight, count, last_used } = link.clone();

@@ -57,6 +57,16 @@ impl Highlights {
         let others = [links.len().saturating_sub(LINKS), others.len()];
         Self { graph, hubs: degrees(&links).into_iter().take(HUBS).collect(), others }
     }
+
+    /// The weight that it takes to come among the personal layer's: none while they are all of it.
+    fn entry_weight(&self, kind: Kind, now: Timestamp) -> f64 {
+        let (others, places) = match kind {
+            Kind::Link => (self.others[0], LINKS),
+            Kind::Transition => (self.others[1], TRANSITIONS),
+        };
+        let listed = strongest_first(self.graph.list(kind, |_| true), Layer::Personal, now);
+        listed.get(places - 1).filter(|_| others > 0).map_or(0.0, |last| last.weight)
+    }
 }
 
 pub fn overview(store: &dyn Store, now: Timestamp) -> Result<String> {
@@ -70,7 +80,7 @@ pub fn overview(store: &dyn Store, now: Timestamp) -> Result<String> {
             format(layer).open(store).and_then(|table| table.map(|t| t.about()).transpose());
         let About { mut highlights, .. } = unless_damaged(about)?.unwrap_or_default();
         if layer == Layer::Personal {
-            add_logged(store, &mut highlights.graph)?;
+            add_logged(store, &mut highlights, now)?;
         }
         let [own_links, own_transitions] = [Kind::Link, Kind::Transition]
             .map(|kind| strongest_first(highlights.graph.list(kind, is_shown), layer, now));
@@ -102,8 +112,9 @@ pub fn overview(store: &dyn Store, now: Timestamp) -> Result<String> {
     Ok(defuse(&redact(&text.join("\n"))))
 }
 
-/// Adds the work since the last compaction, less that on files which are gone or ignored.
-fn add_logged(store: &dyn Store, graph: &mut Graph) -> Result<()> {
+/// Adds the work since the last compaction, less that on files which are gone or ignored. Telling
+/// those takes a look-up, so what is too weak to be listed waits for the next compaction.
+fn add_logged(store: &dyn Store, highlights: &mut Highlights, now: Timestamp) -> Result<()> {
     let events = log::latest(store)?;
     if events.is_empty() {
         return Ok(());
@@ -116,9 +127,23 @@ fn add_logged(store: &dyn Store, graph: &mut Graph) -> Result<()> {
             *indexed.entry(path.to_owned()).or_insert(found)
         })
     };
-    for event in events {
+    let entry_weights = [Kind::Link, Kind::Transition].map(|it| highlights.entry_weight(it, now));
+    let mut logged = Graph::default();
+    for event in &events {
         event.each_edge(|kind, source, target, strength, time| {
-            if is_indexed(source) && is_indexed(target) {
+            logged.row(source).reinforce(kind, target, strength, time);
+        });
+    }
+    let graph = &mut highlights.graph;
+    for event in &events {
+        event.each_edge(|kind, source, target, strength, time| {
+            // Any step from a file changes the odds of its others.
+            let is_touched = |edge: &&Edge| kind == Kind::Transition || edge.target == target;
+            let is_strong =
+                |it: &Edge| it.faded(Layer::Personal, now) >= entry_weights[kind as usize];
+            let counts = graph.edges(kind, source).iter().any(|edge| is_touched(&edge))
+                || logged.edges(kind, source).iter().filter(is_touched).any(is_strong);
+            if counts && is_indexed(source) && is_indexed(target) {
                 graph.row(source).reinforce(kind, target, strength, time);
             }
         });

@@ -273,6 +273,37 @@ fn the_overview_shows_stored_and_logged_work() {
 }
 
 #[test]
+fn a_full_overview_takes_from_the_log_what_a_compaction_would_list() {
+    let store = MemoryStore::default();
+    store.now.set(NOW);
+    let names: Vec<_> = (0..66).map(|nth| format!("f{nth:02}")).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    index_files(&store, &names);
+    let mut sessions = (0..).map(|nth| format!("s{nth}"));
+    let mut work = |paths: &[&str], times| {
+        sessions.by_ref().take(times).for_each(|session| edit(&store, &session, NOW, paths));
+    };
+    names[..60].chunks(2).for_each(|pair| work(pair, 2));
+    compact(&store, true, NOW).unwrap();
+    work(&["f00", "f01"], 2);
+    work(&["f00", "f60"], 1);
+    work(&["f62", "f63"], 3);
+    work(&["f64", "f65"], 1);
+    work(&["f61", "gone"], 3);
+
+    let pairs = || {
+        let text = overview(&store, NOW).unwrap();
+        text.lines().filter(|line| line.contains(['↔', '→'])).map(str::to_owned).collect::<Vec<_>>()
+    };
+    let logged = pairs();
+    for line in ["- `f62` ↔ `f63` — weight 0.66, fired 3×", "- `f00` → `f01` — 80%"] {
+        assert!(logged.iter().any(|it| it == line), "{logged:#?}");
+    }
+    compact(&store, true, NOW).unwrap();
+    assert_eq!(logged, pairs());
+}
+
+#[test]
 fn damage_to_the_snapshot_costs_only_the_rows_that_it_hits() {
     let store = project();
     edit(&store, "one", NOW, &["a", "b"]);
