@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Report;
-use crate::commits;
+use crate::commits::{self, Uncommitted};
 use crate::links::bundle::{self, Imported};
 use crate::migrate::{self, Migrated};
 
@@ -30,6 +30,7 @@ pub fn after_build(
     report: &mut Report,
     force: bool,
     git_has_moved: bool,
+    uncommitted: Uncommitted,
 ) -> Result<()> {
     let last = project.read_state(SEEN).and_then(|text| serde_json::from_str(&text).ok());
     let seen = Seen::now(sandbox, report, last)?;
@@ -41,7 +42,7 @@ pub fn after_build(
     let thorough = commits::update(project, lock, sandbox, &occasion)? || files_changed;
     let mut trouble = commits::Trouble::last(project).map(|trouble| trouble.to_string());
     if thorough || git_has_moved || last != Some(seen) {
-        let files = commits::uncommitted(project).unwrap_or_else(|cause| {
+        let files = uncommitted.get(project).unwrap_or_else(|cause| {
             // Where the history fails too, one cause most likely explains both.
             trouble.get_or_insert_with(|| format!("{cause:#}"));
             Vec::new()

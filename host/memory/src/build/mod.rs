@@ -27,6 +27,7 @@ use self::remap::Remap;
 pub use self::scope::Scope;
 pub(crate) use self::status::BACKEND;
 use crate::background::{INTERVAL_SECONDS, Pending};
+use crate::commits::Uncommitted;
 use crate::{lessons, safekeeping, shell_effects, worktrees};
 
 /// Only a walk finds an editor's new file. Walks may take this share of the time between them.
@@ -86,8 +87,11 @@ pub(crate) fn run_holding(
     Pending::take(project)?;
     let scope = Scope::choose(project, options.scope)?;
     let mut sandbox = project.sandbox(Limits::COMMAND)?;
-    let mut update =
-        |force| update_index(project, &lock, &mut sandbox, scope, &Options { force, ..*options });
+    let mut uncommitted = Uncommitted::default();
+    let mut update = |force| {
+        let options = Options { force, ..*options };
+        update_index(project, &lock, &mut sandbox, scope, &options, &mut uncommitted)
+    };
     let mut report = match update(options.force) {
         Err(error) if needs_rebuild(&error) => update(true)?,
         outcome => outcome?,
@@ -98,7 +102,15 @@ pub(crate) fn run_holding(
     if let Err(cause) = synced.and_then(|()| lessons::expire(project, &mut sandbox)) {
         report.notes.push(format!("the lessons were not indexed: {cause:#}"));
     }
-    intake::after_build(project, &lock, &mut sandbox, &mut report, options.force, git_has_moved)?;
+    intake::after_build(
+        project,
+        &lock,
+        &mut sandbox,
+        &mut report,
+        options.force,
+        git_has_moved,
+        uncommitted,
+    )?;
     report.took = started.elapsed();
     status::write(project, &report)?;
     // A build that indexed something says nothing of what a bare walk costs.
@@ -156,6 +168,7 @@ fn update_index(
     sandbox: &mut Sandbox,
     scope: Scope,
     options: &Options,
+    uncommitted: &mut Uncommitted,
 ) -> Result<Report> {
     let mut known = if options.force { Vec::new() } else { known_files(sandbox)? };
     let edited = Pending::read(project);
@@ -188,6 +201,8 @@ fn update_index(
     report.summary = if is_unchanged && !options.force {
         sandbox.index().describe()?
     } else {
+        // The commit leaves all cores but one idle.
+        *uncommitted = Uncommitted::begin(project);
         files.extend(plan.settled.iter().copied().cloned());
         sandbox.index().commit(lock, &batches, &files, clock::now())?
     };

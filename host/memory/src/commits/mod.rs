@@ -16,6 +16,7 @@ use neuralmind_runtime::wit::types::Error;
 use neuralmind_runtime::{Failure, Project, Sandbox};
 
 use self::head::{Head, Read};
+pub(crate) use self::status::Uncommitted;
 pub use self::status::uncommitted;
 use self::trouble::Loss;
 pub use self::trouble::Trouble;

@@ -1,6 +1,8 @@
 //! Reads the uncommitted files from `git status`.
 
+use std::panic::resume_unwind;
 use std::path::Path;
+use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result, ensure};
 use neuralmind_runtime::{Project, git};
@@ -28,6 +30,24 @@ pub fn uncommitted(project: &Project) -> Result<Vec<String>> {
     let present = entries.filter(|(state, _)| !state.contains('D'));
     let paths = present.filter_map(|(_, path)| path.splitn(folder + 1, '/').last());
     Ok(paths.map(str::to_owned).collect())
+}
+
+/// The answer of [`uncommitted`], which may have been asked for ahead of its use.
+#[derive(Default)]
+pub struct Uncommitted(Option<JoinHandle<Result<Vec<String>>>>);
+
+impl Uncommitted {
+    pub fn begin(project: &Project) -> Self {
+        let project = project.clone();
+        Self(thread::Builder::new().spawn(move || uncommitted(&project)).ok())
+    }
+
+    pub fn get(self, project: &Project) -> Result<Vec<String>> {
+        match self.0 {
+            Some(asking) => asking.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            None => uncommitted(project),
+        }
+    }
 }
 
 fn listing(root: &Path) -> Result<Vec<u8>> {
