@@ -1,6 +1,7 @@
 """The fleet shims, their installer, imports and metrics."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -147,6 +148,18 @@ def test_a_shim_that_runs_out_of_time_leaves_a_breadcrumb(shop):
     [event] = lines(breadcrumb)
     assert (event["event"], event["hook"]) == ("error", "pre_llm_recall")
     assert "REFLECT_FLEET_TIMEOUT" in event["detail"]
+
+
+def test_a_shim_whose_guest_never_returns_exits_0(shop):
+    shop.run("fleet", "ingest", "--root", FLEET)
+    assert BLOCK in recall(shop)
+    (shop.state / "lessons.index").unlink()
+    os.mkfifo(shop.state / "lessons.index")
+    breadcrumb = shop.home / "state/last-event.json"
+    env = {"REFLECT_FLEET_TIMEOUT": 0.3, "REFLECT_STATE_DIR": breadcrumb.parent}
+    # On a busy machine it may have to end before it has written one.
+    wait_until(lambda: recall(shop, **env) == "" and breadcrumb.exists())
+    assert "REFLECT_FLEET_TIMEOUT" in lines(breadcrumb)[0]["detail"]
 
 
 def test_a_mirror_that_cannot_be_written_costs_no_block(shop):

@@ -154,6 +154,34 @@ def test_a_stdin_that_never_ends_times_out(shop):
     assert "timed out after 0.1 s" in wait_until(failures)[0]["cause"]
 
 
+def test_a_guest_that_never_returns_times_out(shop):
+    assert RECALL in shop.prompt(QUESTION)
+    turns = shop.state / "sessions/turns"
+    turns.unlink()
+    os.mkfifo(turns)
+
+    def failures():
+        assert shop.prompt(QUESTION, session="s2", env={"NEURALMIND_HOOK_TIMEOUT": 0.3}) == ""
+        return [it for it in log(shop, "failures") if "the disk is slow" in it["cause"]]
+
+    assert "timed out after 0.3 s" in wait_until(failures)[0]["cause"]
+
+
+def test_a_hook_that_times_out_says_what_it_has_so_far(shop):
+    shop.prompt(QUESTION)
+    shop.settle()
+    # Only the summary of links reads this at a session's start.
+    (shop.state / "synapses").mkdir(exist_ok=True)
+    os.mkfifo(shop.state / "synapses/shared")
+
+    def recap():
+        return shop.start(session="s2", env={"NEURALMIND_HOOK_TIMEOUT": 0.5})
+
+    # On a busy machine it may have nothing yet.
+    assert QUESTION in wait_until(recap)
+    assert "timed out after 0.5 s" in log(shop, "failures")[-1]["cause"]
+
+
 def test_a_closed_stdout_is_no_failure(shop):
     reader, writer = os.pipe()
     os.close(reader)

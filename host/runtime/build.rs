@@ -16,9 +16,9 @@ use self::config::Edition;
 
 /// The level x86-64-v3. With less, some of the guest's vector instructions are calls into the host.
 const X86_64_V3: &str = "sse3 ssse3 sse41 sse42 popcnt avx avx2 fma bmi1 bmi2 lzcnt";
-/// Two huge pages, which hold a usual prompt. The allocator marks the heap's end in a small one after
-/// them, so that a short hook touches only the first.
-const GUEST_MEMORY: usize = (4 << 20) + (64 << 10);
+/// The deep end of the stack, and two huge pages. The allocator marks the heap's end in a small one
+/// after them, so that a usual hook touches only the first.
+const GUEST_MEMORY: usize = 5 << 20;
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -35,19 +35,21 @@ fn main() -> Result<()> {
     // Above OUT_DIR, so that `cargo check`, `clippy`, `test` and `build` share the slow work.
     let shared = out.ancestors().nth(3).context("OUT_DIR is too shallow")?.join("guest");
     let component = build_guest(&guest, &lock, &out, &shared)?;
-    for (name, edition) in [("fast", Edition::Fast), ("portable", Edition::Portable)] {
-        let native =
-            precompile(&component, &target, edition, &lock, &shared.join("native").join(name))?;
-        fs::write(out.join(name).with_extension("cwasm"), native)?;
-    }
-    fs::write(out.join("guest.wasm"), component)?;
 
     // Only the sandbox's tests embed the probe. They cannot compile it: the host has no compiler.
     let wasm = out.join("probe.wasm");
     let flags = ["--edition=2024", "-Copt-level=s", "-Cstrip=symbols", "--target", GUEST_TARGET];
     run(Command::new(env::var("RUSTC")?).args(flags).arg(probe).arg("-o").arg(&wasm))?;
-    let probe = precompile(&fs::read(wasm)?, &target, Edition::Fast, &lock, &shared.join("probe"))?;
-    Ok(fs::write(out.join("probe.cwasm"), probe)?)
+    let probe = fs::read(wasm)?;
+    for (name, edition) in [("fast", Edition::Fast), ("portable", Edition::Portable)] {
+        for (what, wasm) in [("guest", &component), ("probe", &probe)] {
+            let name = format!("{name}-{what}.cwasm");
+            let native =
+                precompile(wasm, &target, edition, &lock, &shared.join("native").join(&name))?;
+            fs::write(out.join(name), native)?;
+        }
+    }
+    Ok(fs::write(out.join("guest.wasm"), component)?)
 }
 
 /// The workspace's `Cargo.lock` in a checkout, and this crate's own in a package.

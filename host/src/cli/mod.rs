@@ -33,14 +33,14 @@ mod uninstall;
 mod view;
 
 use std::env;
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
 use neuralmind_agents::hook;
-use neuralmind_memory::{background, refresh, stall};
-use neuralmind_runtime::platform;
+use neuralmind_memory::{background, hook_log, refresh, stall};
+use neuralmind_runtime::{Project, platform};
 
 /// Code memory for coding agents
 ///
@@ -172,7 +172,27 @@ pub fn main() -> ExitCode {
     if !matches!(command, Command::Rewind(_)) {
         stall::watch(|run| output::note(format_args!("waiting, as {}", run.detail())));
     }
+    end_overruns(&command);
     run(command).unwrap_or_else(|error| output::fail(&error))
+}
+
+/// Lets `command` run the guest's fast copy. Ending is as safe as being killed, which every store survives.
+fn end_overruns(command: &Command) {
+    const CAUSE: &str = "the sandbox stopped the guest, as its time was up; if the disk is not \
+                         stuck, please report this";
+    let refreshed = match command {
+        // One call must not end a server.
+        Command::Mcp(_) => return,
+        Command::Refresh { root, .. } => Some(root.clone()),
+        _ => None,
+    };
+    platform::end_overruns_with(move || {
+        if let Some(project) = refreshed.as_ref().and_then(|root| Project::find(root, None)) {
+            hook_log::failure(&project, "refresh", CAUSE);
+        }
+        output::fail(&anyhow!(CAUSE));
+        process::exit(1)
+    });
 }
 
 /// Answers a command line that names nothing to run.

@@ -58,6 +58,8 @@ impl Shim {
             .and_then(|seconds| Duration::try_from_secs_f64(seconds.parse().ok()?).ok())
             .map_or(DEFAULT_TIMEOUT, |timeout| timeout.min(Limits::COMMAND.time));
         platform::keep_new_files_private();
+        // This thread keeps the time, and must be the one to choose the exit code.
+        platform::end_overruns_with(|| {});
         let (sender, news) = mpsc::channel();
         let project = Arc::new(OnceLock::new());
         let work =

@@ -3,17 +3,19 @@
 //! Whatever happens, the process exits 0 within its deadline, and logs what went wrong.
 
 mod nesting;
+mod reply;
 mod serve;
 mod unbuilt;
 mod watchdog;
 
 use std::env;
-use std::io::{self, Write};
+use std::io;
 use std::time::Instant;
 
 use neuralmind_memory::hook_log;
 use neuralmind_runtime::{platform, settings};
 
+use self::reply::print;
 use self::serve::Served;
 use self::watchdog::Watchdog;
 use crate::install::hook_line::FROM;
@@ -57,7 +59,9 @@ pub fn run(name: &str) {
         return log::debug!("another registration of the hook serves this event");
     }
 
-    match serve::serve(&project, &call, agent, &cwd) {
+    let call: &'static Call = Box::leak(Box::new(call));
+    reply::begin(agent, &call.event);
+    match serve::serve(&project, call, agent, &cwd) {
         Ok(Served { outcome, notice }) => {
             log::debug!("{} bytes to add, after {:?}", outcome.context.len(), started.elapsed());
             print(agent.reply(&call.event, &outcome.context, &notice));
@@ -67,12 +71,5 @@ pub fn run(name: &str) {
     }
     if !settings::get(settings::NO_LEARN) {
         hook_log::latency(&project, name, started.elapsed());
-    }
-}
-
-/// One write under stdout's lock, which the watchdog waits for. If it fails, the agent is gone.
-fn print(reply: Option<String>) {
-    if let Some(reply) = reply {
-        let _ = io::stdout().write_all(reply.as_bytes());
     }
 }

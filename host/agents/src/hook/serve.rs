@@ -9,6 +9,7 @@ use neuralmind_runtime::Project;
 use neuralmind_runtime::wit::recap::ShellRun;
 
 use super::nesting::is_run_by_another;
+use super::reply;
 use crate::agent::Agent;
 use crate::protocol::{Beginning, Call, Event, Task};
 use crate::restrict;
@@ -107,6 +108,7 @@ impl Seat<'_> {
             Task::detach(&mut request);
         }
         let mut session = Session::join(&project, request)?;
+        session.keep_progress_with(reply::keep);
         if is_task || id != call.session {
             session.work_for(&call.session)?;
         }

@@ -6,11 +6,12 @@ use std::time::Duration;
 use std::{mem, panic, process, thread};
 
 use neuralmind_memory::hook_log;
-use neuralmind_runtime::platform::Alarm;
+use neuralmind_runtime::platform::{self, Alarm};
 use neuralmind_runtime::wit::types::Error;
 use neuralmind_runtime::{Failure, settings};
 use serde_json::Value;
 
+use super::reply;
 use crate::agent::Agent;
 use crate::list;
 use crate::protocol::Place;
@@ -33,7 +34,8 @@ impl Watchdog {
             let place = panic.location().map(ToString::to_string).unwrap_or_default();
             this.give_up(format!("it crashed at {place}, which is a bug; please report it"));
         }));
-        // A little past the guest's own deadline, which cannot interrupt a blocked read.
+        // A little past the guest's own deadline, after which it is only refused further calls.
+        platform::end_overruns_with(|| {});
         let deadline = settings::hook_timeout();
         let alarm = Alarm::after(deadline, move || {
             let waited_for = match this.caller.get() {
@@ -80,6 +82,7 @@ impl Watchdog {
             self.log(&cause);
             // Lets a reply that is being written finish, and keeps another from starting.
             let _stdout = io::stdout().lock();
+            reply::print_kept();
             process::exit(0);
         });
         thread::sleep(GRACE);

@@ -35,6 +35,7 @@ pub struct Session<'a> {
     notices: Vec<String>,
     /// A command's folder is known to be where it started.
     has_starting_folders: bool,
+    keep: fn(&str, &[String]),
 }
 
 /// What the events came to.
@@ -59,6 +60,7 @@ impl<'a> Session<'a> {
             outcome,
             notices: Vec::new(),
             has_starting_folders: false,
+            keep: |_, _| {},
         })
     }
 
@@ -79,6 +81,11 @@ impl<'a> Session<'a> {
     /// This agent reports the folder where a command started, and not the one where it ended.
     pub fn expect_starting_folders(&mut self) {
         self.has_starting_folders = true;
+    }
+
+    /// Gives `keep` the context and the notices so far whenever they grow, in case a later event hangs.
+    pub(crate) fn keep_progress_with(&mut self, keep: fn(&str, &[String])) {
+        self.keep = keep;
     }
 
     /// The session starts.
@@ -286,6 +293,7 @@ impl<'a> Session<'a> {
         let notice = notice.into();
         if !self.notices.contains(&notice) {
             self.notices.push(notice);
+            (self.keep)(&self.outcome.context, &self.notices);
         }
     }
 
@@ -355,6 +363,7 @@ impl<'a> Session<'a> {
     fn event(&mut self, tell: impl FnOnce(&mut Turn) -> Result<Reply>) -> Result<()> {
         let Reply { text, faults } = tell(&mut self.turn)?;
         self.outcome.context = text;
+        (self.keep)(&self.outcome.context, &self.notices);
         self.outcome.faults.extend(faults.into_iter().map(|fault| Failure(fault).into()));
         Ok(())
     }

@@ -32,7 +32,7 @@ impl HeadStart {
         let end = |used| start(used).checked_add(layout.size()).filter(fits);
         let used = self.used.try_update(Relaxed, Relaxed, end).ok()?;
         let page = self.page.get_or_init(|| {
-            let mut page = Reservation::new(HUGE_PAGE, 0).ok()?;
+            let mut page = Reservation::new(HUGE_PAGE, 0, 0).ok()?;
             page.open(HUGE_PAGE).ok().map(|()| page)
         });
         Some(page.as_ref()?.start().wrapping_add(start(used)))

@@ -26,8 +26,9 @@ unsafe impl Sync for Reservation {}
 
 #[allow(unsafe_code)]
 impl Reservation {
-    /// Reserves `capacity` bytes, with at least `guard` more on each side.
-    pub fn new(capacity: usize, guard: usize) -> io::Result<Self> {
+    /// Reserves `capacity` bytes, with at least `guard` more on each side. The first huge page comes
+    /// after `lead` of them, which are whole small pages.
+    pub fn new(capacity: usize, guard: usize, lead: usize) -> io::Result<Self> {
         let parts = [guard, HUGE_PAGE, capacity, guard];
         let mapped = parts.into_iter().try_fold(0, usize::checked_add);
         let mapped = mapped.ok_or(io::ErrorKind::OutOfMemory)?;
@@ -37,7 +38,7 @@ impl Reservation {
         if mapping == libc::MAP_FAILED {
             return Err(io::Error::last_os_error());
         }
-        let start = mapping.map_addr(|address| (address + guard).next_multiple_of(HUGE_PAGE));
+        let start = mapping.map_addr(|at| (at + guard + lead).next_multiple_of(HUGE_PAGE) - lead);
         // SAFETY: the range is inside the mapping. If the advice is refused, pages are small.
         unsafe { libc::madvise(start, capacity, libc::MADV_HUGEPAGE) };
         Ok(Self { mapping: mapping.cast(), mapped, start: start.cast(), capacity })

@@ -6,9 +6,9 @@ use wasmtime::Config;
 /// Which of the two copies of the guest's native code.
 #[derive(Clone, Copy, Hash, PartialEq)]
 pub enum Edition {
-    /// Reserves all 4 GiB that it can address, and on x86-64 needs a processor with AVX2.
+    /// Never checks the time, reserves all 4 GiB that it can address, and on x86-64 needs AVX2.
     Fast,
-    /// Runs on any processor and under `ulimit -v`, by checking each access to its memory.
+    /// Can be interrupted, and runs on any processor and under `ulimit -v`.
     Portable,
 }
 
@@ -16,7 +16,7 @@ pub enum Edition {
 pub fn for_target(target: &str, edition: Edition) -> wasmtime::Result<Config> {
     let mut config = Config::new();
     config.target(target)?;
-    config.epoch_interruption(true);
+    config.epoch_interruption(edition == Edition::Portable);
     config.generate_address_map(false);
     // An image to share between instances is a file that each process would write first, in vain.
     config.memory_init_cow(false);

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use neuralmind_os::Alarm;
+use neuralmind_os::Deadline;
 use wasmtime::component::{Linker, ResourceTable};
 use wasmtime::{Engine, Store, StoreLimits, StoreLimitsBuilder, Trap, UpdateDeadline};
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
@@ -25,7 +25,7 @@ impl Limits {
     pub const COMMAND: Self = Self { memory: 3 << 30, time: Duration::from_secs(3600) };
 
     /// [`HOOK`](Self::HOOK), with its time following the user's setting. The rest of a hook's time is
-    /// left for what the guest's deadline cannot interrupt.
+    /// left for telling what it has so far.
     pub fn for_hook() -> Self {
         Self { time: crate::settings::hook_timeout() * 3 / 4, ..Self::HOOK }
     }
@@ -36,11 +36,14 @@ pub struct Grants {
     wasi: WasiCtx,
     table: ResourceTable,
     limits: StoreLimits,
-    _timer: Alarm,
 }
 
 /// Grants one directory at most, within `limits`: no network, environment, arguments or stdio.
-pub fn grant(engine: &Engine, directory: Option<&Path>, limits: Limits) -> Result<Store<Grants>> {
+pub fn grant(
+    engine: &Engine,
+    directory: Option<&Path>,
+    limits: Limits,
+) -> Result<(Store<Grants>, Deadline)> {
     let mut wasi = WasiCtx::builder();
     wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
     // Must precede the preopen, or every read is handed to another thread.
@@ -52,22 +55,22 @@ pub fn grant(engine: &Engine, directory: Option<&Path>, limits: Limits) -> Resul
             .map_err(anyhow::Error::from)
             .with_context(|| format!("cannot open {}", directory.display()))?;
     }
-    let (deadline, timed) = (Instant::now() + limits.time, engine.clone());
+    let timed = engine.clone();
+    let deadline = Deadline::after(limits.time, move || timed.increment_epoch())?;
     let grants = Grants {
         wasi: wasi.build(),
         table: ResourceTable::new(),
         limits: StoreLimitsBuilder::new().memory_size(limits.memory).build(),
-        _timer: Alarm::after(limits.time, move || timed.increment_epoch())?,
     };
     let mut store = Store::new(engine, grants);
     store.limiter(|grants| &mut grants.limits);
     store.set_epoch_deadline(1);
     // Guests share the engine's epoch, so a tick may be another guest's deadline.
-    store.epoch_deadline_callback(move |_| match Instant::now() < deadline {
+    store.epoch_deadline_callback(move |_| match Instant::now() < deadline.at {
         true => Ok(UpdateDeadline::Continue(1)),
         false => Err(Trap::Interrupt.into()),
     });
-    Ok(store)
+    Ok((store, deadline))
 }
 
 /// Gives guests the parts of WASI that Rust's library imports. Sockets are not among them.

@@ -4,6 +4,9 @@
 use neuralmind_os::huge_pages::Reservation;
 use wasmtime::{LinearMemory, MemoryCreator, MemoryType};
 
+/// The memory starts with a stack of 1 MiB, which grows down, and seldom this far.
+const DEEP_STACK: usize = 896 << 10;
+
 pub struct HugePages;
 
 struct Memory {
@@ -22,7 +25,7 @@ unsafe impl MemoryCreator for HugePages {
         reserved: Option<usize>,
         guard: usize,
     ) -> Result<Box<dyn LinearMemory>, String> {
-        let addresses = Reservation::new(reserved.unwrap_or(size), guard);
+        let addresses = Reservation::new(reserved.unwrap_or(size), guard, DEEP_STACK);
         let mut memory = Memory { addresses: addresses.map_err(|it| it.to_string())?, size: 0 };
         memory.grow_to(size).map_err(|it| it.to_string())?;
         Ok(Box::new(memory))

@@ -15,23 +15,24 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
 use tokio::runtime::Runtime;
-use wasmtime::Store;
 use wasmtime::component::{Instance, InstancePre, Linker};
+use wasmtime::{Store, Trap};
 
 pub use self::calls::*;
 use self::code::Precompiled;
 use self::config::Edition;
 pub use self::grants::{Grants, Limits};
-use crate::platform;
+use crate::platform::{self, Deadline};
 use crate::wit::Memory;
 use crate::wit::types::Error;
 
 /// The portable component, for other runtimes.
 pub static COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wasm"));
 
-static FAST: &Precompiled = &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/fast.cwasm")));
+static FAST: &Precompiled =
+    &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/fast-guest.cwasm")));
 static PORTABLE: &Precompiled =
-    &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/portable.cwasm")));
+    &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/portable-guest.cwasm")));
 
 /// One instance of the component, with its grants. It runs on the calling thread, which must not be
 /// one of an async runtime's.
@@ -40,6 +41,7 @@ pub struct Sandbox {
     /// The bindings that have been used. Making them all takes a tenth of a short hook.
     bound: Vec<Arc<dyn Any + Send + Sync>>,
     store: Store<Grants>,
+    deadline: Deadline,
     runtime: Runtime,
 }
 
@@ -49,11 +51,11 @@ impl Sandbox {
     /// Starts a guest that can reach `directory`, if one is given, and nothing else.
     pub fn start(directory: Option<&Path>, limits: Limits) -> Result<Self> {
         let loaded = loaded()?;
-        let mut store = grants::grant(loaded.engine(), directory, limits)?;
-        let instance = loaded.instantiate(&mut store)?;
+        let (mut store, deadline) = grants::grant(loaded.engine(), directory, limits)?;
+        let instance = in_time(&deadline, || loaded.instantiate(&mut store))?;
         // Without a runtime at hand, WASI's calls would start one with a thread for each core.
         let runtime = tokio::runtime::Builder::new_current_thread().build()?;
-        Ok(Self { instance, bound: Vec::new(), store, runtime })
+        Ok(Self { instance, bound: Vec::new(), store, deadline, runtime })
     }
 
     /// Calls a function through its raw binding, which takes no lock; prefer the typed methods, such
@@ -88,9 +90,8 @@ impl Sandbox {
             }
         };
         let _inside = self.runtime.enter();
-        function(&bindings, &mut self.store)
-            .map_err(anyhow::Error::from)
-            .context("the sandbox stopped the guest")
+        let outcome = in_time(&self.deadline, || function(&bindings, &mut self.store));
+        outcome.context("the sandbox stopped the guest")
     }
 
     fn try_call_in<Bindings: Any + Send + Sync, T>(
@@ -100,6 +101,10 @@ impl Sandbox {
     ) -> Result<T> {
         self.call_in(bind, function)?.map_err(|error| Failure(error).into())
     }
+}
+
+fn in_time<T>(deadline: &Deadline, call: impl FnOnce() -> wasmtime::Result<T>) -> Result<T> {
+    Ok(deadline.watch(call).unwrap_or_else(|| Err(Trap::Interrupt.into()))?)
 }
 
 /// A guest's [`Error`], worded for the user.
@@ -138,7 +143,8 @@ impl std::fmt::Display for Failure {
 fn loaded() -> Result<&'static InstancePre<Grants>> {
     static LOADED: OnceLock<Result<InstancePre<Grants>>> = OnceLock::new();
     let loaded = LOADED.get_or_init(|| {
-        let fast = platform::address_space().is_none().then(|| load(FAST, Edition::Fast));
+        let may_be_fast = platform::ends_overruns() && platform::address_space().is_none();
+        let fast = may_be_fast.then(|| load(FAST, Edition::Fast));
         let fast = fast.and_then(|it| it.inspect_err(|why| log::debug!("{why:#}")).ok());
         fast.map_or_else(|| load(PORTABLE, Edition::Portable), Ok)
     });

@@ -12,10 +12,15 @@ use wasmtime_wasi::p2::bindings::sync::Command;
 
 use super::*;
 
-static PROBE: &Precompiled =
-    &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), "/probe.cwasm")));
+macro_rules! compiled {
+    ($file:literal, $edition:expr) => {{
+        static CODE: &Precompiled = &Precompiled(*include_bytes!(concat!(env!("OUT_DIR"), $file)));
+        LazyLock::new(|| code::load(CODE, $edition).unwrap())
+    }};
+}
 
-static COMPILED: LazyLock<Component> = LazyLock::new(|| code::load(PROBE, Edition::Fast).unwrap());
+static FAST: LazyLock<Component> = compiled!("/fast-probe.cwasm", Edition::Fast);
+static PORTABLE: LazyLock<Component> = compiled!("/portable-probe.cwasm", Edition::Portable);
 
 /// A project with a `secret` beside the granted `.neuralmind/`.
 fn project() -> TempDir {
@@ -25,14 +30,14 @@ fn project() -> TempDir {
     project
 }
 
-fn probe(project: &TempDir, task: &str, limits: Limits) -> Result<String> {
+fn probe(code: &Component, project: &TempDir, task: &str, limits: Limits) -> Result<String> {
     let directory = project.path().join(".neuralmind");
     fs::write(directory.join("task"), task)?;
     // With all of WASI, which it needs to try the network. The real guest is given less still.
-    let mut linker = Linker::new(COMPILED.engine());
+    let mut linker = Linker::new(code.engine());
     wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
-    let loaded = linker.instantiate_pre(&COMPILED)?;
-    let mut store = grants::grant(loaded.engine(), Some(&directory), limits)?;
+    let loaded = linker.instantiate_pre(code)?;
+    let (mut store, _deadline) = grants::grant(loaded.engine(), Some(&directory), limits)?;
     let instance = loaded.instantiate(&mut store)?;
     let exit = Command::new(&mut store, &instance)?.wasi_cli_run().call_run(&mut store)?;
     assert_eq!(exit, Ok(()), "{task}");
@@ -40,7 +45,7 @@ fn probe(project: &TempDir, task: &str, limits: Limits) -> Result<String> {
 }
 
 fn outcome(project: &TempDir, task: &str) -> String {
-    probe(project, task, Limits::COMMAND).unwrap()
+    probe(&FAST, project, task, Limits::COMMAND).unwrap()
 }
 
 #[test]
@@ -84,17 +89,20 @@ fn there_is_no_network_environment_or_argument() {
 
 #[test]
 fn a_guest_that_asks_for_sockets_does_not_start() {
-    let mut linker = Linker::new(COMPILED.engine());
+    let mut linker = Linker::new(FAST.engine());
     grants::link(&mut linker).unwrap();
-    let refusal = linker.instantiate_pre(&COMPILED).err().unwrap();
+    let refusal = linker.instantiate_pre(&FAST).err().unwrap();
     assert!(refusal.to_string().contains("wasi:sockets"), "{refusal}");
 }
 
 #[test]
 fn memory_ends_where_the_guests_does() {
     assert_eq!(outcome(&project(), "overrun -1"), "allowed");
-    for past in [0, 2 << 20, i32::MAX] {
-        let stopped = probe(&project(), &format!("overrun {past}"), Limits::HOOK).unwrap_err();
+    for (code, past) in
+        [0, 2 << 20, i32::MAX].into_iter().flat_map(|it| [(&FAST, it), (&PORTABLE, it)])
+    {
+        let stopped =
+            probe(code, &project(), &format!("overrun {past}"), Limits::HOOK).unwrap_err();
         assert_eq!(stopped.downcast_ref(), Some(&Trap::MemoryOutOfBounds), "{stopped:?}");
     }
 }
@@ -102,14 +110,14 @@ fn memory_ends_where_the_guests_does() {
 #[test]
 fn an_endless_loop_is_stopped() {
     let limits = Limits { time: Duration::from_millis(200), ..Limits::HOOK };
-    let stopped = probe(&project(), "spin", limits).unwrap_err();
+    let stopped = probe(&PORTABLE, &project(), "spin", limits).unwrap_err();
     assert_eq!(stopped.downcast_ref(), Some(&Trap::Interrupt), "{stopped:?}");
 }
 
 #[test]
 fn a_runaway_allocation_is_stopped() {
     let limits = Limits { time: Duration::from_secs(600), ..Limits::HOOK };
-    assert_eq!(probe(&project(), "allocate 8", limits).unwrap(), "allowed");
-    let stopped = probe(&project(), "allocate 300", limits).unwrap_err();
+    assert_eq!(probe(&FAST, &project(), "allocate 8", limits).unwrap(), "allowed");
+    let stopped = probe(&FAST, &project(), "allocate 300", limits).unwrap_err();
     assert_eq!(stopped.downcast_ref(), Some(&Trap::UnreachableCodeReached), "{stopped:?}");
 }
