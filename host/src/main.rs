@@ -11,8 +11,22 @@ fn main() -> std::process::ExitCode {
     neuralmind::cli::main()
 }
 
-// Loading the unwinder as a shared library takes longer than most of a hook's steps.
+/// Stands in for two shared libraries, each of which takes a thirtieth of a short hook to load.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
 #[allow(unsafe_code)]
-unsafe extern "C" {}
+mod linked_in {
+    // The unwinder.
+    #[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+    unsafe extern "C" {}
+
+    // SAFETY: these are all that SQLite and Tokio take from libm, with its signatures.
+    #[unsafe(no_mangle)]
+    extern "C" fn log(x: f64) -> f64 {
+        libm::log(x)
+    }
+
+    #[unsafe(no_mangle)]
+    extern "C" fn pow(x: f64, y: f64) -> f64 {
+        libm::pow(x, y)
+    }
+}
