@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench import cases
-from bench.harness import Context, Report, hook, percentile, timed, without_refresh
+from bench.harness import Context, Event, Report, hook, percentile, timed, without_refresh
 
 CORPUS = "pypi:django==3.2"
 SESSIONS = 1000
@@ -27,8 +27,6 @@ ROUNDS = 300
 ROUNDS_PER_REFRESH = 5
 """In use, every edit starts one, which folds the log of links once that has grown."""
 MAX_RATIO = 1.3
-
-Event = tuple[str, dict[str, object]]
 
 
 def run(context: Context) -> Report:

@@ -14,6 +14,8 @@ from pathlib import Path
 
 Report = dict[str, object]
 """Figures by name, printed as JSON."""
+Event = tuple[str, dict[str, object]]
+"""A hook's action, and the fields of its payload."""
 
 
 @dataclass(frozen=True)

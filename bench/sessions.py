@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench import cases
-from bench.aging import CORPUS, DAY, Event, User, forget_edits
-from bench.harness import Context, Report, hook, percentile, timed, without_refresh
+from bench.aging import CORPUS, DAY, User, forget_edits
+from bench.harness import Context, Event, Report, hook, percentile, timed, without_refresh
 
 SESSIONS = 2000
 DAYS = 89

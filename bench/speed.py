@@ -5,6 +5,7 @@ Needs ripgrep, git and GNU time.
 
 import itertools
 import json
+import os
 import shutil
 import statistics
 import time
@@ -16,7 +17,7 @@ from pathlib import Path
 from bench import cases, peers
 from bench.cases import Case
 from bench.checkout import Checkout
-from bench.harness import Context, Report, hook, percentile, settle, timed
+from bench.harness import Context, Event, Report, hook, percentile, settle, timed
 
 DJANGO = "pypi:django==3.2"
 WITH_HISTORY = "sympy/sympy"
@@ -26,8 +27,6 @@ PEER_PROMPTS = 20
 PROMPTS_PER_SESSION = 10
 GIT = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
 OURS = "ours"
-
-Event = tuple[str, dict[str, object]]
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,8 @@ def run(context: Context) -> Report:
     every = cases.load(context)
     issues = [it for it in every if it.set == "swebench_lite" and "django" in it.corpus]
     programs = {OURS: context.binary} | ({"baseline": context.baseline} if context.baseline else {})
+    for binary in programs.values():
+        drop_from_page_cache(binary)
     django = {
         name: Seat(binary, repository(context, DJANGO, context.scratch(f"speed/{name}")))
         for name, binary in programs.items()
@@ -74,6 +75,13 @@ def run(context: Context) -> Report:
         report["kernel_prompt"] = take_turns(({OURS: kernel, "django": ours}, it) for it in asked)
         report["kernel_prompt_peak_mb"] = peak_megabytes(context, kernel, issues)
     return report
+
+
+def drop_from_page_cache(binary: Path) -> None:
+    """A program that was just written starts 5% quicker or slower than one read from the disk."""
+    with binary.open("rb") as file:
+        os.fsync(file)
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def repository(context: Context, spec: str, folder: Path) -> Path:
