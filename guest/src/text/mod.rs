@@ -22,11 +22,12 @@ pub fn one_line(text: &str) -> String {
 
 /// Whether `word`, which may hold punctuation, is in `text` and not only as part of a longer word.
 pub fn has_whole_word(text: &str, word: &str) -> bool {
-    let mut found = text.match_indices(word).map(|(at, _)| (&text[..at], &text[at + word.len()..]));
-    !word.is_empty()
-        && found.any(|(before, after)| {
-            !before.ends_with(is_word_char) && !after.starts_with(is_word_char)
-        })
+    !word.is_empty() && text.match_indices(word).any(|(at, _)| stands_apart(text, at, word.len()))
+}
+
+/// Whether no word runs into the `len` bytes at `at`, or out of them.
+pub fn stands_apart(text: &str, at: usize, len: usize) -> bool {
+    !text[..at].ends_with(is_word_char) && !text[at + len..].starts_with(is_word_char)
 }
 
 /// The length of `text` as the agents count it.

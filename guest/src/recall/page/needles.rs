@@ -9,7 +9,7 @@ use crate::recall::leads::KEY_WEIGHT;
 use crate::recall::measure::is_injected;
 use crate::recall::notes;
 use crate::recall::quotes::{Quotes, find_loosely, text_of};
-use crate::text::{abridged, is_word_char};
+use crate::text::{abridged, stands_apart};
 use crate::wit::recall::{Candidate, Excerpt, Signal, Source};
 
 const MAX_LINE_CHARS: usize = 140;
@@ -165,8 +165,7 @@ impl Needle {
     fn lines_in(&self, text: &str) -> Vec<u32> {
         let is_whole = |&at: &usize| {
             let (before, rest) = text.split_at(at);
-            let is_apart = !before.ends_with(is_word_char)
-                && !rest[self.text.len()..].starts_with(is_word_char);
+            let is_apart = stands_apart(text, at, self.text.len());
             match self.kind {
                 Kind::Word => {
                     !before.ends_with(char::is_alphabetic) || rest.starts_with(char::is_uppercase)
