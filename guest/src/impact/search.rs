@@ -1,12 +1,12 @@
 //! Finds the direct uses of some definitions.
 
-use neuralmind_common::languages::Family;
 use rustc_hash::FxHashSet;
 
 use super::aliases::{Aliases, is_only_prefix};
 use super::corpus::Place;
 use super::findings::Findings;
 use super::meaning::Reader;
+use super::rules::implied_suffix;
 use super::source::Source;
 use super::target::Pattern;
 use super::verdict::{Judge, Verdict};
@@ -20,8 +20,8 @@ pub fn of_definitions(reader: &Reader, name: &str, targets: &[Place]) -> Finding
     let files = reader.corpus.holders(name);
     let mut findings = Findings::default();
     add_uses(reader, name, targets, &files, &mut findings);
-    let is_csharp = || targets.iter().any(|it| reader.corpus.node(it.0).family() == Family::CSharp);
-    if let Some(short) = name.strip_suffix("Attribute").filter(|it| !it.is_empty() && is_csharp()) {
+    let suffix = targets.iter().find_map(|it| implied_suffix(reader.corpus.node(it.0).family()));
+    if let Some(short) = suffix.and_then(|it| name.strip_suffix(it)).filter(|it| !it.is_empty()) {
         add_uses(reader, short, targets, &reader.corpus.holders(short), &mut findings);
     }
     findings.count_rest(reader.corpus, &files, name);

@@ -4,11 +4,10 @@ use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
 
-use neuralmind_common::languages::Family;
 use rustc_hash::FxHashMap;
 
 use super::{Meaning, Place, Reader, Value};
-use crate::impact::rules::{has_implicit_receiver, has_open_classes};
+use crate::impact::rules;
 use crate::index::DocId;
 use crate::wit::analysis::{Binding, BindingKind, ScopeKind, Term};
 
@@ -37,13 +36,12 @@ impl Reader<'_> {
             let kind = source.scope(class.1).kind;
             let is_member = |it: &Binding| {
                 let is_lexical =
-                    it.kind == BindingKind::Alias && self.family(file) == Family::Elixir;
+                    it.kind == BindingKind::Alias && rules::has_lexical_aliases(self.family(file));
                 it.holder.is_none() && !is_lexical && self.can_be_member(it, class)
             };
             let bound = source.bound(class.1, name, 0).filter(|_| kind != ScopeKind::Function);
             let own = self.followed(file, bound.filter(|&it| is_member(source.binding(it))));
-            // A C++ method is declared in its class, and often defined elsewhere.
-            let far = (own.is_none() || self.family(file) == Family::C)
+            let far = (own.is_none() || rules::defines_methods_apart(self.family(file)))
                 .then(|| self.extenders(class, name));
             let files = [file].into_iter().chain(far.into_iter().flatten());
             let added = files.filter_map(|it| self.added(class, it, name));
@@ -60,7 +58,7 @@ impl Reader<'_> {
         let is_namesake =
             |owner: &Binding| owner.name == binding.name && owner.kind == BindingKind::Class;
         let is_constructor = binding.kind == BindingKind::Function
-            && has_implicit_receiver(self.family(file))
+            && rules::has_implicit_receiver(self.family(file))
             && self.corpus.read(file).owner(class).is_some_and(is_namesake);
         binding.kind != BindingKind::TypeParameter && !is_constructor
     }
@@ -68,14 +66,15 @@ impl Reader<'_> {
     /// The other files that may give `class` a member called `name`.
     fn extenders(&self, (file, scope): Place, name: &str) -> Vec<DocId> {
         let node = self.corpus.node(file);
-        let is_open = has_open_classes(node.family());
+        let is_open = rules::has_open_classes(node.family());
         let Some(owner) = self.corpus.read(file).owner(scope).filter(|_| is_open) else {
             return Vec::new();
         };
         let (definers, holders) = (self.corpus.definers(name), self.corpus.holders(&owner.name));
         let may_extend = |id: &DocId| {
             let other = self.corpus.node(*id);
-            let is_beside = node.family() != Family::Go || other.package() == node.package();
+            let is_beside =
+                !rules::extends_within_package(node.family()) || other.package() == node.package();
             *id != file
                 && other.kin() == node.kin()
                 && is_beside
@@ -103,7 +102,7 @@ impl Reader<'_> {
 
     fn additions(&self, file: DocId, name: &str) -> Additions {
         let (source, mut additions) = (self.corpus.read(file), Additions::default());
-        let can_reopen = matches!(self.family(file), Family::CSharp | Family::Ruby);
+        let can_reopen = rules::reopens_classes(self.family(file));
         for at in source.named(name) {
             let binding = source.binding(at);
             match source.holder(binding) {

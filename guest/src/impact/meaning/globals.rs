@@ -4,7 +4,7 @@ use neuralmind_common::languages::Family;
 
 use super::{Doubt, Meaning, Place, Reader, Value};
 use crate::graph::Module;
-use crate::impact::rules::{has_global_names, has_packages};
+use crate::impact::rules;
 use crate::index::DocId;
 use crate::path;
 use crate::role::Role;
@@ -18,16 +18,8 @@ const MAX_REOPENINGS: usize = 8;
 impl Reader<'_> {
     /// In the file's own package, where that comes before what the file imports whole.
     pub(super) fn beside(&self, file: DocId, name: &str) -> Option<Meaning> {
-        let node = self.corpus.node(file);
-        let package = node.package();
-        match node.language?.name {
-            "Java" | "Kotlin" => self.in_package(file, package, name),
-            "C#" => {
-                let mut outward = [package].into_iter().chain(path::folders_above(package));
-                outward.find_map(|it| self.in_package(file, it, name))
-            }
-            _ => None,
-        }
+        let mut packages = rules::packages_in_sight(self.corpus.node(file));
+        packages.find_map(|package| self.in_package(file, package, name))
     }
 
     pub(super) fn global(&self, file: DocId, name: &str) -> Option<Meaning> {
@@ -83,17 +75,16 @@ impl Reader<'_> {
                 };
                 Some(Meaning { doubt, ..found })
             }
-            family if has_global_names(family) => {
+            family if rules::has_global_names(family) => {
                 let mut definers = self.corpus.definers(name).to_vec();
-                // In C, the header that is included is not the only file that defines it.
-                if matches!(family, Family::Dart | Family::Shell) && definers.len() > 1 {
+                if rules::prefers_imported_definer(family) && definers.len() > 1 {
                     let imported: Vec<_> = modules.imports_of(file).collect();
                     let is_imported = |id: &DocId| imported.contains(&Module::File(*id));
                     if definers.iter().any(is_imported) {
                         definers.retain(is_imported);
                     }
                 }
-                if family == Family::Ruby && name.starts_with(char::is_uppercase) {
+                if rules::reopens_constants(family) && name.starts_with(char::is_uppercase) {
                     definers.sort_by_key(|&it| self.corpus.node(it).role != Role::Source);
                     definers.retain(|&it| self.family(it) == family);
                     definers.truncate(MAX_REOPENINGS);
@@ -147,9 +138,8 @@ impl Reader<'_> {
                         || user.package() == package && definer.facts.package == user.facts.package
                 };
                 let definers: Vec<_> = definers.take(MAX_DEFINERS + 1).filter(is_seen).collect();
-                // Kotlin's extensions are imported by name.
                 self.among(from, &definers, name, &|_, it| {
-                    family == Family::Jvm || it.holder.is_none()
+                    rules::imports_extensions(family) || it.holder.is_none()
                 })
             }
         }
@@ -189,8 +179,7 @@ impl Reader<'_> {
     /// What an import names.
     pub(super) fn module(&self, import: &str, from: DocId) -> Meaning {
         let (modules, node) = (&self.corpus.modules, self.corpus.node(from));
-        let is_name =
-            has_packages(node.family()) && node.family() != Family::C && !import.contains('.');
+        let is_name = rules::imports_by_name(node.family()) && !import.contains('.');
         let resolved = match is_name {
             true => modules.has_package(node, import).then(|| Module::Package(import.to_owned())),
             false => modules.resolve(import, from),
@@ -199,7 +188,7 @@ impl Reader<'_> {
             return self.of_module(module, from);
         }
         // Its last part may be a name in a module.
-        let ends_in_name = is_name || matches!(node.family(), Family::Python | Family::Rust);
+        let ends_in_name = is_name || rules::imports_from_modules(node.family());
         let (outer, name) = import.rsplit_once('/').unwrap_or(("", import));
         let inner = || {
             let outer = self.all_values(self.module(outer, from));
@@ -225,9 +214,9 @@ impl Reader<'_> {
         }
     }
 
-    /// What a file gives as a whole, as with `module.exports = …`.
+    /// What a file gives as a whole.
     pub(super) fn whole(&self, file: DocId) -> Option<Meaning> {
-        let can_give = matches!(self.family(file), Family::JavaScript | Family::Lua);
+        let can_give = rules::has_file_values(self.family(file));
         let source = can_give.then(|| self.corpus.source(file)).flatten()?;
         self.followed(file, source.named("="))
     }

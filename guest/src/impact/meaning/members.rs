@@ -1,9 +1,8 @@
 //! Looks a name up in a value: a class, a file, or a package.
 
-use neuralmind_common::languages::Family;
-
 use super::{Doubt, Meaning, Place, Reader, Value, library};
 use crate::graph::{Module, folder_module};
+use crate::impact::rules;
 use crate::index::DocId;
 use crate::path;
 use crate::wit::analysis::{Binding, BindingTraits};
@@ -67,15 +66,15 @@ impl Reader<'_> {
     pub(super) fn find(&self, value: &Value, name: &str) -> Option<Meaning> {
         match value {
             Value::Body(class) => self.in_class(*class, name).or_else(|| {
-                // Elixir's `Shop.Cart` need not be written inside `Shop`.
                 let source = self.corpus.read(class.0);
-                let owner =
-                    source.owner(class.1).filter(|_| self.family(class.0) == Family::Elixir)?;
+                let owner = source
+                    .owner(class.1)
+                    .filter(|_| rules::has_detached_modules(self.family(class.0)))?;
                 let package = source.qualified(owner, "/");
                 self.in_package(class.0, &package, name)
             }),
             Value::File(file) => self.in_file(*file, name),
-            Value::Package(from, package) if self.family(*from) == Family::Python => {
+            Value::Package(from, package) if rules::has_folder_packages(self.family(*from)) => {
                 let module = self.corpus.modules.resolve(&format!("{package}/{name}"), *from)?;
                 Some(self.of_module(module, *from))
             }
@@ -110,11 +109,11 @@ impl Reader<'_> {
         let (node, source) = (self.corpus.node(file), self.corpus.source(file)?);
         let is_public = |it: &Binding| {
             let is_exported = it.traits.contains(BindingTraits::EXPORTED);
-            it.holder.is_none() && (is_exported || node.family() != Family::JavaScript)
+            it.holder.is_none() && (is_exported || !rules::needs_exports(node.family()))
         };
         // `from . import cart` in a package's own file is about the submodule.
         let submodule = || {
-            folder_module(&node.path).filter(|_| node.family() == Family::Python)?;
+            folder_module(&node.path).filter(|_| rules::has_folder_packages(node.family()))?;
             Some(self.of_module(self.corpus.modules.resolve(&format!("./{name}"), file)?, file))
         };
         let own = self.once(((file, 0), name), || {

@@ -1,9 +1,7 @@
 //! Looks a bare name up in the scopes around it, and in what they import.
 
-use neuralmind_common::languages::Family;
-
 use super::{Doubt, Meaning, Place, Reader, Value};
-use crate::impact::rules::{has_hoisting, has_implicit_receiver, has_packages};
+use crate::impact::rules;
 use crate::wit::analysis::{Binding, BindingKind, BindingTraits, Mention, ScopeKind};
 use crate::wit::navigate::Relation;
 
@@ -13,23 +11,20 @@ impl Reader<'_> {
         // The nearest meaning that is of the wrong kind, such as a variable where a type is wanted.
         let mut unfit = None;
         let fitting = |found: Meaning| {
-            // A closure in a Rust variable is called, and a Rust function is a value.
-            let is_nearest_meant = node.family() == Family::Rust;
+            let is_nearest_meant = rules::takes_nearest_meaning(node.family());
             let fit = self
                 .fitting(&found, file, mention)
                 .or_else(|| is_nearest_meant.then(|| found.clone()));
             unfit = unfit.take().or(fit.is_none().then_some(found));
             fit
         };
-        // C#'s `[Audited]` is short for `AuditedAttribute`.
-        let long = (node.family() == Family::CSharp && mention.is_type)
-            .then(|| Mention { name: format!("{name}Attribute"), ..mention.clone() });
+        let suffix = rules::implied_suffix(node.family()).filter(|_| mention.is_type);
+        let long =
+            suffix.map(|suffix| Mention { name: format!("{name}{suffix}"), ..mention.clone() });
         let spellings = [mention].into_iter().chain(&long);
         let found =
             spellings.flat_map(|it| self.meanings_outward((file, scope), it)).find_map(fitting);
-        // Kotlin and Scala can call a variable too, and name a function without calling it.
-        let is_open = !mention.is_type
-            && node.language.is_some_and(|it| matches!(it.name, "Kotlin" | "Scala"));
+        let is_open = !mention.is_type && rules::may_mean_either(node);
         let rival = unfit.take_if(|_| is_open && found.is_some());
         let mut found = Meaning::union(found.into_iter().chain(rival));
         if let Some(found) = found.as_mut().filter(|it| self.may_be_hidden((file, scope), it)) {
@@ -37,11 +32,11 @@ impl Reader<'_> {
         }
         found.or(unfit.filter(|_| !mention.is_type)).unwrap_or_else(|| {
             let guess = match node.family() {
-                Family::Php => Value::Package(
+                family if rules::has_relative_packages(family) => Value::Package(
                     file,
                     format!("{}/{name}", node.package()).trim_start_matches('/').into(),
                 ),
-                family if has_packages(family) => Value::Package(file, name.into()),
+                family if rules::has_packages(family) => Value::Package(file, name.into()),
                 _ => Value::Stray,
             };
             Meaning::of(guess, Doubt::Full)
@@ -84,11 +79,11 @@ impl Reader<'_> {
 
     /// `is_deferred` says that the name is in a function inside the scope, and so is read later.
     fn lexical(&self, (file, at): Place, mention: &Mention, is_deferred: bool) -> Option<Meaning> {
-        use Family::*;
         let (source, family, offset) = (self.corpus.read(file), self.family(file), mention.offset);
         let kind = source.scope(at).kind;
-        let is_hoisted =
-            has_hoisting(family) || kind == ScopeKind::Namespace || at == 0 && family != Lua;
+        let is_hoisted = rules::has_hoisting(family)
+            || kind == ScopeKind::Namespace
+            || at == 0 && rules::hoists_top_level(family);
         let is_lower_call =
             mention.relation == Relation::Calls && mention.name.starts_with(char::is_lowercase);
         let is_visible = |it: &Binding| {
@@ -97,11 +92,13 @@ impl Reader<'_> {
             match it.kind {
                 _ if it.holder.is_some() || it.traits.contains(BindingTraits::HIDDEN) => false,
                 BindingKind::TypeParameter => true,
-                BindingKind::Alias if family == Elixir => end <= offset,
+                BindingKind::Alias if rules::has_lexical_aliases(family) => end <= offset,
                 _ if kind == ScopeKind::Members => {
-                    family == Python && !is_deferred && end <= offset
+                    rules::runs_class_bodies(family) && !is_deferred && end <= offset
                 }
-                BindingKind::Variable if family == Ruby && is_lower_call => false,
+                BindingKind::Variable if rules::calls_past_variables(family) && is_lower_call => {
+                    false
+                }
                 BindingKind::Alias => !is_being_declared,
                 BindingKind::Variable if is_hoisted => is_deferred || !is_being_declared,
                 BindingKind::Variable => end <= offset,
@@ -122,8 +119,8 @@ impl Reader<'_> {
     /// A member of the class that the scope is, or is a method of.
     fn of_receiver(&self, (file, at): Place, mention: &Mention) -> Option<Meaning> {
         let name = &*mention.name;
-        let source =
-            Some(self.corpus.read(file)).filter(|_| has_implicit_receiver(self.family(file)))?;
+        let source = Some(self.corpus.read(file))
+            .filter(|_| rules::has_implicit_receiver(self.family(file)))?;
         let scope = source.scope(at);
         let own = (scope.kind == ScopeKind::Members).then(|| self.in_class((file, at), name));
         own.flatten().or_else(|| {

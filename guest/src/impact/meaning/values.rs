@@ -1,9 +1,8 @@
 //! Works out what an expression or a type stands for.
 
-use neuralmind_common::languages::Family;
-
 use super::library::{self, Wrapper};
 use super::{Meaning, Place, Reader, Value, distinct};
+use crate::impact::rules;
 use crate::index::DocId;
 use crate::wit::analysis::{BindingKind, BindingTraits, ScopeKind, Term};
 
@@ -22,8 +21,7 @@ impl Reader<'_> {
 
     fn of_binding(&self, (file, at): Place) -> Vec<Value> {
         let binding = self.corpus.binding((file, at));
-        // Other files add to a C++ namespace.
-        if binding.kind == BindingKind::Namespace && self.family(file) == Family::C {
+        if binding.kind == BindingKind::Namespace && rules::has_open_namespaces(self.family(file)) {
             return vec![Value::Package(file, binding.name.as_str().into())];
         }
         let values = match (binding.value, binding.body) {
@@ -50,8 +48,9 @@ impl Reader<'_> {
                 Value::Parts(parts) => {
                     parts.get(*position as usize).cloned().unwrap_or(vec![Value::Unknown])
                 }
-                // As in `value, ok := …`.
-                _ if self.family(file) == Family::Go && *position == 0 => vec![it.clone()],
+                _ if rules::unpacks_with_flag(self.family(file)) && *position == 0 => {
+                    vec![it.clone()]
+                }
                 _ => self.element(it),
             }),
             Term::Collection(of) => vec![Value::Collection(values(of).into())],
@@ -89,10 +88,10 @@ impl Reader<'_> {
         found.unwrap_or_else(|| vec![Value::Unknown])
     }
 
-    /// What a call of a Scala object gives.
+    /// What a call of an object gives, where that runs one of its methods.
     fn applied(&self, object: Place) -> Option<Vec<Value>> {
-        self.corpus.node(object.0).language.filter(|it| it.name == "Scala")?;
-        let methods = self.all_values(self.in_class(object, "apply")?);
+        let method = rules::call_method(self.corpus.node(object.0))?;
+        let methods = self.all_values(self.in_class(object, method)?);
         self.deeper(|| {
             Some(
                 methods
@@ -104,10 +103,9 @@ impl Reader<'_> {
         })
     }
 
-    /// JavaScript's classes were once functions with a capital.
     fn is_constructor(&self, (file, function): Place) -> bool {
         let source = self.corpus.read(file);
-        self.family(file) == Family::JavaScript
+        rules::has_constructor_functions(self.family(file))
             && source.scope(function).returns.is_none()
             && source.owner(function).is_some_and(|it| it.name.starts_with(char::is_uppercase))
     }
@@ -119,10 +117,7 @@ impl Reader<'_> {
             _ => None,
         };
         let inherited = || match of {
-            // A C pointer is indexed as an array is.
-            Value::Body((file, _))
-                if self.corpus.node(*file).language.is_some_and(|it| it.name == "C") =>
-            {
+            Value::Body((file, _)) if rules::indexes_pointers(self.corpus.node(*file)) => {
                 Some(vec![of.clone()])
             }
             Value::Body(class) => self.bases(*class).iter().find_map(items),
@@ -141,8 +136,7 @@ impl Reader<'_> {
             return own;
         }
         match library::wrapper(name) {
-            // These have methods of their own, such as `map`.
-            Some(Wrapper::Transparent) if self.family(file) == Family::Jvm => {
+            Some(Wrapper::Transparent) if rules::has_wrapper_methods(self.family(file)) => {
                 vec![Value::Collection(arguments.first().map(values).unwrap_or_default().into())]
             }
             Some(Wrapper::Transparent) => arguments.first().map_or(own, values),
