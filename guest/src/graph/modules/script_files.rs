@@ -86,38 +86,8 @@ impl Files {
         for (.., folder, name) in ranked {
             all.links.entry(name.clone()).or_insert_with(|| folder.to_owned());
         }
-        let mut files = Self(all.into());
-        let too_deep = files.too_deep(modules);
-        let all = Arc::get_mut(&mut files.0).expect("it has not been shared yet");
-        all.texts.extend(too_deep);
-        files
-    }
-
-    /// The configs that start too long a chain of others, or a cycle; each without its links.
-    fn too_deep(&self, modules: &Modules) -> Vec<(u32, String)> {
-        let linked = |(&id, text): (&u32, &String)| {
-            let mut config: Value = serde_json::from_str(text).ok()?;
-            let [extends, references] =
-                ["extends", "references"].map(|key| config.as_object_mut()?.remove(key));
-            let links = [extends, references].into_iter().flatten().flat_map(|it| match it {
-                Value::Array(all) => all,
-                one => vec![one],
-            });
-            let folder = path::folder(&modules.node(id).path);
-            let others = links.filter_map(|link| {
-                let link = link.as_str().or(link["path"].as_str())?;
-                let (folder, link) = self.linked(link).unwrap_or((folder, link));
-                let named = |end| self.0.ids.get(&join(folder, &format!("{link}{end}"))?);
-                ["", ".json", "/tsconfig.json"].into_iter().find_map(named).copied()
-            });
-            Some((id, (others.collect::<Vec<_>>(), config)))
-        };
-        let mut deep: FxHashMap<_, _> = self.0.texts.iter().filter_map(linked).collect();
-        for _ in 0..MAX_CHAIN {
-            let left: FxHashSet<_> = deep.keys().copied().collect();
-            deep.retain(|_, (others, _)| others.iter().any(|other| left.contains(other)));
-        }
-        deep.into_iter().map(|(id, (_, config))| (id, config.to_string())).collect()
+        all.texts.extend(all.too_deep(modules));
+        Self(all.into())
     }
 
     /// The project's file that the resolver knows as `path`.
@@ -136,8 +106,7 @@ impl Files {
 
     /// The folder of the project's package that `import` starts with, and the rest of `import`.
     pub fn linked<'a>(&self, import: &'a str) -> Option<(&str, &'a str)> {
-        let (name, inside) = split_package(import);
-        Some((self.0.links.get(name)?, inside))
+        self.0.linked(import)
     }
 
     fn in_project(&self, path: &Path) -> Option<String> {
@@ -167,6 +136,40 @@ impl Files {
             }
         }
         None
+    }
+}
+
+impl Contents {
+    /// The configs that start too long a chain of others, or a cycle; each without its links.
+    fn too_deep(&self, modules: &Modules) -> Vec<(u32, String)> {
+        let linked = |(&id, text): (&u32, &String)| {
+            let mut config: Value = serde_json::from_str(text).ok()?;
+            let [extends, references] =
+                ["extends", "references"].map(|key| config.as_object_mut()?.remove(key));
+            let links = [extends, references].into_iter().flatten().flat_map(|it| match it {
+                Value::Array(all) => all,
+                one => vec![one],
+            });
+            let folder = path::folder(&modules.node(id).path);
+            let others = links.filter_map(|link| {
+                let link = link.as_str().or(link["path"].as_str())?;
+                let (folder, link) = self.linked(link).unwrap_or((folder, link));
+                let named = |end| self.ids.get(&join(folder, &format!("{link}{end}"))?);
+                ["", ".json", "/tsconfig.json"].into_iter().find_map(named).copied()
+            });
+            Some((id, (others.collect::<Vec<_>>(), config)))
+        };
+        let mut deep: FxHashMap<_, _> = self.texts.iter().filter_map(linked).collect();
+        for _ in 0..MAX_CHAIN {
+            let left: FxHashSet<_> = deep.keys().copied().collect();
+            deep.retain(|_, (others, _)| others.iter().any(|other| left.contains(other)));
+        }
+        deep.into_iter().map(|(id, (_, config))| (id, config.to_string())).collect()
+    }
+
+    fn linked<'a>(&self, import: &'a str) -> Option<(&str, &'a str)> {
+        let (name, inside) = split_package(import);
+        Some((self.links.get(name)?, inside))
     }
 }
 
