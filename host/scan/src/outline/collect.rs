@@ -51,7 +51,7 @@ impl<'a> Collector<'a> {
         detail: Detail,
     ) -> Self {
         let imports = Imports::new(path, text);
-        let marks = (detail == Detail::Structure).then(|| Marks::new(grammar, path, text));
+        let marks = (detail == Detail::Structure).then(|| Marks::new(path, text));
         let (symbols, references, leads, labels, package) = Default::default();
         Self {
             grammar,
@@ -85,7 +85,7 @@ impl<'a> Collector<'a> {
             let named = found.captures().iter().find(|capture| role(capture.index) == "name");
             let name = named.and_then(|capture| names::name(capture.node, self.text));
             if let Some(marks) = &mut self.marks {
-                marks.take(query, found, name.as_ref());
+                marks.take(self.grammar, query, found, name.as_ref());
             }
             for capture in found.captures() {
                 let node = capture.node;

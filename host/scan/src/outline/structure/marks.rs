@@ -55,7 +55,6 @@ pub(super) struct Region {
 /// All that the matches said.
 #[derive(Default)]
 pub struct Marks<'a> {
-    pub(super) grammar: Option<&'static Grammar>,
     pub(super) path: &'a str,
     pub(super) text: &'a str,
     pub(super) shapes: BTreeMap<Spot, Shape>,
@@ -80,12 +79,18 @@ pub struct Marks<'a> {
 }
 
 impl<'a> Marks<'a> {
-    pub fn new(grammar: &'static Grammar, path: &'a str, text: &'a str) -> Self {
-        Self { grammar: Some(grammar), path, text, ..Self::default() }
+    pub fn new(path: &'a str, text: &'a str) -> Self {
+        Self { path, text, ..Self::default() }
     }
 
     /// `defined` is the name in the match's `@name`.
-    pub fn take(&mut self, query: &Query, found: &QueryMatch, defined: Option<&Name>) {
+    pub fn take(
+        &mut self,
+        grammar: &Grammar,
+        query: &Query,
+        found: &QueryMatch,
+        defined: Option<&Name>,
+    ) {
         let captures = Captures { query, found };
         for capture in found.captures() {
             let (role, node) = (query.capture_names()[capture.index as usize], capture.node);
@@ -120,7 +125,7 @@ impl<'a> Marks<'a> {
                 "words" => self.split_into_tokens(spot),
                 _ => {}
             }
-            if let Some(shape) = self.shape(role, node, &captures) {
+            if let Some(shape) = self.shape(grammar, role, node, &captures) {
                 self.set_shape(spot, shape);
             }
         }

@@ -5,6 +5,7 @@ use tree_sitter::Node;
 use super::Spot;
 use super::captures::Captures;
 use super::marks::Marks;
+use crate::outline::grammar::Grammar;
 use crate::outline::imports::Imports;
 use crate::outline::names;
 
@@ -38,7 +39,13 @@ pub(super) enum Shape {
 }
 
 impl Marks<'_> {
-    pub(super) fn shape(&self, role: &str, node: Node, captures: &Captures) -> Option<Shape> {
+    pub(super) fn shape(
+        &self,
+        grammar: &Grammar,
+        role: &str,
+        node: Node,
+        captures: &Captures,
+    ) -> Option<Shape> {
         let of = captures.spot("of").filter(|of| *of != Spot::of(node));
         let parts = |node: Node| {
             let mut cursor = node.walk();
@@ -65,7 +72,7 @@ impl Marks<'_> {
             }
             "source" | "path" => {
                 let mut imports = Imports::new(self.path, self.text);
-                (self.grammar?.add_import)(&mut imports, node);
+                (grammar.add_import)(&mut imports, node);
                 Shape::Module(imports.finish().0.pop()?, role == "path")
             }
             "self" => Shape::Own,
