@@ -1,7 +1,10 @@
 //! Append-only files of records, which several processes write at once.
 //!
 //! A record is U+001E, the version, its fields after tabs, and a newline. Since both ends are marked,
-//! a reader can start anywhere, and a torn write spoils no record but its own.
+//! a reader can start anywhere, and a torn write spoils no record but its own. Decode a
+//! journal with `bstr`: the standard library's lossy decoding is far slower.
+
+use bstr::ByteVec;
 
 use crate::error::Result;
 use crate::store::{Durability, Store};
@@ -14,12 +17,6 @@ const VERSION: &str = "1\t";
 /// A record of `fields`, which hold no control character.
 pub fn record(fields: &[&str]) -> String {
     format!("{START}{VERSION}{}\n", fields.join("\t"))
-}
-
-/// A part of a journal as text. Checking it is far quicker than mending it, which only a cut needs.
-pub fn text(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes)
-        .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned())
 }
 
 /// The fields of each whole record, oldest first.
@@ -53,7 +50,7 @@ pub fn add_recent(store: &dyn Store, name: &str, fields: &[&str]) -> Result<()> 
 
 /// A journal's last [`RECENT_BYTES`].
 pub fn recent(store: &dyn Store, name: &str) -> Result<String> {
-    store.tail(name, RECENT_BYTES).map(text)
+    store.tail(name, RECENT_BYTES).map(Vec::into_string_lossy)
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 //! All sessions append to one journal. When it is full it replaces the one before, so a prompt reads
 //! a fixed amount, which holds the last few hundred turns.
 
+use bstr::ByteVec;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
@@ -86,7 +87,7 @@ impl Precedents {
         let newer = store.tail(NEWER, FULL_BYTES)?;
         let mut bytes = store.tail(OLDER, FULL_BYTES - newer.len())?;
         bytes.extend(newer);
-        Ok(Self { text: journal::text(bytes), own: tag(request) })
+        Ok(Self { text: bytes.into_string_lossy(), own: tag(request) })
     }
 
     /// Newest first.

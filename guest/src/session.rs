@@ -3,6 +3,7 @@
 //! Its trail lists the files that it read and edited. Its marks are hashes of facts, such as "this
 //! excerpt was shown". Only the ends of both files are read, so a long session costs no more.
 
+use bstr::ByteSlice;
 use memchr::memmem;
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
 
@@ -126,7 +127,7 @@ impl<'a> Session<'a> {
             }),
             _ => None,
         };
-        let mut trail: Vec<_> = journal::records(&journal::text(bytes)).filter_map(visit).collect();
+        let mut trail: Vec<_> = journal::records(&bytes.to_str_lossy()).filter_map(visit).collect();
         trail.reverse();
         Ok(trail)
     }

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bstr::ByteVec;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -101,7 +102,7 @@ impl Records {
         // A log that has shrunk was deleted, and begun again.
         let start = if logged < log.size() { logged } else { 0 };
         let start = start.max(log.size().saturating_sub(MAX_LOG_BYTES));
-        let tail = journal::text(log.read_at(start, (log.size() - start) as usize)?);
+        let tail = log.read_at(start, (log.size() - start) as usize)?.into_string_lossy();
         Ok(Self::named(store, journal::records(&tail).map(|fields| fields[0]).collect()))
     }
 

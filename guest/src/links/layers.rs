@@ -222,7 +222,7 @@ fn fold_sealed(store: &dyn Store, snapshot: &mut Snapshot, clock: &Clock) -> Res
 }
 
 fn fold(snapshot: &mut Snapshot, log: &[u8], clock: &Clock) {
-    for event in log::parse(log.to_vec()) {
+    for event in log::parse(log) {
         event.apply(&mut snapshot.graph, clock);
         if let Event::Outcome { named } = event {
             snapshot.progress.edited += 1;

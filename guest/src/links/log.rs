@@ -1,5 +1,7 @@
 //! What sessions have taught since the last compaction.
 
+use bstr::ByteSlice;
+
 use super::graph::{Graph, Kind};
 use crate::clock::Clock;
 use crate::error::Result;
@@ -89,9 +91,9 @@ pub fn append(store: &dyn Store, events: &[Event]) -> Result<()> {
 
 /// The latest events, oldest first.
 pub fn latest(store: &dyn Store) -> Result<Vec<Event>> {
-    Ok(parse(store.tail(LOG, TAIL_BYTES)?))
+    Ok(parse(&store.tail(LOG, TAIL_BYTES)?))
 }
 
-pub fn parse(bytes: Vec<u8>) -> Vec<Event> {
-    journal::records(&journal::text(bytes)).filter_map(|fields| Event::parse(&fields)).collect()
+pub fn parse(bytes: &[u8]) -> Vec<Event> {
+    journal::records(&bytes.to_str_lossy()).filter_map(|fields| Event::parse(&fields)).collect()
 }

@@ -1,5 +1,6 @@
 //! A session's log, `log/<id>.v1`: a journal of the blocks that it got and the files that it touched.
 
+use bstr::ByteVec;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -137,7 +138,7 @@ impl<'a> Log<'a> {
     }
 
     fn turn_has(&self, kind: &str, path: &str) -> Result<bool> {
-        let tail = journal::text(self.asker.store.tail(&self.name, TURN_BYTES)?);
+        let tail = self.asker.store.tail(&self.name, TURN_BYTES)?.into_string_lossy();
         Ok(journal::records(&tail).fold(false, |has, fields| match fields[..] {
             ["prompt", ..] => false,
             [logged, _, _, file] => has || file == path && (logged == kind || logged == "edit"),
@@ -158,7 +159,7 @@ pub fn name_of(id: &str) -> String {
 /// The entries of the log `id` that can be read, each with its time.
 pub fn read(store: &dyn Store, id: &str) -> Result<Vec<(Timestamp, Entry)>> {
     let bytes = store.tail(&name_of(id), MAX_BYTES)?;
-    Ok(journal::records(&journal::text(bytes)).filter_map(parse).collect())
+    Ok(journal::records(&bytes.into_string_lossy()).filter_map(parse).collect())
 }
 
 fn parse(fields: Vec<&str>) -> Option<(Timestamp, Entry)> {

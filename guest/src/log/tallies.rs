@@ -4,6 +4,8 @@
 
 use std::collections::BTreeMap;
 
+use bstr::ByteSlice;
+
 use super::entry::{self, EXTENSION};
 use super::figures::Periods;
 use super::turns::{self, Turn};
@@ -72,7 +74,7 @@ pub fn read(asker: &Asker) -> Result<Vec<Tally>> {
     let mut tallies = Vec::new();
     for name in WEEKS.since(asker.store, asker.oldest_digest())? {
         let bytes = asker.store.read(&name)?.unwrap_or_default();
-        tallies.extend(journal::records(&journal::text(bytes)).filter_map(Tally::parse));
+        tallies.extend(journal::records(&bytes.to_str_lossy()).filter_map(Tally::parse));
     }
     tallies.retain(|tally| tally.last_active >= asker.oldest_digest());
     Ok(tallies)

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Read};
-use std::mem;
 use std::path::Path;
 
+use bstr::ByteSlice;
 use neuralmind_runtime::platform;
 pub use neuralmind_runtime::wit::index::SkipReason;
 
@@ -146,15 +146,13 @@ fn is_minified(text: &str) -> bool {
     const LONG_LINE: usize = 480;
     /// Below this a file costs nothing to index, whatever its shape.
     const MIN_BYTES: usize = 2048;
-    let is_packed = |line: &&str| {
+    let is_packed = |line: &&[u8]| {
         line.len() > LONG_LINE
-            && line.bytes().filter(|&byte| byte == b' ' || !byte.is_ascii()).count() * 10
+            && line.iter().filter(|&&byte| byte == b' ' || !byte.is_ascii()).count() * 10
                 < line.len()
     };
     let mut readable = 0;
-    let mut start = 0;
-    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
-    let lines = ends.map(|end| &text[mem::replace(&mut start, end + 1)..end]);
+    let lines = text.as_bytes().split_str("\n");
     // Stops a fifth of the way into an ordinary file.
     text.len() > MIN_BYTES
         && lines.filter(|line| !is_packed(line)).all(|line| {
