@@ -67,21 +67,25 @@ impl SpanTable {
 
 /// A table in which many entries may be looked up. It is read whole once those that were read alone
 /// have cost as much.
-#[derive(Default)]
 pub struct KeptTable {
+    pub table: SpanTable,
     reads: Cell<u32>,
     whole: OnceCell<Vec<u8>>,
 }
 
 impl KeptTable {
-    /// One entry of `table`, which is the same each time.
-    pub fn span(&self, file: &BlockFile, table: SpanTable, index: usize) -> Result<Span> {
+    pub fn new(table: SpanTable) -> Self {
+        Self { table, reads: Cell::new(0), whole: OnceCell::new() }
+    }
+
+    /// One entry. The table is in `file`.
+    pub fn span(&self, file: &BlockFile, index: usize) -> Result<Span> {
         if self.whole.get().is_none() {
             self.reads.update(|reads| reads + 1);
-            if self.reads.get() <= table.0.len / BYTES_PER_READ {
-                return file.span(table, index);
+            if self.reads.get() <= self.table.0.len / BYTES_PER_READ {
+                return file.span(self.table, index);
             }
-            let bytes = file.get(table.0)?;
+            let bytes = file.get(self.table.0)?;
             self.whole.get_or_init(|| bytes);
         }
         let entry = self.whole.get().and_then(|bytes| bytes.as_chunks().0.get(index));
@@ -269,12 +273,12 @@ mod tests {
         let table = out.put_table(&spans).unwrap();
         let bytes = out.finish(&(), b"TEST0001", Durability::Unsynced).unwrap();
         let (file, ()) = BlockFile::open("a", b"TEST0001", Box::new(bytes)).unwrap();
-        let kept = KeptTable::default();
+        let kept = KeptTable::new(table);
         for (index, is_kept) in [(2_999, false), (7, false), (1_500, true), (2_999, true)] {
-            assert_eq!(kept.span(&file, table, index).unwrap().offset, index as u64);
+            assert_eq!(kept.span(&file, index).unwrap().offset, index as u64);
             assert_eq!(kept.whole.get().is_some(), is_kept);
         }
-        assert_eq!(kept.span(&file, table, 3_000).err(), Some(file.damaged()));
+        assert_eq!(kept.span(&file, 3_000).err(), Some(file.damaged()));
     }
 
     #[test]

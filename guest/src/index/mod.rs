@@ -39,18 +39,22 @@ pub fn files(store: &dyn Store) -> Result<Vec<File>> {
 
 /// The paths of those [`files`] that were not skipped, sorted.
 pub fn paths(store: &dyn Store) -> Result<impl Iterator<Item = String>> {
-    Ok(files(store)?.into_iter().filter(|file| file.skipped.is_none()).map(|file| file.path))
+    Ok(indexed(store)?.map(|file| file.path))
 }
 
 /// Those [`files`] that were not skipped and are not withheld.
 pub fn files_to_show(store: &dyn Store) -> Result<impl Iterator<Item = File>> {
     let withheld = store.withheld();
-    Ok(files(store)?.into_iter().filter(move |it| it.skipped.is_none() && !withheld.has(&it.path)))
+    Ok(indexed(store)?.filter(move |file| !withheld.has(&file.path)))
 }
 
 /// Their paths.
 pub fn paths_to_show(store: &dyn Store) -> Result<impl Iterator<Item = String>> {
     Ok(files_to_show(store)?.map(|file| file.path))
+}
+
+fn indexed(store: &dyn Store) -> Result<impl Iterator<Item = File>> {
+    Ok(files(store)?.into_iter().filter(|file| file.skipped.is_none()))
 }
 
 /// The figures of the last commit, if the index opens.

@@ -26,11 +26,11 @@ pub fn merge(inputs: &[(&Segment, &[bool])], out: BlockWriter) -> Result<()> {
                     .transpose()?,
             );
         }
-        let buckets = segment.file.spans(segment.footer.buckets)?.into_iter().enumerate();
+        let buckets = segment.file.spans(segment.buckets.table)?.into_iter().enumerate();
         cursors.push(Cursor { segment, numbers, buckets, bucket: Bucket::default() });
     }
     // Segments share many keys: typically about half.
-    let keys = || inputs.iter().map(|(segment, _)| segment.footer.keys);
+    let keys = || inputs.iter().map(|(segment, _)| segment.keys);
     writer.expect_keys((keys().sum::<u64>() / 2).max(keys().max().unwrap_or(0)));
 
     let mut next = BinaryHeap::new();

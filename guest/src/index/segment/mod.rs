@@ -36,9 +36,9 @@ struct Footer {
 
 pub struct Segment {
     pub file: BlockFile,
-    footer: Footer,
-    kept_documents: KeptTable,
-    kept_buckets: KeptTable,
+    documents: KeptTable,
+    buckets: KeptTable,
+    keys: u64,
 }
 
 /// Where a key's postings are.
@@ -56,31 +56,29 @@ impl Segment {
         file.count(footer.documents)?;
         // A merge makes room for that many keys.
         file.check(file.count(footer.buckets)?.is_power_of_two() && footer.keys <= file.size())?;
-        let (kept_documents, kept_buckets) = Default::default();
-        Ok(Self { file, footer, kept_documents, kept_buckets })
+        let [documents, buckets] = [footer.documents, footer.buckets].map(KeptTable::new);
+        Ok(Self { file, documents, buckets, keys: footer.keys })
     }
 
     pub fn len(&self) -> u32 {
-        (self.footer.documents.len() / 2) as u32
+        (self.documents.table.len() / 2) as u32
     }
 
     /// The block that holds a document's record.
     pub fn record(&self, document: u32) -> Result<Vec<u8>> {
-        let index = 2 * document as usize;
-        self.file.get(self.kept_documents.span(&self.file, self.footer.documents, index)?)
+        self.file.get(self.documents.span(&self.file, 2 * document as usize)?)
     }
 
     /// The blocks of each document's record and facts, in order.
     pub fn documents(&self) -> Result<impl Iterator<Item = Result<(Vec<u8>, Vec<u8>)>>> {
-        let spans = self.file.spans(self.footer.documents)?;
+        let spans = self.file.spans(self.documents.table)?;
         Ok((0..spans.len() / 2)
             .map(move |at| Ok((self.file.get(spans[2 * at])?, self.file.get(spans[2 * at + 1])?))))
     }
 
     pub fn find(&self, key: Key) -> Result<Option<KeyPostings>> {
-        let index = bucket_of(key, self.footer.buckets.len());
-        let span = self.kept_buckets.span(&self.file, self.footer.buckets, index)?;
-        let mut bucket = self.bucket(index, span)?;
+        let index = bucket_of(key, self.buckets.table.len());
+        let mut bucket = self.bucket(index, self.buckets.span(&self.file, index)?)?;
         while let Some(found) = self.advance(&mut bucket)?.filter(|found| *found <= key) {
             if found == key {
                 let inline = bucket.inline().to_vec();
@@ -92,7 +90,7 @@ impl Segment {
     }
 
     fn bucket(&self, index: usize, span: Span) -> Result<Bucket> {
-        let [key, limit] = [index, index + 1].map(|it| first_key(it, self.footer.buckets.len()));
+        let [key, limit] = [index, index + 1].map(|it| first_key(it, self.buckets.table.len()));
         let bytes = self.file.get(span)?;
         Ok(Bucket { bytes, key, limit, next_run: span.end(), ..Bucket::default() })
     }
