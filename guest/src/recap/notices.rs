@@ -131,6 +131,7 @@ mod tests {
             "work kanban task t_4f2a9c1e",
             "[kanban] t_4f2a9c1e is done",
             "[Ann Lee] [/loop wakeup #3] check the build",
+            "[Ann [ops]] [kanban] t_4f2a9c1e is done",
         ] {
             assert!(is_notice(message), "{message}");
         }
@@ -147,6 +148,7 @@ mod tests {
             "A message arrived from the queue:\n{\"id\": 1}\nwhy was it dropped?",
             "work kanban task t_4f2a9c1e before the others",
             "[Ann Lee] why does [kanban] show twice?",
+            "[1,\n2] [kanban] is what it prints",
         ] {
             assert!(!is_notice(message), "{message}");
         }
