@@ -87,12 +87,9 @@ pub(crate) fn run_holding(
     Pending::take(project)?;
     let scope = Scope::choose(project, options.scope)?;
     let mut sandbox = project.sandbox(Limits::COMMAND)?;
-    let mut uncommitted = Uncommitted::default();
-    let mut update = |force| {
-        let options = Options { force, ..*options };
-        update_index(project, &lock, &mut sandbox, scope, &options, &mut uncommitted)
-    };
-    let mut report = match update(options.force) {
+    let mut update =
+        |force| update_index(project, &lock, &mut sandbox, scope, &Options { force, ..*options });
+    let (mut report, uncommitted) = match update(options.force) {
         Err(error) if needs_rebuild(&error) => update(true)?,
         outcome => outcome?,
     };
@@ -168,8 +165,7 @@ fn update_index(
     sandbox: &mut Sandbox,
     scope: Scope,
     options: &Options,
-    uncommitted: &mut Uncommitted,
-) -> Result<Report> {
+) -> Result<(Report, Uncommitted)> {
     let mut known = if options.force { Vec::new() } else { known_files(sandbox)? };
     let edited = Pending::read(project);
     let mut survey = Survey::of(project.root())?;
@@ -198,16 +194,17 @@ fn update_index(
         let attributed = changed.first().map(|_| sandbox.sessions().attribute(&changed));
         report.notes.extend(attributed.and_then(Result::err).and_then(noted));
     }
+    let mut uncommitted = Uncommitted::default();
     report.summary = if is_unchanged && !options.force {
         sandbox.index().describe()?
     } else {
         // The commit leaves all cores but one idle.
-        *uncommitted = Uncommitted::begin(project);
+        uncommitted = Uncommitted::begin(project);
         files.extend(plan.settled.iter().copied().cloned());
         sandbox.index().commit(lock, &batches, &files, clock::now())?
     };
     remap.finish(project)?;
-    Ok(report)
+    Ok((report, uncommitted))
 }
 
 /// The files with new content that no agent's file tool is known to have written.
