@@ -15,7 +15,7 @@ use std::time::Instant;
 use neuralmind_memory::hook_log;
 use neuralmind_runtime::{platform, settings};
 
-use self::reply::print;
+use self::reply::{Reply, print};
 use self::serve::Served;
 use self::watchdog::Watchdog;
 use crate::install::hook_line::FROM;
@@ -60,11 +60,11 @@ pub fn run(name: &str) {
     }
 
     let call: &'static Call = Box::leak(Box::new(call));
-    reply::begin(agent, &call.event);
-    match serve::serve(&project, call, agent, &cwd) {
-        Ok(Served { outcome, notice }) => {
+    let reply = watchdog.back_up(Reply::to(agent, &call.event));
+    match serve::serve(&project, call, agent, &cwd, reply) {
+        Ok(Served { outcome, notices }) => {
             log::debug!("{} bytes to add, after {:?}", outcome.context.len(), started.elapsed());
-            print(agent.reply(&call.event, &outcome.context, &notice));
+            reply.send(&outcome.context, &notices);
             outcome.faults.iter().for_each(|fault| watchdog.report(fault));
         }
         Err(cause) => watchdog.report(&cause),

@@ -1,47 +1,53 @@
 //! A hook's one reply, which the watchdog gives as far as it goes if the hook cannot.
 
 use std::io::{self, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use crate::agent::Agent;
 use crate::protocol::Event;
 
-struct Unsent {
+pub struct Reply {
     agent: &'static dyn Agent,
     event: &'static Event,
-    context: String,
-    notice: String,
+    /// The context and the notices so far, until they are sent.
+    kept: Mutex<Option<(String, Vec<String>)>>,
 }
 
-static UNSENT: Mutex<Option<Unsent>> = Mutex::new(None);
+impl Reply {
+    pub fn to(agent: &'static dyn Agent, event: &'static Event) -> Self {
+        Self { agent, event, kept: Mutex::new(None) }
+    }
 
-fn unsent() -> MutexGuard<'static, Option<Unsent>> {
-    UNSENT.lock().unwrap_or_else(PoisonError::into_inner)
-}
+    /// What it has come to so far.
+    pub fn keep(&self, context: &str, notices: &[String]) {
+        let is_empty = context.is_empty() && notices.is_empty();
+        self.replace_kept((!is_empty).then(|| (context.to_owned(), notices.to_vec())));
+    }
 
-/// `agent` now waits for the reply to `event`.
-pub fn begin(agent: &'static dyn Agent, event: &'static Event) {
-    *unsent() = Some(Unsent { agent, event, context: String::new(), notice: String::new() });
-}
+    pub fn send(&self, context: &str, notices: &[String]) {
+        let reply = self.agent.reply(self.event, context, &notices.join("\n"));
+        // The watchdog waits for this lock, and then finds nothing left to send.
+        let _stdout = io::stdout().lock();
+        self.replace_kept(None);
+        print(reply);
+    }
 
-/// What it has come to so far.
-pub fn keep(context: &str, notices: &[String]) {
-    if let Some(reply) = &mut *unsent() {
-        (reply.context, reply.notice) = (context.to_owned(), notices.join("\n"));
+    /// Sends what was [kept](Self::keep), unless the reply has been sent.
+    pub fn send_kept(&self) {
+        if let Some((context, notices)) = self.replace_kept(None) {
+            self.send(&context, &notices);
+        }
+    }
+
+    fn replace_kept(&self, new: Option<(String, Vec<String>)>) -> Option<(String, Vec<String>)> {
+        std::mem::replace(&mut self.kept.lock().unwrap_or_else(PoisonError::into_inner), new)
     }
 }
 
 /// One write under stdout's lock, which the watchdog waits for. If it fails, the agent is gone.
 pub fn print(reply: Option<String>) {
-    let mut stdout = io::stdout().lock();
-    *unsent() = None;
     if let Some(reply) = reply {
+        let mut stdout = io::stdout().lock();
         let _ = stdout.write_all(reply.as_bytes()).and_then(|()| stdout.flush());
     }
-}
-
-/// Prints what was [kept](keep), unless the reply has been printed.
-pub fn print_kept() {
-    let kept = unsent().take().filter(|it| !it.context.is_empty() || !it.notice.is_empty());
-    print(kept.and_then(|it| it.agent.reply(it.event, &it.context, &it.notice)));
 }

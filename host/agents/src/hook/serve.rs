@@ -9,7 +9,7 @@ use neuralmind_runtime::Project;
 use neuralmind_runtime::wit::recap::ShellRun;
 
 use super::nesting::is_run_by_another;
-use super::reply;
+use super::reply::Reply;
 use crate::agent::Agent;
 use crate::protocol::{Beginning, Call, Event, Task};
 use crate::restrict;
@@ -19,17 +19,23 @@ use crate::session::{Outcome, Session};
 #[derive(Default)]
 pub struct Served {
     pub outcome: Outcome,
-    /// For the user; empty when there is nothing to tell.
-    pub notice: String,
+    /// For the user, a line each.
+    pub notices: Vec<String>,
 }
 
-/// `agent` sent it, and works in `cwd`.
-pub fn serve(project: &Project, call: &Call, agent: &dyn Agent, cwd: &Path) -> Result<Served> {
+/// `agent` sent it, and works in `cwd`. `reply` keeps what there is to say as it grows.
+pub fn serve(
+    project: &Project,
+    call: &Call,
+    agent: &dyn Agent,
+    cwd: &Path,
+    reply: &Reply,
+) -> Result<Served> {
     let has_words = matches!(call.event, Event::Prompt { .. } | Event::Stop { .. });
     // A gateway serves people, whoever has started it.
     let is_nested = has_words && call.sender.is_none() && is_run_by_another(agent, project);
     let is_task = is_nested || matches!(call.event, Event::Delegate(_));
-    let seat = Seat { project, call, agent, cwd, is_task };
+    let seat = Seat { project, call, agent, cwd, reply, is_task };
     match &call.event {
         Event::Prompt { text, .. } if is_nested => {
             seat.join("", true, |session| take_task(session, text, cwd))
@@ -46,6 +52,7 @@ struct Seat<'a> {
     call: &'a Call,
     agent: &'a dyn Agent,
     cwd: &'a Path,
+    reply: &'a Reply,
     /// Whether its words are an agent's, and not the user's.
     is_task: bool,
 }
@@ -98,7 +105,7 @@ impl Seat<'_> {
         is_told: bool,
         work: impl FnOnce(&mut Session) -> Result<()>,
     ) -> Result<Served> {
-        let Self { project, call, agent, cwd, is_task } = *self;
+        let Self { project, call, agent, cwd, reply, is_task } = *self;
         let Restricted { project, faults } = match is_told {
             true => restrict::for_agent(agent, project, cwd),
             false => Restricted::new(project),
@@ -107,8 +114,9 @@ impl Seat<'_> {
         if is_task {
             Task::detach(&mut request);
         }
+        let keep = |context: &str, notices: &[String]| reply.keep(context, notices);
         let mut session = Session::join(&project, request)?;
-        session.keep_progress_with(reply::keep);
+        session.keep_progress_with(&keep);
         if is_task || id != call.session {
             session.work_for(&call.session)?;
         }
@@ -121,10 +129,10 @@ impl Seat<'_> {
         }
         // What was stored or marked as shown before a failure must still be told.
         let failure = work(&mut session).err();
-        let notice = session.notices().join("\n");
+        let notices = session.notices().to_vec();
         let mut outcome = session.finish();
         outcome.faults.extend(faults.into_iter().chain(failure));
-        Ok(Served { outcome, notice })
+        Ok(Served { outcome, notices })
     }
 }
 

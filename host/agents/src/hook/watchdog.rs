@@ -11,7 +11,7 @@ use neuralmind_runtime::wit::types::Error;
 use neuralmind_runtime::{Failure, settings};
 use serde_json::Value;
 
-use super::reply;
+use super::reply::Reply;
 use crate::agent::Agent;
 use crate::list;
 use crate::protocol::Place;
@@ -22,19 +22,21 @@ const GRACE: Duration = Duration::from_millis(500);
 pub struct Watchdog {
     action: String,
     caller: OnceLock<(&'static dyn Agent, Place)>,
+    reply: OnceLock<Reply>,
 }
 
 impl Watchdog {
     /// Guards the rest of this process's life.
     pub fn start(action: &str) -> &'static Self {
         let action = action.chars().take(32).collect();
-        let this: &'static Self = Box::leak(Box::new(Self { action, caller: OnceLock::new() }));
+        let this = Self { action, caller: OnceLock::new(), reply: OnceLock::new() };
+        let this: &'static Self = Box::leak(Box::new(this));
         panic::set_hook(Box::new(move |panic| {
             // A panic's message can quote the prompt; its place cannot.
             let place = panic.location().map(ToString::to_string).unwrap_or_default();
             this.give_up(format!("it crashed at {place}, which is a bug; please report it"));
         }));
-        // A little past the guest's own deadline, after which it is only refused further calls.
+        // The alarm below ends an overrun, a little past the guest's own deadline.
         platform::end_overruns_with(|| {});
         let deadline = settings::hook_timeout();
         let alarm = Alarm::after(deadline, move || {
@@ -54,6 +56,11 @@ impl Watchdog {
     /// From now on, failures are logged in this place's project.
     pub fn watch(&self, agent: &'static dyn Agent, place: Place) -> &Place {
         &self.caller.get_or_init(|| (agent, place)).1
+    }
+
+    /// From now on, a hook that is given up on still sends what `reply` has kept.
+    pub fn back_up(&self, reply: Reply) -> &Reply {
+        self.reply.get_or_init(|| reply)
     }
 
     /// Logs a failure, and lets the hook go on.
@@ -82,7 +89,9 @@ impl Watchdog {
             self.log(&cause);
             // Lets a reply that is being written finish, and keeps another from starting.
             let _stdout = io::stdout().lock();
-            reply::print_kept();
+            if let Some(reply) = self.reply.get() {
+                reply.send_kept();
+            }
             process::exit(0);
         });
         thread::sleep(GRACE);

@@ -35,8 +35,11 @@ pub struct Session<'a> {
     notices: Vec<String>,
     /// A command's folder is known to be where it started.
     has_starting_folders: bool,
-    keep: fn(&str, &[String]),
+    keep: Keep<'a>,
 }
+
+/// Takes the context and the notices.
+type Keep<'a> = &'a (dyn Fn(&str, &[String]) + Sync);
 
 /// What the events came to.
 #[derive(Default)]
@@ -60,7 +63,7 @@ impl<'a> Session<'a> {
             outcome,
             notices: Vec::new(),
             has_starting_folders: false,
-            keep: |_, _| {},
+            keep: &|_, _| {},
         })
     }
 
@@ -84,7 +87,7 @@ impl<'a> Session<'a> {
     }
 
     /// Gives `keep` the context and the notices so far whenever they grow, in case a later event hangs.
-    pub(crate) fn keep_progress_with(&mut self, keep: fn(&str, &[String])) {
+    pub(crate) fn keep_progress_with(&mut self, keep: Keep<'a>) {
         self.keep = keep;
     }
 
