@@ -11,7 +11,7 @@ fn main() -> std::process::ExitCode {
     neuralmind::cli::main()
 }
 
-/// Stands in for two shared libraries, each of which takes a thirtieth of a short hook to load.
+/// Stands in for two shared libraries, as loading one takes about a thirtieth of a short hook.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]
 mod linked_in {
