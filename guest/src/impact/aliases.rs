@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::corpus::{Corpus, Place};
 use super::findings::Findings;
 use super::meaning::Reader;
-use super::rules::has_global_names;
+use super::rules::{has_global_names, needs_exports};
 use super::verdict::{Judge, Verdict};
 use crate::graph::{Module, folder_module, hashed};
 use crate::index::DocId;
@@ -47,7 +47,7 @@ impl<'a> Aliases<'a> {
                 continue;
             }
             let is_importable = match corpus.node(file).family() {
-                Family::JavaScript => binding.traits.contains(BindingTraits::EXPORTED),
+                family if needs_exports(family) => binding.traits.contains(BindingTraits::EXPORTED),
                 family => binding.scope == 0 && !has_global_names(family),
             };
             let alias = Alias { file, name: binding.name.clone(), is_importable };
