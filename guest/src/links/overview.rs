@@ -64,8 +64,11 @@ impl Highlights {
             Kind::Link => (self.others[0], LINKS),
             Kind::Transition => (self.others[1], TRANSITIONS),
         };
+        if others == 0 {
+            return 0.0;
+        }
         let listed = strongest_first(self.graph.list(kind, |_| true), Layer::Personal, now);
-        listed.get(places - 1).filter(|_| others > 0).map_or(0.0, |last| last.weight)
+        listed.get(places - 1).map_or(0.0, |last| last.weight)
     }
 }
 
